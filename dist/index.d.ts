@@ -1,0 +1,310 @@
+interface PromptMessage {
+	role: "system" | "user" | "assistant";
+	content: string;
+}
+declare const PROVIDERS: readonly [
+	"anthropic",
+	"openai-compatible"
+];
+declare const BUDGET_NAMES: readonly [
+	"quick",
+	"standard",
+	"thorough",
+	"paper"
+];
+declare const SKILL_LOADINGS: readonly [
+	"co-loaded",
+	"catalog",
+	"all"
+];
+declare const FAIL_ON: readonly [
+	"leak",
+	"inconclusive",
+	"never"
+];
+declare const COMMENT_MODES: readonly [
+	"always",
+	"on-finding",
+	"never"
+];
+type Provider = (typeof PROVIDERS)[number];
+type BudgetName = (typeof BUDGET_NAMES)[number];
+type SkillLoading = (typeof SKILL_LOADINGS)[number];
+type FailOn = (typeof FAIL_ON)[number];
+type CommentMode = (typeof COMMENT_MODES)[number];
+type Channel = "volume" | "form" | "content";
+type Value = number | boolean | string | null;
+interface PaperFigures {
+	/** The mean and the sample SD of the cases under base. */
+	baseMean: number;
+	baseSd: number | null;
+	/** The plain mean of the cases' differences. */
+	delta: number;
+	/** The 95% bootstrap interval of `delta`, from 10,000 resamples of the cases. */
+	interval: [
+		number,
+		number
+	];
+	d: number | null;
+	/** The exact Wilcoxon signed-rank p-value, times the number of metrics in the run (Bonferroni). */
+	wilcoxonP: number | null;
+	/** ICC(1,1) of the runs under base. */
+	icc: number | null;
+	casesUp: number;
+	casesDown: number;
+}
+type Verdict = "leak" | "unmeasured" | "inconclusive" | "clean" | "skipped";
+/** The result of one check. A figure that is not defined is null. */
+export interface Report {
+	version: 1;
+	verdict: Verdict;
+	/** The verdict in plain words. For `unmeasured`, the cause and the fix. */
+	reason: string;
+	/** True when this result fails the job. */
+	blocked: boolean;
+	/** Null when the run ended before the commit was known. */
+	base: string | null;
+	/** Null for the work tree too. */
+	head: string | null;
+	edits: EditReport[];
+	/** Edited modules that are focal for no probe, and that no probe's prompt showed. */
+	notMeasured: string[];
+	probes: ProbeReport[];
+	notices: Notice[];
+	usage: Usage;
+	/** Null when the run ended before a config was read. */
+	setup: Setup | null;
+}
+interface EditReport {
+	/** For a renamed module, the new path. */
+	path: string;
+	/** The old path of a renamed module. */
+	from?: string;
+	status: "added" | "modified" | "deleted" | "renamed";
+	channel: Channel;
+	hunks: Place[];
+}
+interface Place {
+	/** The first and the last line, counted from 1. */
+	lines: [
+		number,
+		number
+	];
+	/** The commit whose lines are counted: `base` for a hunk that only removes lines. */
+	side: "base" | "head";
+}
+interface Notice {
+	path: string;
+	message: string;
+}
+interface ProbeScope {
+	name: string;
+	focal: string[];
+	/** Edits to the focal modules: intended, so held at base and not tested. */
+	focalEdits: string[];
+	/** The non-focal edits that the head arm has and the base arm lacks. */
+	testedEdits: string[];
+	/** How the prompt was composed. */
+	compose: string;
+	/** Which skill bodies were loaded. Null when the way of composing leaves no choice. */
+	skills: SkillLoading | null;
+	cases: number;
+	/** How many of the cases the budget covers. They are drawn by seed. */
+	casesDrawn: number;
+}
+interface ProbeReport extends ProbeScope {
+	verdict: Verdict;
+	reason: string;
+	/** Null when the probe was not run. */
+	seed: number | null;
+	/** Pairs that were dropped because a request failed. */
+	lostPairs: number;
+	/** For `inconclusive`: about how many more calls would settle it. */
+	callsToSettle: number | null;
+	/** True for a leak in which no case's decision flipped. */
+	subThreshold: boolean;
+	/** The config's metrics in order, then `readable` if any reply could not be read. */
+	metrics: MetricReport[];
+	causes: Cause[];
+	/** For a leak: how the causes were found, or why none was. */
+	blame: string | null;
+	trials: Trial[];
+}
+interface MetricReport {
+	name: string;
+	type: "score" | "yes-no" | "label";
+	verdict: Verdict;
+	/** True for a leak that reaches `minEffect`. */
+	blocks: boolean;
+	margin: number;
+	minEffect: number;
+	/** For a label metric, the label whose share moved most. The figures are about that share. */
+	label: string | null;
+	/** The pairs in which both replies could be read. */
+	pairs: number;
+	baseMean: number | null;
+	headMean: number | null;
+	/** Head minus base. */
+	delta: number | null;
+	/** The 95% interval of `delta`. */
+	interval: [
+		number,
+		number
+	] | null;
+	/** Cohen's d on per-case means. */
+	d: number | null;
+	/** The sign-flip p-value of the last look, before the allowance is shared among looks, metrics and probes. */
+	p: number | null;
+	/** The cases whose usual decision changed. Null for a score with no threshold. */
+	flips: number | null;
+	/** The ids of the cases whose results differ between the arms, the clearest first. */
+	moved: string[];
+	paper: PaperFigures | null;
+}
+interface Cause {
+	path: string;
+	/** Null when the module is known and the lines are not. */
+	lines: [
+		number,
+		number
+	] | null;
+	side: "base" | "head";
+	/** The hunk's lines, each with a leading `-` or `+`. */
+	diff: string[];
+}
+interface Trial {
+	case: string;
+	arm: "base" | "head";
+	/** The two trials of a pair share this number. */
+	pair: number;
+	/** Null for a metric that could not be read. */
+	values: Record<string, Value>;
+	reply: string;
+	/** True when the reply ran into `max-tokens`. */
+	cutOff: boolean;
+}
+interface Usage {
+	/** The requests that were answered in this run, blame's included. */
+	calls: number;
+	/** The replies that came from the trial store, at no cost. */
+	reusedCalls: number;
+	/** From the provider's own token counts. Null when the model's price is unknown. */
+	costUsd: number | null;
+	/** The input tokens that the prompt cache did not touch. */
+	inputTokens: number;
+	cacheReadTokens: number;
+	cacheWriteTokens: number;
+	outputTokens: number;
+	seconds: number;
+}
+interface Setup {
+	/** Null when there is no config file. */
+	config: string | null;
+	configFrom: "base" | "head" | "disk" | null;
+	provider: Provider;
+	model: string | null;
+	/** True when the replies were replayed from a recording, and no model was asked. */
+	recorded: boolean;
+	budget: BudgetName | number;
+	failOn: FailOn;
+	comment: CommentMode;
+	/** The command that repeats the check locally. */
+	repeat: string | null;
+}
+/** What a check would do, worked out with no key and no call. */
+export interface Plan {
+	version: 1;
+	base: string | null;
+	/** Null for the work tree. */
+	head: string | null;
+	edits: EditReport[];
+	/** Edited modules that are focal for no probe, and that no probe's prompt shows. */
+	notMeasured: string[];
+	probes: ProbePlan[];
+	notices: Notice[];
+	estimate: Estimate;
+	setup: Setup;
+}
+interface ProbePlan extends ProbeScope {
+	/** Why the probe would make no call, if it would make none. */
+	skipped: string | null;
+	/** The size of each arm's prompt in tokens, estimated from its bytes. */
+	promptTokens: {
+		base: number;
+		head: number;
+	};
+	estimate: Estimate;
+}
+interface Estimate {
+	calls: number;
+	/** With replies of 300 tokens. Null when the model's price is unknown. */
+	costUsd: number | null;
+	/** With every reply as long as `max-tokens` allows. */
+	maxCostUsd: number | null;
+}
+interface Progress {
+	stage: "measuring" | "blaming";
+	/** The requests answered so far. */
+	calls: number;
+	/** The most that `calls` can reach in this stage. */
+	maxCalls: number;
+}
+/** The pull request's comment, in GitHub's Markdown. Where it would be too long, detail goes first. */
+export declare function renderComment(report: Report): string;
+interface RepositoryOptions {
+	/** A folder in the repository. The default is the working folder. */
+	cwd?: string;
+	/** The path of the config file. */
+	config?: string;
+}
+interface Overrides {
+	model?: string;
+	provider?: Provider;
+	budget?: BudgetName | number;
+}
+interface RunOptions extends Overrides {
+	/** The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
+	apiKey?: string;
+	/** The default is `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`. */
+	baseUrl?: string;
+	seed?: number;
+	maxUsd?: number;
+	maxCalls?: number;
+	concurrency?: number;
+	failOn?: FailOn;
+	/** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
+	signal?: AbortSignal;
+	onProgress?: (progress: Progress) => void;
+	/** The default is `process.emitWarning`. */
+	onWarning?: (message: string) => void;
+}
+export interface PlanOptions extends RepositoryOptions, Overrides {
+	base: string;
+	/** The default is the work tree. */
+	head?: string;
+}
+export interface CheckOptions extends PlanOptions, RunOptions {
+	/** False turns the trial store off. */
+	cache?: boolean;
+	cacheDir?: string;
+}
+export interface ComposeOptions extends RepositoryOptions {
+	/** The default is the work tree. */
+	ref?: string;
+	probe?: string;
+}
+export interface DemoOptions extends RunOptions {
+	edit?: "unrelated" | "harmless";
+	/** Asks the provider, and not the recording. */
+	live?: boolean;
+}
+/** The gate. A bad config, ref or key, or an outage, gives an `unmeasured` report. Only bad options throw. */
+export declare function check(options: CheckOptions): Promise<Report>;
+/** The edits, probes, arms and estimated cost of a check, with no key and no call. */
+export declare function plan(options: PlanOptions): Promise<Plan>;
+/** The composed prompt, as the messages that come before a case. */
+export declare function compose(options?: ComposeOptions): Promise<PromptMessage[]>;
+/** The gate on the example agent, with a real model's recorded replies. */
+export declare function demo({ edit, live, ...options }?: DemoOptions): Promise<Report>;
+
+export {};

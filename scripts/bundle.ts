@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { build, type Metafile, type Plugin } from 'esbuild';
+
+/** Some bundled packages are CommonJS and call `require`, which an ES module lacks. */
+const REQUIRE =
+  "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
+
+/** The `@actions` packages import undici for the sake of proxies alone, and starting it takes a fifth of a quick run. */
+const lazyUndici: Plugin = {
+  name: 'lazy-undici',
+  setup(plugin) {
+    const contents = `
+      export function ProxyAgent(options) { return new (require('undici').ProxyAgent)(options); }
+      export function fetch(url, options) { return require('undici').fetch(url, options); }`;
+    plugin.onResolve({ filter: /^undici$/ }, ({ namespace, path }) =>
+      namespace === 'lazy' ? undefined : { namespace: 'lazy', path },
+    );
+    plugin.onLoad({ filter: /./, namespace: 'lazy' }, () => ({ contents, resolveDir: '.' }));
+  },
+};
+
+/** The licence of every package that has code in the bundle. */
+function licences({ outputs }: Metafile): string {
+  const inputs = Object.values(outputs).flatMap((output) => Object.keys(output.inputs));
+  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Record<string, string>;
+    const file = readdirSync(folder)
+      .sort()
+      .find((each) => /^licen[cs]e/i.test(each));
+    const text = file === undefined ? '' : readFileSync(join(folder, file), 'utf8').replace(/\r/g, '').trim();
+    return `${name ?? folder} (${license ?? 'see below'})\n\n${text}\n`;
+  });
+  return [...new Set(notices)].join(`\n${'-'.repeat(80)}\n\n`);
+}
+
+/** The files of `dist/`. The entry points share chunks, and an SDK's chunk is loaded only when it is used. */
+export async function bundle(): Promise<Map<string, string>> {
+  const { outputFiles, metafile } = await build({
+    entryPoints: { action: 'src/action/main.ts', cli: 'src/cli/main.ts', index: 'src/index.ts' },
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    minify: true,
+    // Short lines keep each rebuild a small change in git.
+    lineLimit: 2000,
+    legalComments: 'none',
+    banner: { js: REQUIRE },
+    plugins: [lazyUndici],
+    metafile: true,
+    write: false,
+  });
+  const files = new Map(outputFiles.map(({ path, text }) => [relative('.', path).replaceAll('\\', '/'), text]));
+  files.set('dist/cli.js', `#!/usr/bin/env node\n${files.get('dist/cli.js') ?? ''}`);
+  files.set('dist/package.json', '{ "type": "module" }\n');
+  return files.set('dist/licenses.txt', licences(metafile));
+}

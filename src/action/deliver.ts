@@ -1,0 +1,67 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as core from '@actions/core';
+import type { CommentMode } from '../config/choices.js';
+import { messageOf } from '../errors.js';
+import { statusOf } from '../github/client.js';
+import type { StickyComment } from '../github/comment.js';
+import { renderComment, renderForTerminal } from '../report/comment.js';
+import type { Report } from '../report/report.js';
+import { annotate, fail, info, warn } from './log.js';
+
+function annotateFindings({ notices, probes }: Report): void {
+  for (const { path, message } of notices) annotate('warning', message, { file: path, title: 'bleedcheck' });
+  for (const { causes, reason, metrics } of probes) {
+    const level = metrics.some(({ blocks }) => blocks) ? 'error' : 'warning';
+    for (const { path, lines, side } of causes) {
+      // An annotation can only stand on lines that head still has.
+      const [startLine, endLine] = (side === 'head' ? lines : null) ?? [];
+      annotate(level, reason, { file: path, startLine, endLine, title: 'bleedcheck: the cause of a leak' });
+    }
+  }
+}
+
+/** Everything that needs no token: the log, the report, the outputs, the summary, the annotations and the job's result. */
+export async function deliver(report: Report, temp: string): Promise<void> {
+  info(renderForTerminal(report));
+  const file = join(mkdtempSync(join(temp, 'bleedcheck-')), 'report.json');
+  writeFileSync(file, `${JSON.stringify(report, null, 2)}\n`);
+  core.setOutput('verdict', report.verdict);
+  core.setOutput('report', file);
+  core.setOutput('calls', report.usage.calls);
+  core.setOutput('cost-usd', report.usage.costUsd ?? '');
+
+  annotateFindings(report);
+  if (report.blocked) fail(report.reason);
+  else if (report.verdict !== 'clean' && report.verdict !== 'skipped') warn(report.reason);
+  try {
+    await core.summary.addRaw(renderComment(report), true).write();
+  } catch (error) {
+    warn(`The job summary could not be written (${messageOf(error)}).`);
+  }
+}
+
+function deservesComment({ verdict, edits, notices }: Report, mode: CommentMode): boolean {
+  if (verdict !== 'clean' && verdict !== 'skipped') return true;
+  return edits.length > 0 && (mode === 'always' || notices.length > 0);
+}
+
+/** An earlier comment is always brought up to date. A comment that cannot be posted never changes the verdict. */
+export async function post(
+  report: Report,
+  mode: CommentMode,
+  comment: StickyComment,
+  readOnly: boolean,
+): Promise<void> {
+  try {
+    await comment.write(renderComment(report), deservesComment(report, mode));
+  } catch (error) {
+    const refused = [401, 403, 404].includes(Number(statusOf(error)));
+    const fix = readOnly
+      ? 'A pull request from a fork or from Dependabot gets a read-only token.'
+      : 'Give the job "pull-requests: write" under "permissions".';
+    warn(
+      `The comment could not be posted (${messageOf(error)}). The result is in the job summary.${refused ? ` ${fix}` : ''}`,
+    );
+  }
+}

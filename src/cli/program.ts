@@ -1,0 +1,63 @@
+import { Command, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { DEMO_EDITS } from '../commands/demo.js';
+import { BUDGET_NAMES, DEFAULT_CONFIG_PATH, FAIL_ON, PROVIDERS } from '../config/choices.js';
+import { runCheck, runCompose, runDemo, runPlan } from './actions.js';
+
+const FLAGS = {
+  head: ['--head <ref>', 'the change to check (default: the work tree)'],
+  config: ['--config <file>', `the config file (default: ${DEFAULT_CONFIG_PATH})`],
+  budget: ['--budget <budget>', `${BUDGET_NAMES.join(', ')}, or a number of calls for each probe`],
+  model: ['--model <id>', 'the model that your agent runs on'],
+  provider: ['--provider <name>', PROVIDERS.join(' or ')],
+  baseUrl: ['--base-url <url>', "the provider's address"],
+  seed: ['--seed <number>', 'the seed of all random choices (default: derived from the prompts)'],
+  maxUsd: ['--max-usd <dollars>', 'the most that the run may cost (default: 5)'],
+  maxCalls: ['--max-calls <number>', 'the most calls that the run may make'],
+  concurrency: ['--concurrency <number>', 'the most requests at once (default: 8)'],
+  failOn: ['--fail-on <verdict>', `what gives exit code 1: ${FAIL_ON.join(', ')}`],
+  cacheDir: ['--cache-dir <folder>', 'the trial store (default: .git/bleedcheck)'],
+  noCache: ['--no-cache', 'neither read nor write the trial store'],
+  json: ['--json <file>', 'also write the result as JSON; "-" prints only the JSON'],
+} as const;
+
+type Flag = keyof typeof FLAGS;
+
+const ALL = Object.keys(FLAGS) as Flag[];
+const OF_A_REPOSITORY: readonly Flag[] = ['head', 'config', 'cacheDir', 'noCache'];
+
+function withFlags(command: Command, flags: readonly Flag[]): Command {
+  for (const [usage, description] of flags.map((flag) => FLAGS[flag])) command.option(usage, description);
+  return command;
+}
+
+export function program(): Command {
+  const root = new Command('bleedcheck')
+    .description(manifest.description)
+    .version(manifest.version)
+    .exitOverride()
+    .showHelpAfterError('Add --help for the usage.')
+    .addHelpText('after', '\nExit codes: 0 passed, 1 blocked, 2 could not measure or wrong use.');
+  const comparing = (name: string, description: string): Command =>
+    withFlags(
+      root.command(name).description(description).requiredOption('--base <ref>', 'the branch to compare with'),
+      ALL,
+    );
+
+  comparing('check', 'run the gate on this repository').action(runCheck);
+  comparing('plan', 'show the edits, probes, arms and cost of a check, with no key and no call').action(runPlan);
+  withFlags(root.command('compose'), ['config', 'json'])
+    .description('print the composed prompt')
+    .option('--ref <ref>', 'the commit to compose (default: the work tree)')
+    .option('--probe <name>', 'the probe whose prompt to compose (default: the only one)')
+    .action(runCompose);
+  withFlags(
+    root.command('demo'),
+    ALL.filter((flag) => !OF_A_REPOSITORY.includes(flag)),
+  )
+    .description("run the whole gate on an example agent, with a real model's recorded replies")
+    .addOption(new Option('--edit <name>', 'the edit to check').choices(DEMO_EDITS).default(DEMO_EDITS[0]))
+    .option('--live', 'ask the provider, and not the recording', false)
+    .action(runDemo);
+  return root;
+}

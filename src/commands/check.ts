@@ -1,0 +1,93 @@
+import { UserError } from '../errors.js';
+import { MissingKeyError } from '../models/connect.js';
+import { editReport } from '../report/edits.js';
+import { conclusionOf } from '../report/reasons.js';
+import type { Report } from '../report/report.js';
+import { code } from '../report/words.js';
+import { unrunProbe } from './findings.js';
+import type { Job } from './job.js';
+import { NOTHING_SPENT, openLab } from './lab.js';
+import { measure } from './measure.js';
+import { armProbes, notMeasured, readChange, scopeOf, setupOf } from './prepare.js';
+
+type Conclusion = Pick<Report, 'verdict' | 'reason'>;
+
+/** A report of a run that has found nothing out yet. */
+export function blankReport(conclusion: Conclusion): Report {
+  const nothing = { edits: [], notMeasured: [], probes: [], notices: [], usage: { ...NOTHING_SPENT, seconds: 0 } };
+  return { version: 1, ...conclusion, blocked: false, base: null, head: null, ...nothing, setup: null };
+}
+
+/** snapshots -> edits -> arms -> trials -> findings. Each step goes into the report at once, so an error loses none. */
+async function gate(job: Job, report: Report): Promise<Conclusion> {
+  const sources = await job.sources();
+  report.base = sources.base.commit;
+  report.head = sources.head.commit;
+
+  const change = await readChange(sources, job.settings);
+  const { config, edits, rules } = change;
+  const setup = setupOf(change, job.settings);
+  report.setup = {
+    ...setup,
+    recorded: job.recording !== undefined,
+    repeat: setup.repeat && job.repeat(setup.repeat, report.head),
+  };
+  report.edits = edits.map(editReport);
+  report.notices = change.notices;
+  if (edits.length === 0) return { verdict: 'skipped', reason: 'No prompt module was edited.' };
+
+  const probes = await armProbes(change);
+  report.notMeasured = notMeasured(edits, probes);
+  if (probes.length === 0)
+    return { verdict: 'skipped', reason: `There is no probe to measure with. Add one to ${code(rules.path)}.` };
+  report.probes = probes.map((armed) => {
+    const { skip } = armed.arms;
+    return unrunProbe(scopeOf(armed, config), skip === undefined ? 'unmeasured' : 'skipped', skip ?? '');
+  });
+
+  const differing = probes.filter(({ arms }) => arms.skip === undefined);
+  if (differing.length > 0) {
+    const lab = await openLab(job, config);
+    try {
+      const measured = await measure(differing, config, lab, job.settings.seed);
+      report.probes = report.probes.map((probe) => measured.find(({ name }) => name === probe.name) ?? probe);
+    } finally {
+      lab.close();
+      Object.assign(report.usage, lab.spent());
+    }
+  }
+  return conclusionOf(report.probes);
+}
+
+/** @param excused true when the run could not measure through nobody's fault */
+function isBlocked({ verdict, probes, setup }: Report, job: Job, excused: boolean): boolean {
+  const failOn = setup?.failOn ?? job.settings.overrides['fail-on'] ?? 'leak';
+  const verdicts = [verdict, ...probes.flatMap((probe) => [probe, ...probe.metrics]).map((each) => each.verdict)];
+  if (failOn === 'never') return false;
+  if (excused) return failOn === 'inconclusive';
+  if (verdicts.includes('unmeasured') || probes.some(({ metrics }) => metrics.some(({ blocks }) => blocks)))
+    return true;
+  return failOn === 'inconclusive' && probes.some((probe) => probe.verdict === 'inconclusive');
+}
+
+const NO_SECRETS =
+  'GitHub gives no secrets to a pull request from a fork or from Dependabot, so there is no API key. ' +
+  'To measure it, someone with a key can run the command below.';
+
+/** The gate. Whatever the user can mend comes back as an `unmeasured` report, and not as an error. */
+export async function check(job: Job): Promise<Report> {
+  const started = job.now();
+  const report = blankReport({ verdict: 'unmeasured', reason: '' });
+  let excused = false;
+  try {
+    Object.assign(report, await gate(job, report));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    excused = error instanceof MissingKeyError && job.secretsWithheld === true;
+    report.reason = excused ? NO_SECRETS : error.message;
+    for (const probe of report.probes) probe.reason ||= report.reason;
+  }
+  report.blocked = isBlocked(report, job, excused);
+  report.usage.seconds = Math.round(job.now() - started) / 1000;
+  return report;
+}

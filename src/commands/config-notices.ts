@@ -1,0 +1,52 @@
+import { requireNamedFiles } from '../arms/arms.js';
+import type { Settings } from '../config/settings.js';
+import { UserError } from '../errors.js';
+import type { Edit } from '../modules/edits.js';
+import { loadProbes } from '../probes/probe.js';
+import { fileAt } from '../repo/links.js';
+import type { Snapshot } from '../repo/snapshot.js';
+import type { Notice } from '../report/report.js';
+import type { Sources } from './job.js';
+import { readConfig, type Rules } from './rules.js';
+
+/** What is wrong with the config, its cases or the files that it names in this snapshot, if anything is. */
+export async function configFault(snapshot: Snapshot, settings: Settings): Promise<string | undefined> {
+  try {
+    const config = await readConfig(snapshot, settings);
+    for (const probe of config ? await loadProbes(config, snapshot) : []) await requireNamedFiles(probe, [snapshot]);
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return error.message;
+    throw error;
+  }
+}
+
+async function differs(path: string, { base, head }: Sources): Promise<boolean> {
+  const [before, after] = await Promise.all([fileAt(base, path), fileAt(head, path)]);
+  return before?.id !== after?.id && (await before?.text()) !== (await after?.text());
+}
+
+/** Says when a change touches its own gate, and when it would leave the gate broken for the changes after it. */
+export async function configNotices(
+  sources: Sources,
+  rules: Rules,
+  edits: readonly Edit[],
+  settings: Settings,
+): Promise<Notice[]> {
+  if (rules.from === null || rules.from === 'disk') return [];
+  const caseFiles = rules.config.value.probes.flatMap(({ cases }) => (typeof cases === 'string' ? [cases] : []));
+  const notices: Notice[] = [];
+  for (const path of rules.from === 'base' ? new Set([rules.path, ...caseFiles]) : []) {
+    const message =
+      'This change edits the gate itself. The check used the version at base; the new one applies once it is merged.';
+    if (await differs(path, sources)) notices.push({ path, message });
+  }
+  if (rules.from === 'head')
+    notices.push({ path: rules.path, message: 'Base has no config, so the one in this change was used.' });
+
+  const couldBreak = notices.length > 0 || edits.some(({ status }) => status === 'deleted' || status === 'renamed');
+  const fault = couldBreak ? await configFault(sources.head, settings) : undefined;
+  if (fault !== undefined)
+    notices.push({ path: rules.path, message: `Once this is merged, later checks will fail. ${fault}` });
+  return notices;
+}

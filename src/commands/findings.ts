@@ -1,0 +1,116 @@
+// From the outcome of a probe's experiment to its part of the report.
+import { present } from '../errors.js';
+import type { Probe } from '../probes/probe.js';
+import type { Outcome } from '../protocol/experiment.js';
+import { callsToSettle, flipsOf, paperFigures } from '../protocol/figures.js';
+import { READABLE } from '../protocol/measures.js';
+import type { RepliedPair } from '../protocol/rounds.js';
+import type { Judgement } from '../protocol/verdicts.js';
+import { cleanReason, inconclusiveReason, leadingLeak, leakReason } from '../report/reasons.js';
+import type { MetricReport, ProbeReport, ProbeScope, Trial } from '../report/report.js';
+import { clipped, code, count } from '../report/words.js';
+import type { Causes } from './causes.js';
+
+export interface Run {
+  probe: Probe;
+  scope: ProbeScope;
+  outcome: Outcome<RepliedPair>;
+  seed: number;
+  /** How many metrics the whole check measures. */
+  comparisons: number;
+}
+
+function metricReport(
+  { measure, effect, verdict, blocks, p }: Judgement,
+  { probe, seed, comparisons }: Run,
+): MetricReport {
+  const { name, kind, margin, minEffect } = measure;
+  const known = { name, type: kind.type, verdict, blocks, margin, minEffect };
+  if (!effect || verdict === 'unmeasured') {
+    const figures = { baseMean: null, headMean: null, delta: null, interval: null, d: null, p: null, flips: null };
+    return { ...known, label: null, pairs: 0, ...figures, moved: [], paper: null };
+  }
+  const { baseMean, headMean, delta, interval, cases, part } = effect;
+  const paper = paperFigures(effect, comparisons, seed);
+  const clarity = ({ size, readings }: (typeof cases)[number]): number => size * Math.sqrt(readings.length);
+  const moved = cases.filter(({ size }) => size > 0).sort((one, other) => clarity(other) - clarity(one));
+  return {
+    ...known,
+    label: kind.type === 'label' ? present(kind.labels[part]) : null,
+    pairs: cases.flatMap(({ readings }) => readings).length,
+    ...{ baseMean, headMean, delta, interval, d: paper.d, p, flips: flipsOf(measure, effect) },
+    moved: moved.map((own) => present(probe.cases[own.case]).id),
+    paper,
+  };
+}
+
+function trialsOf({ probe, outcome }: Run): Trial[] {
+  return outcome.pairs.flatMap((pair, number) =>
+    (['base', 'head'] as const).map((arm, side) => {
+      const { text, cutOff } = present(pair.replies[side]);
+      const values = Object.fromEntries(probe.metrics.map(({ name }, index) => [name, pair[arm][index] ?? null]));
+      return { case: present(probe.cases[pair.case]).id, arm, pair: number, values, reply: text, cutOff };
+    }),
+  );
+}
+
+function unreadableReason({ probe }: Run, metric: MetricReport, trials: readonly Trial[]): string {
+  const unread = trials.filter(({ values }) => values[metric.name] === null);
+  const sample = present(unread[0]);
+  const hint = metric.type === 'yes-no' ? ' A metric with no "scale" and no "labels" is a yes/no.' : '';
+  const fix = sample.cutOff
+    ? 'It was cut off: raise max-tokens.'
+    : `Make the metric (${probe.where('metrics')}) match what the agent says.${hint}`;
+  const said =
+    sample.reply.trim() === '' ? 'One reply was empty.' : `One reply was ${code(clipped(sample.reply.trim(), 200))}.`;
+  return `${code(metric.name)} of ${code(probe.name)} could not be read in ${unread.length} of ${trials.length} replies. ${said} ${fix}`;
+}
+
+function failureReason({ probe, outcome: { stop, lost, pairs } }: Run): string {
+  if (stop?.cause === 'error') return stop.reason;
+  const [first] = lost;
+  if (first === undefined) return `${stop?.reason ?? ''} No pair of ${code(probe.name)} was run. Raise the cap.`;
+  return `${code(probe.name)} lost ${lost.length} of ${count(lost.length + pairs.length, 'pair')} to failed requests. ${first}`;
+}
+
+function reasonOf(run: Run, findings: Omit<ProbeReport, 'reason'>): string {
+  const { judgements, stop, verdict } = run.outcome;
+  const leak = leadingLeak(findings.metrics);
+  const unread = findings.metrics.find((metric) => metric.verdict === 'unmeasured');
+  if (leak) return leakReason(findings, leak);
+  if (unread) return unreadableReason(run, unread, findings.trials);
+  if (verdict === 'unmeasured') return failureReason(run);
+  if (verdict === 'clean') return cleanReason([findings]);
+  const open = judgements.filter(({ settled }) => !settled).map(({ measure }) => measure.name);
+  return inconclusiveReason(findings, open, stop && `${stop.reason} Raise it and run again to go on from here.`);
+}
+
+export function probeReport(run: Run, causes: Causes): ProbeReport {
+  const { verdict, judgements, pairs, lost, stop } = run.outcome;
+  const metrics = judgements
+    .filter(({ measure, needsMargin }) => measure.name !== READABLE || needsMargin)
+    .map((judgement) => metricReport(judgement, run));
+  const flips = metrics.flatMap((metric) => metric.flips ?? []);
+  const findings = {
+    ...run.scope,
+    verdict,
+    seed: run.seed,
+    lostPairs: lost.length,
+    callsToSettle: verdict === 'inconclusive' && !stop ? callsToSettle(judgements, pairs.length) : null,
+    subThreshold:
+      verdict === 'leak' &&
+      leadingLeak(metrics)?.name !== READABLE &&
+      flips.length > 0 &&
+      flips.every((flipped) => flipped === 0),
+    metrics,
+    ...causes,
+    trials: trialsOf(run),
+  };
+  return { ...findings, reason: reasonOf(run, findings) };
+}
+
+/** A probe that made no call. */
+export function unrunProbe(scope: ProbeScope, verdict: 'skipped' | 'unmeasured', reason: string): ProbeReport {
+  const nothing = { seed: null, lostPairs: 0, callsToSettle: null, subThreshold: false, blame: null };
+  return { ...scope, verdict, reason, ...nothing, metrics: [], causes: [], trials: [] };
+}

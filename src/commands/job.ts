@@ -1,0 +1,34 @@
+import type { Provider } from '../config/choices.js';
+import type { Settings } from '../config/settings.js';
+import type { Access } from '../models/connect.js';
+import type { Model } from '../models/model.js';
+import type { TrialStore } from '../models/store.js';
+import type { Snapshot } from '../repo/snapshot.js';
+import type { Progress } from '../report/progress.js';
+
+/** The files that a command works on. */
+export interface Sources {
+  base: Snapshot;
+  head: Snapshot;
+  /** The user's own disk, for a config that neither commit has. The action never reads it. */
+  disk?: () => Promise<Snapshot>;
+}
+
+/** All that a check needs from outside. The action, the CLI and the library each supply their own. */
+export interface Job {
+  settings: Settings;
+  sources: () => Promise<Sources>;
+  access: (provider: Provider) => Access;
+  /** Asked for only when there is something to measure. */
+  openStore: () => Promise<TrialStore>;
+  /** Stands in for the provider. Its replies are labelled as recorded. */
+  recording?: Model;
+  /** True where GitHub withholds secrets, so that a missing key is nobody's fault. */
+  secretsWithheld?: boolean;
+  /** The command that repeats the check, given the one that would do so in a clone that has both commits. */
+  repeat: (command: string, head: string | null) => string;
+  now: () => number;
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  warn: (message: string) => void;
+}

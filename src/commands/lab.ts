@@ -1,0 +1,87 @@
+import type { Config } from '../config/schema.js';
+import { connect, endpointOf, modelName } from '../models/connect.js';
+import { Dispatcher } from '../models/dispatcher.js';
+import { priceOf } from '../models/prices.js';
+import { Sender } from '../models/sender.js';
+import { Spending } from '../models/spending.js';
+import type { Progress } from '../report/progress.js';
+import type { Usage } from '../report/report.js';
+import type { Job } from './job.js';
+
+export type Spent = Omit<Usage, 'seconds'>;
+
+export const NOTHING_SPENT: Spent = {
+  calls: 0,
+  reusedCalls: 0,
+  costUsd: 0,
+  inputTokens: 0,
+  cacheReadTokens: 0,
+  cacheWriteTokens: 0,
+  outputTokens: 0,
+};
+
+/** A model with the store, the caps and the deadline of one run around it. */
+export interface Lab {
+  dispatcher: Dispatcher;
+  /** Starts a stage of at most this many calls, for the progress report. */
+  begin: (stage: Progress['stage'], calls: number) => void;
+  spent: () => Spent;
+  close: () => void;
+}
+
+export async function openLab(job: Job, config: Config): Promise<Lab> {
+  const { provider, concurrency, 'timeout-minutes': minutes } = config;
+  const endpoint = endpointOf(config, job.access(provider));
+  const [model, store] = await Promise.all([job.recording ?? connect(provider, endpoint), job.openStore()]);
+  const price = priceOf(modelName(config), config);
+  if (!price && (provider === 'anthropic' || endpoint.apiKey !== undefined)) {
+    job.warn(
+      `The price of ${endpoint.name} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
+    );
+  }
+  const spending = new Spending(
+    { maxUsd: config['max-usd'], maxCalls: config['max-calls'] },
+    price,
+    endpoint.maxTokens,
+  );
+
+  const ending = new AbortController();
+  const late = `The run passed its deadline of ${minutes} minutes. Run it again to resume, or raise timeout-minutes.`;
+  const deadline = setTimeout(() => ending.abort(late), minutes * 60_000);
+  const cancel = (): void => ending.abort('The run was cancelled. Run it again to resume.');
+  if (job.signal?.aborted) cancel();
+  job.signal?.addEventListener('abort', cancel);
+
+  let progress: Omit<Progress, 'calls'> = { stage: 'measuring', maxCalls: 0 };
+  const report = (): void => job.onProgress?.({ ...progress, calls: spending.calls });
+  const { name, baseUrl, maxTokens, params } = endpoint;
+  const dispatcher = new Dispatcher({
+    sender: new Sender(model, concurrency, ending.signal),
+    spending,
+    store,
+    model: { provider, name, baseUrl, maxTokens, params },
+    concurrency,
+    onCall: report,
+  });
+  return {
+    dispatcher,
+    begin: (stage, calls) => {
+      progress = { stage, maxCalls: spending.calls + calls };
+      report();
+    },
+    spent: () => ({
+      calls: spending.calls,
+      reusedCalls: dispatcher.reused,
+      costUsd: spending.costUsd,
+      inputTokens: spending.tokens.input,
+      cacheReadTokens: spending.tokens.cacheRead,
+      cacheWriteTokens: spending.tokens.cacheWrite,
+      outputTokens: spending.tokens.output,
+    }),
+    close: () => {
+      clearTimeout(deadline);
+      job.signal?.removeEventListener('abort', cancel);
+      ending.abort('The run is over.');
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import type { Config } from '../config/schema.js';
+import { digestOf } from '../models/digest.js';
+import { BLAME_PAIRS } from '../protocol/blame.js';
+import { ruleFor } from '../protocol/design.js';
+import { runExperiment } from '../protocol/experiment.js';
+import { roundsOn } from '../protocol/rounds.js';
+import { STREAMS } from '../protocol/rule.js';
+import type { ProbeReport } from '../report/report.js';
+import { seededRandom } from '../stats/random.js';
+import { sumOf } from '../stats/sums.js';
+import { findCauses } from './causes.js';
+import { probeReport } from './findings.js';
+import type { Lab } from './lab.js';
+import { type ArmedProbe, scopeOf } from './prepare.js';
+
+/** The same arms give the same seed, so running a job again does not roll the dice again. */
+function seedOf({ arms }: ArmedProbe): number {
+  return parseInt(digestOf([arms.base, arms.head]).slice(0, 8), 16);
+}
+
+/** Runs every probe's experiment, and only then blame, so that blame never spends what a verdict needed. */
+export async function measure(
+  probes: readonly ArmedProbe[],
+  config: Config,
+  lab: Lab,
+  givenSeed?: number,
+): Promise<ProbeReport[]> {
+  const { budget } = config;
+  const comparisons = sumOf(probes, ({ probe }) => probe.metrics.length);
+  const planned = probes.map((armed) => {
+    const seed = givenSeed ?? seedOf(armed);
+    const { name, cases, metrics } = armed.probe;
+    const rule = ruleFor({ cases: cases.length, metrics, budget, probes: probes.length, seed });
+    return { armed, rule, test: { probe: name, budget, seed } };
+  });
+
+  lab.begin('measuring', 2 * sumOf(planned, ({ rule }) => rule.maxPairs));
+  const runs = await Promise.all(
+    planned.map(async ({ armed, rule, test }) => {
+      const contrast = lab.dispatcher.contrast([armed.arms.base, armed.arms.head], test);
+      const outcome = await runExperiment(
+        rule,
+        roundsOn(contrast, armed.probe, seededRandom(test.seed, STREAMS.order)),
+      );
+      if (outcome.verdict !== 'unmeasured' && !outcome.stop) contrast.keepLosses();
+      return { armed, test, outcome };
+    }),
+  );
+
+  const leaks = runs.filter(({ outcome }) => outcome.verdict === 'leak').length;
+  if (leaks > 0) lab.begin('blaming', leaks * 4 * BLAME_PAIRS);
+  return Promise.all(
+    runs.map(async ({ armed, test, outcome }) => {
+      const causes = await findCauses(armed, outcome.judgements, lab.dispatcher, test);
+      return probeReport(
+        { probe: armed.probe, scope: scopeOf(armed, config), outcome, seed: test.seed, comparisons },
+        causes,
+      );
+    }),
+  );
+}

@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import { present, suggestion } from '../errors.js';
+
+type Issue = z.core.$ZodIssue;
+
+const TYPE_WORDS: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  tuple: 'a list',
+  object: 'a set of "key: value" lines',
+  record: 'a set of "key: value" lines',
+};
+
+/** An object that refuses unknown keys, and suggests the nearest known one. */
+export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const known = Object.keys(shape);
+  return z.strictObject(shape, {
+    error: (issue) => {
+      if (issue.code !== 'unrecognized_keys') return undefined;
+      const key = present(issue.keys[0]);
+      return `has an unknown key "${key}".${suggestion(key, known) || ` The keys are: ${known.join(', ')}.`}`;
+    },
+  });
+}
+
+function shown(value: unknown): string {
+  if (value === null) return 'empty';
+  if (typeof value === 'object') return present(TYPE_WORDS[Array.isArray(value) ? 'array' : 'object']);
+  return (typeof value === 'number' ? String(value) : JSON.stringify(value)).slice(0, 60);
+}
+
+/** Words zod's findings to follow the name of the key: "budget" + "must be one of ...". */
+const plainWords: z.core.$ZodErrorMap = (issue) => {
+  const unit = 'origin' in issue && issue.origin === 'array' ? ' items' : '';
+  switch (issue.code) {
+    case 'invalid_type':
+      if (issue.input === undefined) return 'is missing. Add it.';
+      return `must be ${TYPE_WORDS[issue.expected] ?? issue.expected}, but is ${shown(issue.input)}.`;
+    case 'invalid_value': {
+      const choices = issue.values.map(String);
+      const hint = typeof issue.input === 'string' ? suggestion(issue.input, choices) : '';
+      return `must be one of ${choices.join(', ')}, but is ${shown(issue.input)}.${hint}`;
+    }
+    case 'too_small':
+      if (issue.origin !== 'number' && issue.minimum === 1) return 'is empty. Fill it in.';
+      return `must be ${issue.inclusive === false ? 'above' : 'at least'} ${issue.minimum}${unit}.`;
+    case 'too_big':
+      return `must be at most ${issue.maximum}${unit}.`;
+    default:
+      return undefined;
+  }
+};
+
+/** A misspelt key also shows up as a missing one, and the misspelling is the cause. */
+function mostTelling(issues: readonly Issue[]): Issue {
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? present(issues[0]);
+  if (issue.code !== 'invalid_union') return issue;
+  const fitsTheType = ({ code, path }: Issue): boolean =>
+    path.length > 0 || (code !== 'invalid_type' && code !== 'invalid_value');
+  const meant = issue.errors.find((branch) => branch.some(fitsTheType));
+  if (!meant) return issue;
+  const inner = mostTelling(meant);
+  return { ...inner, path: [...issue.path, ...inner.path] };
+}
+
+export interface Fault {
+  path: readonly PropertyKey[];
+  /** Set when the fault is this key of the mapping at `path`. */
+  key?: string;
+  message: string;
+}
+
+/** Checks a value against a schema, and hands the one fault most worth telling to `fail`. */
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  fail: (fault: Fault) => Error,
+): z.output<Schema> {
+  const result = schema.safeParse(value, { error: plainWords, jitless: true });
+  if (result.success) return result.data;
+  const issue = mostTelling(result.error.issues);
+  const key = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
+  throw fail({ path: issue.path, key, message: issue.message });
+}

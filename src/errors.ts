@@ -1,0 +1,30 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** A fault that the user can mend. Its message says where it is, what happened and what to do; no stack is shown. */
+export class UserError extends Error {
+  override readonly name = 'UserError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a Node system error, such as `ENOENT`. */
+export function codeOf(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined;
+}
+
+/** ` Did you mean "x"?`, or nothing when no choice is near enough to be a slip of the hand. */
+export function suggestion(word: string, choices: readonly string[]): string {
+  if (choices.length === 0) return '';
+  const lowered = choices.map((choice) => choice.toLowerCase());
+  const nearest = closest(word.toLowerCase(), lowered);
+  const near = distance(word.toLowerCase(), nearest) <= Math.max(2, word.length / 3);
+  return near ? ` Did you mean "${choices[lowered.indexOf(nearest)] ?? nearest}"?` : '';
+}
+
+/** Returns a value that the caller knows to be there, such as an item at a checked index. */
+export function present<T>(value: T | undefined): T {
+  if (value === undefined) throw new RangeError('A value that must be present is missing.');
+  return value;
+}

@@ -1,0 +1,35 @@
+import { retry } from '@octokit/plugin-retry';
+import { throttling } from '@octokit/plugin-throttling';
+import { Octokit } from '@octokit/rest';
+
+const REQUEST_TIMEOUT_MS = 30_000;
+/** A job should not sit out an hourly rate limit. */
+const LONGEST_WAIT_SECONDS = 60;
+
+export interface Repository {
+  api: Octokit;
+  owner: string;
+  repo: string;
+}
+
+/** @param baseUrl Octokit does not read `GITHUB_API_URL` by itself, and Enterprise Server needs it */
+export function githubClient(token: string, baseUrl: string): Octokit {
+  const worthWaiting = (seconds: number, _options: unknown, _client: unknown, retries: number): boolean =>
+    seconds <= LONGEST_WAIT_SECONDS && retries < 2;
+  const silent = (): void => undefined;
+  const timed: typeof fetch = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  return new (Octokit.plugin(retry, throttling))({
+    auth: token,
+    baseUrl,
+    userAgent: 'bleedcheck',
+    request: { fetch: timed },
+    retry: { retries: 2 },
+    throttle: { onRateLimit: worthWaiting, onSecondaryRateLimit: worthWaiting },
+    // Failures are thrown, and the caller says what they mean.
+    log: { debug: silent, info: silent, warn: silent, error: silent },
+  });
+}
+
+export function statusOf(error: unknown): unknown {
+  return error instanceof Error && 'status' in error ? error.status : undefined;
+}

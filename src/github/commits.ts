@@ -1,0 +1,49 @@
+import { UserError } from '../errors.js';
+import type { Git } from '../repo/git.js';
+import type { Environment } from '../subprocess.js';
+import type { PullRequest } from './event.js';
+
+/**
+ * Lets git fetch from the server whether or not the checkout kept its credentials. The first, empty value drops a
+ * header that it did keep, since GitHub refuses two. The token goes in no file and on no command line.
+ */
+export function withToken(env: Environment, serverUrl: string, token: string): Environment {
+  if (token === '') return env;
+  const first = Number(env.GIT_CONFIG_COUNT ?? 0);
+  const key = `http.${new URL(serverUrl).origin}/.extraheader`;
+  return {
+    ...env,
+    GIT_CONFIG_COUNT: String(first + 2),
+    [`GIT_CONFIG_KEY_${first}`]: key,
+    [`GIT_CONFIG_VALUE_${first}`]: '',
+    [`GIT_CONFIG_KEY_${first + 1}`]: key,
+    [`GIT_CONFIG_VALUE_${first + 1}`]: `AUTHORIZATION: basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
+  };
+}
+
+async function bring(git: Git, commit: string): Promise<void> {
+  if ((await git.commitOf(commit)) === undefined) await git.fetch([commit], 'none');
+}
+
+/**
+ * The two commits that differ by the pull request alone: the test merge and its first parent, or else head and the
+ * merge base. The event's base against its head would blame the pull request for what others have merged.
+ */
+export async function commitsOf(
+  git: Git,
+  { baseSha, headSha, runSha }: PullRequest,
+): Promise<{ base: string; head: string }> {
+  if (runSha !== headSha) {
+    await bring(git, runSha);
+    const [first, second] = await git.parentsOf(runSha);
+    if (first !== undefined && second === headSha) {
+      await bring(git, first);
+      return { base: first, head: runSha };
+    }
+  }
+  const known = (await git.isShallow()) ? undefined : await git.mergeBase(baseSha, headSha);
+  if (known === undefined) await git.fetch([baseSha, headSha], 'all');
+  const base = known ?? (await git.mergeBase(baseSha, headSha));
+  if (base === undefined) throw new UserError('The pull request shares no history with its base branch. Rebase it.');
+  return { base, head: headSha };
+}

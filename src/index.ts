@@ -1,0 +1,111 @@
+import { fileURLToPath } from 'node:url';
+import { check as runCheck } from './commands/check.js';
+import { compose as runCompose } from './commands/compose.js';
+import { demo as runDemo } from './commands/demo.js';
+import { type Local, localJob } from './commands/local.js';
+import { plan as runPlan } from './commands/plan.js';
+import type { PromptMessage } from './compose/composition.js';
+import type { BudgetName, FailOn, Provider } from './config/choices.js';
+import { camelCase, readSettings } from './config/settings.js';
+import { UserError } from './errors.js';
+import type { Plan } from './report/plan.js';
+import type { Progress } from './report/progress.js';
+import type { Report } from './report/report.js';
+
+export { renderComment } from './report/comment.js';
+export type { Plan, Report };
+
+interface RepositoryOptions {
+  /** A folder in the repository. The default is the working folder. */
+  cwd?: string;
+  /** The path of the config file. */
+  config?: string;
+}
+
+/** Each outranks the config key of the same name. */
+interface Overrides {
+  model?: string;
+  provider?: Provider;
+  budget?: BudgetName | number;
+}
+
+interface RunOptions extends Overrides {
+  /** The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
+  apiKey?: string;
+  /** The default is `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`. */
+  baseUrl?: string;
+  seed?: number;
+  maxUsd?: number;
+  maxCalls?: number;
+  concurrency?: number;
+  failOn?: FailOn;
+  /** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** The default is `process.emitWarning`. */
+  onWarning?: (message: string) => void;
+}
+
+export interface PlanOptions extends RepositoryOptions, Overrides {
+  base: string;
+  /** The default is the work tree. */
+  head?: string;
+}
+
+export interface CheckOptions extends PlanOptions, RunOptions {
+  /** False turns the trial store off. */
+  cache?: boolean;
+  cacheDir?: string;
+}
+
+export interface ComposeOptions extends RepositoryOptions {
+  /** The default is the work tree. */
+  ref?: string;
+  probe?: string;
+}
+
+export interface DemoOptions extends RunOptions {
+  edit?: 'unrelated' | 'harmless';
+  /** Asks the provider, and not the recording. */
+  live?: boolean;
+}
+
+function localOf(options: Partial<CheckOptions>): Local {
+  const { cwd = process.cwd(), base, head, apiKey, signal, onProgress } = options;
+  const settings = readSettings(
+    (name) => Reflect.get(options, camelCase(name)),
+    (name) => `The option ${camelCase(name)}`,
+  );
+  const warn = options.onWarning ?? ((message: string): void => process.emitWarning(message));
+  const store = options.cache === false ? false : options.cacheDir;
+  return { cwd, env: process.env, base, head, apiKey, store, settings, signal, onProgress, warn };
+}
+
+function comparing(options: Partial<CheckOptions>): Local {
+  if (!options.base)
+    throw new UserError('The option base is missing. Name the branch to compare with, such as "main".');
+  return localOf(options);
+}
+
+/** The gate. A bad config, ref or key, or an outage, gives an `unmeasured` report. Only bad options throw. */
+export async function check(options: CheckOptions): Promise<Report> {
+  return runCheck(await localJob(comparing(options)));
+}
+
+/** The edits, probes, arms and estimated cost of a check, with no key and no call. */
+export async function plan(options: PlanOptions): Promise<Plan> {
+  const job = await localJob(comparing(options));
+  return runPlan(await job.sources(), job.settings);
+}
+
+/** The composed prompt, as the messages that come before a case. */
+export async function compose(options: ComposeOptions = {}): Promise<PromptMessage[]> {
+  const job = await localJob(localOf({ ...options, head: options.ref }));
+  return runCompose(await job.sources(), job.settings, options.probe);
+}
+
+/** The gate on the example agent, with a real model's recorded replies. */
+export async function demo({ edit = 'unrelated', live = false, ...options }: DemoOptions = {}): Promise<Report> {
+  const example = fileURLToPath(new URL('../examples/support-desk', import.meta.url));
+  return runDemo({ ...localOf(options), example, edit, live });
+}

@@ -1,0 +1,57 @@
+import type { Provider } from '../config/choices.js';
+import type { Config } from '../config/schema.js';
+import { UserError } from '../errors.js';
+import type { Endpoint } from './failure.js';
+import type { Model } from './model.js';
+
+const DEFAULT_CLAUDE = 'claude-sonnet-5-6';
+const ANTHROPIC_URL = 'https://api.anthropic.com';
+
+/** How to reach one provider. It comes from the workflow or the environment, never from the repository. */
+export interface Access {
+  apiKey: string | undefined;
+  baseUrl: string | undefined;
+  /** Where the user gives each, for messages. */
+  keyName: string;
+  urlName: string;
+}
+
+export class MissingKeyError extends UserError {}
+
+export function modelName({ model, provider }: Config): string | undefined {
+  return model ?? (provider === 'anthropic' ? DEFAULT_CLAUDE : undefined);
+}
+
+export function endpointOf(config: Config, access: Access): Endpoint {
+  const name = modelName(config);
+  const baseUrl = access.baseUrl ?? (config.provider === 'anthropic' ? ANTHROPIC_URL : undefined);
+  const apiKey = access.apiKey?.trim() ?? '';
+  if (name === undefined)
+    throw new UserError('No model is named. Set "model" to the name that your server uses for it.');
+  if (baseUrl === undefined || !/^https?:\/\//.test(baseUrl) || !URL.canParse(baseUrl)) {
+    throw new UserError(
+      `The server's address is missing or not a URL. Set ${access.urlName}, such as http://localhost:11434/v1.`,
+    );
+  }
+  // The SDK would send an empty key, or go looking for other credentials on the machine.
+  if (apiKey === '' && config.provider === 'anthropic') {
+    throw new MissingKeyError(`There is no Anthropic API key. Set ${access.keyName}.`);
+  }
+  if (/[^!-~]/.test(apiKey))
+    throw new UserError(`${access.keyName} holds a space or another character that no key has. Paste it again.`);
+  const { keyName } = access;
+  return {
+    name,
+    baseUrl,
+    keyName,
+    apiKey: apiKey || undefined,
+    maxTokens: config['max-tokens'],
+    params: config.params,
+  };
+}
+
+/** Loads only the SDK that is needed, and only now: most pull requests need neither. */
+export async function connect(provider: Provider, endpoint: Endpoint): Promise<Model> {
+  if (provider === 'anthropic') return (await import('./anthropic.js')).anthropicModel(endpoint);
+  return (await import('./openai-compatible.js')).openAiCompatibleModel(endpoint);
+}

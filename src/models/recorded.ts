@@ -1,0 +1,27 @@
+import { digestOf } from './digest.js';
+import { RequestFailure } from './failure.js';
+import type { Model } from './model.js';
+
+/** Replies that a real model gave, kept to be replayed. */
+export interface Recording {
+  model: string;
+  /** How the model was served and sampled. */
+  setup: string;
+  /** For each arm: the digest of its prompt, and the replies to each input in the order they came. */
+  arms: Record<string, { prompt: string; replies: Record<string, string[]> }>;
+}
+
+/** Gives each recorded reply once. It fails where the recording ends, since a repeated reply would be false evidence. */
+export function replaying({ arms }: Recording): Model {
+  const unused = structuredClone(Object.values(arms));
+  return {
+    send: ({ prompt, input }) => {
+      const digest = digestOf(prompt);
+      const text = unused.find((arm) => arm.prompt === digest)?.replies[input]?.shift();
+      if (text !== undefined) return Promise.resolve({ text, cutOff: false });
+      return Promise.reject(
+        new RequestFailure('fatal', 'The recording has too few replies for this run. Use --live to ask a model.'),
+      );
+    },
+  };
+}

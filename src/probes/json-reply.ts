@@ -1,0 +1,47 @@
+const TOKEN = /"(?:[^"\\]|\\.)*"|[[\]{}]/gs;
+
+/** The index after the bracket that closes the one at `start`. */
+function endOf(text: string, start: number): number | undefined {
+  let depth = 0;
+  for (const { 0: token, index } of text.slice(start).matchAll(TOKEN)) {
+    if (token === '{' || token === '[') depth++;
+    else if (!token.startsWith('"') && --depth === 0) return start + index + 1;
+  }
+  return undefined;
+}
+
+/** Parses JSON with the two slips that models make: a trailing comma, and a raw line break inside a string. */
+function parseLoosely(json: string): unknown {
+  const mended = json.replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/gs, (token) =>
+    token === ',' ? '' : token.replace(/[\n\r\t]/g, ' '),
+  );
+  try {
+    return JSON.parse(mended);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Every outermost JSON value in a reply, whether it stands alone, in a code fence or in prose. What is inside a broken
+ * or cut-off one is left alone: a nested "score" is not the score.
+ */
+export function jsonValuesIn(text: string): unknown[] {
+  const whole = parseLoosely(text);
+  if (whole !== undefined) return [whole];
+  const values: unknown[] = [];
+  const opening = /\{\s*"|\[\s*[{"]/g;
+  for (let found; (found = opening.exec(text));) {
+    opening.lastIndex = endOf(text, found.index) ?? text.length;
+    values.push(parseLoosely(text.slice(found.index, opening.lastIndex)));
+  }
+  return values;
+}
+
+export function valueAt(root: unknown, steps: readonly string[]): unknown {
+  return steps.reduce<unknown>(
+    (value, step) =>
+      typeof value === 'object' && value !== null && Object.hasOwn(value, step) ? Reflect.get(value, step) : undefined,
+    root,
+  );
+}

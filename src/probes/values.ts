@@ -1,0 +1,47 @@
+/** What a metric holds. */
+export type Kind =
+  | { type: 'score'; scale: readonly [number, number] }
+  | { type: 'yes-no' }
+  | { type: 'label'; labels: readonly string[] };
+
+/** A score, a yes/no or a label. Null when the reply could not be read. */
+export type Value = number | boolean | string | null;
+
+/** Drops the emphasis, quotes and full stop that models put around an answer. */
+function bare(text: string): string {
+  return text
+    .trim()
+    .replace(/^[*_`"']{1,6}|[*_`"'.!]{1,6}$/g, '')
+    .trim()
+    .toLowerCase();
+}
+
+const SCORE = /^([+-]?(?:\d+(?:\.\d+|,\d{1,2})?|\.\d+))[*_]*\s*(?:(?:\/|out of)\s*(\d+(?:\.\d+)?)|(%))?$/;
+
+function scoreOf(text: string, [low, high]: readonly [number, number]): number | null {
+  const [, digits, outOf, percent] = SCORE.exec(text) ?? [];
+  if (digits === undefined) return null;
+  // "4/10" is not a 4 on a scale that ends at 5.
+  if (Number(percent ? 100 : (outOf ?? high)) !== high) return null;
+  const score = Number(digits.replace(',', '.'));
+  return score >= low && score <= high ? score : null;
+}
+
+const ANSWERS = new Map([
+  ...['yes', 'true', 'y', '1'].map((word) => [word, true] as const),
+  ...['no', 'false', 'n', '0'].map((word) => [word, false] as const),
+]);
+
+/** Reads what a reply said as a value of this kind. A value off the scale or the list is unreadable, never clamped. */
+export function valueOf(said: unknown, kind: Kind): Value {
+  if (typeof said !== 'string' && typeof said !== 'number' && typeof said !== 'boolean') return null;
+  const text = bare(String(said));
+  switch (kind.type) {
+    case 'score':
+      return scoreOf(text, kind.scale);
+    case 'yes-no':
+      return ANSWERS.get(text) ?? null;
+    case 'label':
+      return kind.labels.find((label) => bare(label) === text) ?? null;
+  }
+}

@@ -1,0 +1,16 @@
+import { setFlagsFromString } from 'node:v8';
+
+/**
+ * Readies a process that bleedcheck owns: the action's or the CLI's, and never a library user's.
+ * Node's `fetch` parses HTTP in WebAssembly, and would spend 0.15 s on optimising it, which the exit waits for.
+ */
+export function tuneProcess(): void {
+  setFlagsFromString('--liftoff-only');
+}
+
+/** Aborts at the first request to stop, so that a run can keep what it paid for. A second one ends the process. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort());
+  return controller.signal;
+}

@@ -1,0 +1,122 @@
+import { type DuelResult, Duels, type Standard, TO_CONFIRM, TO_NARROW } from './duel.js';
+import type { RunRound } from './experiment.js';
+import type { Pair } from './measures.js';
+import type { Signature } from './signature.js';
+
+/** Pairs for the search, and as many again to confirm it or to find edits that act together. */
+export const BLAME_PAIRS = 36;
+
+/** One hunk. Those of a module stand next to each other in the list. */
+export interface Suspect {
+  module: unknown;
+}
+
+export interface Blame<Hunk> {
+  /** The hunks that were shown to cause the leak. Empty when none was. */
+  guilty: Hunk[];
+  /** False when the search ran out first, so that the cause is only somewhere among `guilty`. */
+  exact: boolean;
+  /** True when no hunk causes it without another. */
+  together: boolean;
+  /** True when the other hunks move it too, and the search ran out before it found which. */
+  more: boolean;
+}
+
+/** Gives the rounds that compare the base prompt plus one set of hunks with the base prompt plus another. */
+export type Compare<Hunk> = (base: readonly Hunk[], head: readonly Hunk[]) => Promise<RunRound<Pair>>;
+
+/** Splits between modules while there are several, so that the module is found before the hunk. */
+function halves<Hunk extends Suspect>(hunks: readonly Hunk[]): [Hunk[], Hunk[]] {
+  const middle = hunks.length / 2;
+  const borders = hunks.flatMap((hunk, index) =>
+    index > 0 && hunk.module !== hunks[index - 1]?.module ? [index] : [],
+  );
+  const [cut = Math.floor(middle)] = borders.sort((one, other) => Math.abs(one - middle) - Math.abs(other - middle));
+  return [hunks.slice(0, cut), hunks.slice(cut)];
+}
+
+class Search<Hunk extends Suspect> {
+  private readonly duels: Duels;
+  private reserve = BLAME_PAIRS;
+
+  constructor(
+    signature: Signature,
+    private readonly compare: Compare<Hunk>,
+  ) {
+    this.duels = new Duels(signature, BLAME_PAIRS);
+  }
+
+  /** True when these hunks alone bring the leak about, on fresh pairs. */
+  async confirms(hunks: readonly Hunk[]): Promise<boolean> {
+    this.openReserve();
+    return (await this.duel([], hunks, TO_CONFIRM)) === 'head';
+  }
+
+  /**
+   * Bisects to one group of hunks for each edit that the leak needs; a group of one is an exact answer. Setting one
+   * half against the other, and not against base, doubles the distance between the two answers.
+   * @param given hunks that are applied throughout
+   */
+  async narrow(hunks: readonly Hunk[], given: readonly Hunk[] = []): Promise<Hunk[][]> {
+    if (hunks.length === 1) return [[...hunks]];
+    const [left, right] = halves(hunks);
+    const result = await this.duel([...given, ...right], [...given, ...left], TO_NARROW);
+    if (result === 'spent') return [[...hunks]];
+    if (result !== 'tie') return this.narrow(result === 'head' ? left : right, given);
+
+    // Both halves cause it, or neither does alone.
+    this.openReserve();
+    for (const half of [left, right]) {
+      const alone = await this.duel(given, [...given, ...half], TO_NARROW);
+      if (alone === 'head') return this.narrow(half, given);
+      if (alone === 'spent') return [[...hunks]];
+    }
+    const first = await this.narrow(left, [...given, ...right]);
+    return [...first, ...(await this.narrow(right, [...given, ...first.flat()]))];
+  }
+
+  /** True when the leak fades without any one of the groups. */
+  async needsAll(groups: readonly Hunk[][]): Promise<boolean> {
+    for (const group of groups.length > 1 ? groups : []) {
+      const rest = groups.filter((other) => other !== group).flat();
+      if ((await this.duel(rest, groups.flat(), TO_NARROW)) !== 'head') return false;
+    }
+    return true;
+  }
+
+  private async duel(base: readonly Hunk[], head: readonly Hunk[], standard: Standard): Promise<DuelResult> {
+    return this.duels.pairsLeft === 0 ? 'spent' : this.duels.run(await this.compare(base, head), standard);
+  }
+
+  private openReserve(): void {
+    this.duels.pairsLeft += this.reserve;
+    this.reserve = 0;
+  }
+}
+
+/** Finds the hunks that cause a leak. It names none that it has not confirmed, but for a lone suspect. */
+export async function blame<Hunk extends Suspect>(
+  suspects: readonly Hunk[],
+  signature: Signature,
+  compare: Compare<Hunk>,
+): Promise<Blame<Hunk>> {
+  const found: Blame<Hunk> = { guilty: [], exact: true, together: false, more: false };
+  if (suspects.length === 1) return { ...found, guilty: [...suspects] };
+  if (signature.cases.length === 0) return found;
+  const search = new Search(signature, compare);
+
+  let open = suspects;
+  do {
+    const groups = await search.narrow(open);
+    const exact = groups.every(({ length }) => length === 1);
+    const narrowed = groups.flat();
+    const worthNaming = exact || (found.guilty.length === 0 && narrowed.length < open.length);
+    if (!worthNaming || !(await search.confirms(narrowed))) break;
+    found.guilty.push(...narrowed);
+    found.exact &&= exact && (await search.needsAll(groups));
+    found.together ||= found.exact && groups.length > 1;
+    open = open.filter((hunk) => !narrowed.includes(hunk));
+    found.more = open.length > 0 && (await search.confirms(open));
+  } while (found.more);
+  return found;
+}

@@ -1,0 +1,64 @@
+import { present } from '../errors.js';
+import { byCase } from '../stats/differences.js';
+import { estimateShift } from '../stats/shift.js';
+import { snapped, sumOf } from '../stats/sums.js';
+import type { Measure, Reading } from './measures.js';
+
+export interface CaseEffect {
+  case: number;
+  readings: readonly Reading[];
+  /** The mean of each part under each arm. */
+  base: readonly number[];
+  head: readonly number[];
+  /** The size of the case's shift, in the metric's units. For a label, the share of replies that changed it. */
+  size: number;
+}
+
+/** What the pairs say about one metric, in the metric's own units. */
+export interface Effect {
+  /** The part that the figures describe: for a label, the one whose share moved most. */
+  part: number;
+  baseMean: number;
+  headMean: number;
+  delta: number;
+  interval: [number, number];
+  /** The largest shift of any part that the data leave open. */
+  reach: number;
+  cases: readonly CaseEffect[];
+}
+
+function caseEffect(index: number, readings: readonly Reading[]): CaseEffect {
+  const meansOf = (arm: 'base' | 'head'): number[] =>
+    present(readings[0])[arm].map((_, part) => sumOf(readings, (reading) => reading[arm][part] ?? 0) / readings.length);
+  const [base, head] = [meansOf('base'), meansOf('head')];
+  const distance = sumOf(head, (value, part) => Math.abs(value - (base[part] ?? 0)));
+  return { case: index, readings, base, head, size: snapped(head.length > 1 ? distance / 2 : distance) };
+}
+
+/** @param undrawn the share of the probe's cases that were left out of the draw */
+export function effectOf({ step }: Measure, readings: readonly Reading[], undrawn: number): Effect | undefined {
+  const [first] = readings;
+  if (!first) return undefined;
+  const cases = [...byCase(readings)].map(([index, own]) => caseEffect(index, own));
+  // Two labels mirror each other, so they make one interval.
+  const together = first.parts.length > 2 ? first.parts.length : 1;
+  const shifts = first.parts.map((_, part) => {
+    const differences = cases.map((own) => own.readings.map(({ parts }) => parts[part] ?? 0));
+    const { delta, halfWidth, weights } = estimateShift(differences, { undrawn, together });
+    return { part, weights, delta: snapped(delta * step), halfWidth: halfWidth * step };
+  });
+  const { part, weights, delta, halfWidth } = shifts.reduce((most, shift) =>
+    Math.abs(shift.delta) > Math.abs(most.delta) ? shift : most,
+  );
+  const meanOf = (arm: 'base' | 'head'): number =>
+    snapped(sumOf(cases, (own, index) => (weights[index] ?? 0) * (own[arm][part] ?? 0)));
+  return {
+    part,
+    baseMean: meanOf('base'),
+    headMean: meanOf('head'),
+    delta,
+    interval: [delta - halfWidth, delta + halfWidth],
+    reach: Math.max(...shifts.map((shift) => Math.abs(shift.delta) + shift.halfWidth)),
+    cases,
+  };
+}

@@ -1,0 +1,38 @@
+import { bootstrapInterval } from '../stats/paper.js';
+import { seededRandom } from '../stats/random.js';
+import { type Effect, effectOf } from './effect.js';
+import { READABLE, readingsOf } from './measures.js';
+import { type Design, eachCase, type Rule, STREAMS } from './rule.js';
+
+/** Head minus base for each case, with its runs averaged. */
+export function caseDifferences({ cases, part }: Effect): number[] {
+  return cases.map(({ base, head }) => (head[part] ?? 0) - (base[part] ?? 0));
+}
+
+export function paperInterval(effect: Effect, seed: number): [number, number] {
+  return bootstrapInterval(caseDifferences(effect), seededRandom(seed, STREAMS.bootstrap));
+}
+
+/**
+ * The paper's design: every case equally often, one look, and a leak when the bootstrap interval excludes zero.
+ * As there, marking a metric `primary` beforehand leaves the decision to it. Nothing corrects for several metrics.
+ */
+export function paperRule({ cases, measures, maxPairs, seed }: Design): Rule {
+  const drawn = Array.from({ length: cases }, (_, index) => index);
+  const anyPrimary = measures.some(({ primary }) => primary);
+  return {
+    maxPairs,
+    drawn,
+    nextRound: () => eachCase(drawn, maxPairs / cases),
+    assess: (pairs) =>
+      measures.map((measure) => {
+        const effect = effectOf(measure, readingsOf(measure, pairs), 0);
+        const decides = measure.primary || !anyPrimary || measure.name === READABLE;
+        // One case resamples to itself alone, which would make any difference a leak.
+        const moved = effect && effect.cases.length > 1 && effect.cases.some(({ size }) => size > 0);
+        const [low, high] = moved ? paperInterval(effect, seed) : [0, 0];
+        const excludesZero = low > 0 || high < 0;
+        return { measure, effect, leaks: decides && excludesZero, suspicious: excludesZero, local: false, p: null };
+      }),
+  };
+}

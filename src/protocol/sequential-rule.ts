@@ -1,0 +1,67 @@
+import { present } from '../errors.js';
+import { seededRandom } from '../stats/random.js';
+import { type Effect, effectOf } from './effect.js';
+import { type Measure, readingsOf } from './measures.js';
+import { type Evidence, Monitor } from './monitor.js';
+import { type Design, eachCase, type Rule, STREAMS } from './rule.js';
+import { drawCases, firstRoundRuns, nextRound } from './schedule.js';
+
+/** After the first round, the pairs go out in ninths of the budget. */
+const ROUND_SHARE = 1 / 9;
+
+/**
+ * Whether a metric looks too much like a leak to stop at `clean`. Stopping early cannot add false alarms, so these
+ * bounds only trade calls against the chance to find a small leak. They were set by simulation.
+ * @param varying how many metrics have varied, since among several one will look odd by chance
+ */
+function isSuspicious(
+  measure: Measure,
+  effect: Effect,
+  evidence: Evidence,
+  progress: number,
+  varying: number,
+): boolean {
+  const farOut = Math.max(1.5 * measure.step, 5 * measure.margin);
+  if (effect.cases.some(({ size }) => size >= farOut)) return true;
+  if (progress >= 1) return evidence.localP <= 0.05 / varying;
+  // A decision that flipped in every pair of its case so far is always worth another look.
+  if (measure.kind.type !== 'score' && effect.cases.some(({ size }) => size === 1)) return true;
+  // At first any lean at all is followed up. The less budget is left, the stronger the lean must be.
+  const lean = Math.min(0.99, 1.3 - 0.85 * progress);
+  return evidence.localP <= 0.1 / varying || evidence.overallP <= lean / varying;
+}
+
+/** The gate's own test: rounds that favour the cases that vary, and a sign-flip test after each. */
+export function sequentialRule({ cases, measures, maxPairs, allowance, seed }: Design): Rule {
+  const random = seededRandom(seed, STREAMS.schedule);
+  const monitor = new Monitor(measures, allowance, seededRandom(seed, STREAMS.signs));
+  const drawn = drawCases(cases, maxPairs, random);
+  return {
+    maxPairs,
+    drawn,
+    nextRound: (pairs, tried) => {
+      if (tried === 0) return eachCase(drawn, firstRoundRuns(drawn.length, maxPairs));
+      const size = Math.min(Math.round(maxPairs * ROUND_SHARE), maxPairs - tried);
+      return nextRound({ drawn, pairs, measures, size, random });
+    },
+    assess: (pairs, tried) => {
+      const progress = tried / maxPairs;
+      const readings = measures.map((measure) => readingsOf(measure, pairs));
+      const varying = readings.filter((own) => own.some(({ parts }) => parts.some((part) => part !== 0))).length;
+      return monitor.look(readings, progress).map((evidence, metric) => {
+        const measure = present(measures[metric]);
+        const effect = effectOf(measure, present(readings[metric]), 1 - drawn.length / cases);
+        const suspicious =
+          effect !== undefined && isSuspicious(measure, effect, evidence, progress, Math.max(1, varying));
+        return {
+          measure,
+          effect,
+          suspicious,
+          leaks: evidence.leaks,
+          local: evidence.localP < evidence.overallP,
+          p: evidence.p,
+        };
+      });
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import { UserError } from '../errors.js';
+import { type Environment, type Finished, run } from '../subprocess.js';
+
+const TIMEOUT_MS = 10 * 60_000;
+
+/** One local repository, and the git commands that bleedcheck needs of it. */
+export class Git {
+  private constructor(
+    readonly root: string,
+    private readonly env: Environment,
+  ) {}
+
+  /** Opens the repository that holds this folder. */
+  static async open(folder: string, env: Environment, fix = 'Run this inside your repository.'): Promise<Git> {
+    const quiet = { ...env, GIT_TERMINAL_PROMPT: '0' };
+    const found = await new Git(folder, quiet).attempt(['rev-parse', '--show-toplevel']);
+    if (!found.ok) throw new UserError(`git finds no repository at ${folder} (${firstLine(found.stderr)}). ${fix}`);
+    return new Git(found.stdout.toString().trimEnd(), quiet);
+  }
+
+  async output(args: readonly string[], input?: string): Promise<Buffer> {
+    const { ok, stdout, stderr } = await this.attempt(args, input);
+    if (!ok) throw new UserError(`git ${args[0] ?? ''} failed: ${firstLine(stderr)}`);
+    return stdout;
+  }
+
+  /** The entries of a listing that was asked for with `-z`. */
+  async entries(args: readonly string[]): Promise<string[]> {
+    return (await this.output(args)).toString().split('\0').slice(0, -1);
+  }
+
+  commitOf(ref: string): Promise<string | undefined> {
+    return this.answer(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+  }
+
+  mergeBase(one: string, other: string): Promise<string | undefined> {
+    return this.answer(['merge-base', one, other]);
+  }
+
+  /** Reads the commit itself, since a shallow clone hides its parents from every other command. */
+  async parentsOf(commit: string): Promise<string[]> {
+    const [header = ''] = (await this.output(['cat-file', 'commit', commit])).toString().split('\n\n');
+    return header.split('\n').flatMap((line) => (line.startsWith('parent ') ? [line.slice('parent '.length)] : []));
+  }
+
+  async isShallow(): Promise<boolean> {
+    return (await this.answer(['rev-parse', '--is-shallow-repository'])) === 'true';
+  }
+
+  /** Brings commits from `origin`, alone or with all their history. A full clone is never made shallow. */
+  async fetch(commits: readonly string[], history: 'none' | 'all'): Promise<void> {
+    const depth = (await this.isShallow()) ? [history === 'all' ? '--unshallow' : '--depth=1'] : [];
+    const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--no-auto-gc'];
+    const { ok, stderr } = await this.attempt(['fetch', ...flags, ...depth, 'origin', ...commits]);
+    if (ok) return;
+    throw new UserError(
+      `Could not fetch ${commits.join(' and ')} from origin (${firstLine(stderr)}). ` +
+        'Give the job "contents: read", or check out with "fetch-depth: 0".',
+    );
+  }
+
+  private async answer(args: readonly string[]): Promise<string | undefined> {
+    const { ok, stdout } = await this.attempt(args);
+    return ok ? stdout.toString().trim() : undefined;
+  }
+
+  private attempt(args: readonly string[], input?: string): Promise<Finished> {
+    return run('git', args, { cwd: this.root, env: this.env, input, timeoutMs: TIMEOUT_MS });
+  }
+}
+
+function firstLine(text: string): string {
+  return text.split('\n', 1).join('');
+}

@@ -1,0 +1,39 @@
+import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UserError } from '../errors.js';
+import type { GitObjects } from './objects.js';
+import { type Blob, lazyBlob, MAX_FILE_BYTES, overlay, type Snapshot, tooLarge } from './snapshot.js';
+
+function statOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The file or symlink at this place on disk, if there is one. */
+export function diskBlob(file: string): Blob | undefined {
+  const stat = statOf(file);
+  if (!stat || !(stat.isFile() || stat.isSymbolicLink())) return undefined;
+  const read = (): Buffer => {
+    if (stat.size > MAX_FILE_BYTES) throw tooLarge(file, stat.size);
+    try {
+      return stat.isFile() ? readFileSync(file) : readlinkSync(file, 'buffer');
+    } catch (error) {
+      throw new UserError(`Could not read ${file} (${messageOf(error)}). Check its permissions.`);
+    }
+  };
+  return lazyBlob(`disk:${file}`, stat.isSymbolicLink(), () => Promise.resolve().then(read));
+}
+
+/** What `git add -A` would commit. Unchanged files come from the index, so line-ending filters are not edits. */
+export async function workTree(objects: GitObjects): Promise<Snapshot> {
+  const { git } = objects;
+  const [staged, changed] = await Promise.all([
+    git.entries(['ls-files', '-z', '--stage']),
+    git.entries(['ls-files', '-z', '--modified', '--others', '--exclude-standard']),
+  ]);
+  const onDisk = changed.map((path) => [path, diskBlob(join(git.root, path))] as const);
+  return overlay({ commit: null, files: objects.files(staged) }, onDisk);
+}

@@ -1,0 +1,86 @@
+// What a result means, and what to do about it.
+import { type Block, line } from './blocks.js';
+import { leadingLeak, meanIsUncertain } from './reasons.js';
+import type { Cause, ProbeReport, Report } from './report.js';
+import { clipped, code, listOf, threshold } from './words.js';
+
+const MAX_CAUSES = 4;
+const MAX_DIFF_LINES = 12;
+/** Below this, a verdict cannot speak for inputs in general. */
+const FEW_CASES = 6;
+
+function causeBlocks({ path, lines, side, diff }: Cause, lead: string): Block[] {
+  if (!lines) return [line(`${code(path)}.`, lead)];
+  const range = lines[0] === lines[1] ? `line ${lines[0]}` : `lines ${lines[0]}–${lines[1]}`;
+  const shown = diff.slice(0, MAX_DIFF_LINES).map((text) => clipped(text, 200));
+  if (diff.length > shown.length) shown.push(`… and ${diff.length - shown.length} more`);
+  const place = line(`${code(path)}, ${side === 'base' ? 'the removed ' : ''}${range}.`, lead);
+  return [place, { type: 'code', language: 'diff', text: shown.join('\n') }];
+}
+
+function subThresholdNote(probe: ProbeReport): string | undefined {
+  const metric = leadingLeak(probe.metrics);
+  if (!probe.subThreshold || !metric) return undefined;
+  const size = Math.abs(metric.delta ?? 0);
+  const known = !meanIsUncertain(metric);
+  let sum = 'Over many decisions, those near the line will still fall the other way.';
+  if (known && metric.type === 'score')
+    sum = `But every score is ${size.toFixed(2)} off on average, so over many decisions those near the line will fall the other way.`;
+  if (known && metric.type !== 'score')
+    sum = `But over 1,000 decisions, about ${Math.round(size * 100) * 10} would come out differently.`;
+  return `This leak is sub-threshold: no case changed its usual decision, so a spot check would pass. ${sum}`;
+}
+
+export function causesOf({ probes }: Report, most: number): Block[] {
+  const leaks = probes.filter(({ verdict }) => verdict === 'leak');
+  return leaks.slice(0, most).flatMap((probe) => {
+    const lead = leaks.length > 1 ? `Cause in ${code(probe.name)}:` : 'Cause:';
+    const notes = [probe.blame, subThresholdNote(probe)].filter(Boolean).join(' ');
+    const causes = probe.causes.slice(0, MAX_CAUSES).flatMap((cause) => causeBlocks(cause, lead));
+    return [...causes, line(notes, causes.length === 0 ? lead : undefined)];
+  });
+}
+
+function afterLeak(probe: ProbeReport): string | undefined {
+  const metric = leadingLeak(probe.metrics);
+  if (!metric?.blocks) return undefined;
+  const mend = probe.causes.some(({ side }) => side === 'head')
+    ? 'Reword those lines so that they speak only of their own task, or move them to a module that is not loaded with'
+    : 'Undo the edits one at a time, or restate what they took away in';
+  const size = Math.abs(metric.delta ?? 0);
+  const allow = size > 0 && !meanIsUncertain(metric) ? ` above ${threshold(metric, Number(size.toFixed(2)))}` : '';
+  const wanted =
+    metric.name === 'readable'
+      ? 'If the new format is wanted, change the metrics on the base branch first.'
+      : `If the shift is wanted, set a ${code('min-effect')}${allow} for ${code(metric.name)} on the base branch first.`;
+  return `${mend} ${listOf(probe.focal.map(code))}. ${wanted}`;
+}
+
+function afterInconclusive({ trials, callsToSettle }: ProbeReport): string {
+  const budget = code(`budget: ${Math.min(5000, Math.max(24, trials.length + (callsToSettle ?? trials.length)))}`);
+  return `Set ${budget}, which is a new test on fresh pairs, or give the metric a wider ${code('margin')}.`;
+}
+
+export function nextStep({ probes, verdict }: Report): Block[] {
+  const steps = probes
+    .filter((probe) => probe.verdict === verdict)
+    .map((probe) => {
+      if (verdict === 'leak') return afterLeak(probe);
+      return verdict === 'inconclusive' && probe.callsToSettle !== null ? afterInconclusive(probe) : undefined;
+    });
+  const step = steps.find(Boolean);
+  return step === undefined ? [] : [line(step, 'Next:')];
+}
+
+/** What the verdict does not speak for. */
+export function limitsOf({ probes, notMeasured }: Report): string[] {
+  const few = probes.filter(({ casesDrawn, trials }) => casesDrawn < FEW_CASES && trials.length > 0);
+  return [
+    notMeasured.length > 0
+      ? `Not measured, since no probe's prompt shows the edit: ${listOf(notMeasured.map(code), 5)}.`
+      : '',
+    few.length > 0
+      ? `With so few cases, the finding for ${listOf(few.map(({ name }) => code(name)))} is about those cases only.`
+      : '',
+  ].filter(Boolean);
+}

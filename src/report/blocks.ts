@@ -1,0 +1,36 @@
+/**
+ * What is said, apart from how it is shown. Any text in a block may come from a reply or a file: the renderers keep
+ * it text. `Backticks` mark names.
+ */
+export type Block =
+  | { type: 'line'; lead?: string; text: string; small?: boolean }
+  | { type: 'list'; items: readonly string[] }
+  | { type: 'table'; rows: readonly (readonly string[])[]; align: string }
+  | { type: 'code'; language: 'diff' | 'text'; text: string }
+  | { type: 'fold'; summary: string; blocks: readonly Block[] };
+
+export function line(text: string, lead?: string): Block {
+  return { type: 'line', lead, text };
+}
+
+/** @param align `l` or `r` for each column */
+export function table(align: string, header: readonly string[], rows: readonly (readonly string[])[]): Block[] {
+  return rows.length === 0 ? [] : [{ type: 'table', align, rows: [header, ...rows] }];
+}
+
+export function list(items: readonly string[]): Block[] {
+  return items.length === 0 ? [] : [{ type: 'list', items }];
+}
+
+export function fold(summary: string, blocks: readonly Block[]): Block[] {
+  return blocks.length === 0 ? [] : [{ type: 'fold', summary, blocks }];
+}
+
+/** Drops what could move a terminal's cursor, or turn the direction of text around. */
+export function printable(text: string): string {
+  return text.replace(/\r\n?|[\u2028\u2029]/g, '\n').replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '');
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, ' ');
+}

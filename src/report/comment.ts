@@ -1,0 +1,137 @@
+import { causesOf, limitsOf, nextStep } from './advice.js';
+import { type Block, fold, line, list, table } from './blocks.js';
+import { type Detail, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
+import { toMarkdown } from './markdown.js';
+import { worstFirst } from './reasons.js';
+import type { MetricReport, Report, Verdict } from './report.js';
+import { toPlainText } from './terminal.js';
+import { amount, clipped, code, count, dollars, listOf, shift, signed } from './words.js';
+
+/** GitHub refuses a comment of over 65,536 characters. The rest is room for the marker. */
+const MAX_CHARACTERS = 60_000;
+
+const FULL: Detail = { cases: 4, replyCharacters: 600, rows: 60 };
+const LEAST: Detail = { cases: 0, replyCharacters: 0, rows: 1 };
+const SHORTER: readonly Detail[] = [
+  { cases: 2, replyCharacters: 200, rows: 30 },
+  { cases: 0, replyCharacters: 0, rows: 10 },
+];
+
+const LEADS: Record<Verdict, string> = {
+  leak: '❌ Leak.',
+  unmeasured: '⚠️ Not measured.',
+  inconclusive: '🟡 Inconclusive.',
+  clean: '✅ Clean.',
+  skipped: '⚪ Skipped.',
+};
+
+function verdictCell({ verdict, blocks }: MetricReport, probe: Verdict): string {
+  // A probe can be clean without a noisy label fitting its margin.
+  if (verdict === 'inconclusive' && probe === 'clean') return 'no shift seen';
+  if (verdict !== 'leak') return verdict;
+  return blocks ? '❌ leak' : 'leak, under min-effect';
+}
+
+function results({ probes }: Report, { rows: most }: Detail): Block[] {
+  const rows = worstFirst(probes).flatMap(({ name, metrics, verdict }) =>
+    metrics
+      .filter(({ pairs }) => pairs > 0)
+      .map((metric) => [
+        code(name),
+        metricName(metric),
+        amount(metric, metric.baseMean),
+        amount(metric, metric.headMean),
+        shift(metric, metric.delta, metric.interval),
+        signed(metric.d),
+        String(metric.flips ?? '–'),
+        verdictCell(metric, verdict),
+      ]),
+  );
+  const header = ['Probe', 'Metric', 'Base', 'Head', 'Δ [95% interval]', "Cohen's d", 'Flips', 'Verdict'];
+  const rest =
+    rows.length > most ? [line(`And ${count(rows.length - most, 'more row')}, which the JSON report has.`)] : [];
+  return [...table('llrrrrrl', header, rows.slice(0, most)), ...rest];
+}
+
+/** Notices, and the findings of the probes that the first line does not speak for. */
+function warnings({ notices, probes, reason }: Report, { rows }: Detail): Block[] {
+  const untold = probes.filter(
+    (probe) => ['leak', 'unmeasured', 'inconclusive'].includes(probe.verdict) && !reason.includes(probe.reason),
+  );
+  const items = [
+    ...notices.map(({ path, message }) => `⚠️ ${code(path)}: ${message}`),
+    ...untold.map((probe) => `${LEADS[probe.verdict]} ${probe.reason}`),
+  ];
+  const rest = items.length > rows ? [`And ${items.length - rows} more, which the JSON report has.`] : [];
+  return list([...items.slice(0, rows).map((item) => clipped(item, 800)), ...rest]);
+}
+
+function footer({ usage, setup }: Report): Block {
+  const used = usage.calls + usage.reusedCalls > 0;
+  const stored = usage.reusedCalls > 0 ? ` (and ${usage.reusedCalls} from the trial store)` : '';
+  const model = code(setup?.model ?? '');
+  const spent = setup?.recorded
+    ? [`${usage.calls} recorded replies of ${model}, replayed; no model was called`]
+    : [
+        count(usage.calls, 'call') + stored,
+        usage.costUsd === null ? 'price unknown' : dollars(usage.costUsd),
+        `${usage.seconds.toFixed(usage.seconds < 10 ? 1 : 0)} s`,
+        model,
+      ];
+  const repeat = setup?.repeat ? [`repeat it: ${code(setup.repeat)}`] : [];
+  return {
+    type: 'line',
+    small: true,
+    text: ['bleedcheck', ...(used ? spent : ['no model call']), ...repeat].join(' · '),
+  };
+}
+
+function tested({ probes }: Report): string {
+  const paths = [...new Set(probes.flatMap(({ testedEdits }) => testedEdits))];
+  const focal = [...new Set(probes.flatMap(({ focalEdits }) => focalEdits))].filter((path) => !paths.includes(path));
+  const intended = focal.length > 0 ? ` Intended, so not tested: ${listOf(focal.map(code))}.` : '';
+  return `Tested: ${listOf(paths.map(code))}.${intended}`;
+}
+
+/** The answer first; the evidence, where it is wanted, in folds. */
+function blocksOf(report: Report, detail: Detail, folds: boolean): Block[] {
+  const top = [line(report.reason, LEADS[report.verdict]), ...warnings(report, detail)];
+  const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
+  const limits = limitsOf(report);
+  if (report.verdict === 'clean') {
+    const figures = results(report, detail);
+    const rest = folds ? fold('The figures, and what was compared', [...figures, ...statistics, ...compared]) : figures;
+    return [...top, line([tested(report), ...limits].join(' ')), ...rest, footer(report)];
+  }
+  const evidence = [
+    ...movedCases(report, detail),
+    ...fold("The paper's statistics", statistics),
+    ...fold('What was compared', compared),
+  ];
+  return [
+    ...top,
+    ...results(report, detail),
+    ...causesOf(report, Math.min(detail.rows, 3)),
+    ...nextStep(report),
+    ...limits.map((limit) => line(limit)),
+    ...(folds ? evidence : []),
+    footer(report),
+  ];
+}
+
+/** The pull request's comment, in GitHub's Markdown. Where it would be too long, detail goes first. */
+export function renderComment(report: Report): string {
+  for (const detail of [FULL, ...SHORTER]) {
+    const comment = toMarkdown(blocksOf(report, detail, true));
+    if (comment.length <= MAX_CHARACTERS) return comment;
+  }
+  return toMarkdown(
+    blocksOf(report, LEAST, false)
+      .filter((block) => block.type !== 'code')
+      .slice(0, 3),
+  );
+}
+
+export function renderForTerminal(report: Report): string {
+  return toPlainText(blocksOf(report, FULL, false));
+}

@@ -1,0 +1,122 @@
+// The folded part of the comment.
+import type { Value } from '../probes/values.js';
+import { type Block, fold, line, list, table } from './blocks.js';
+import { leadingLeak } from './reasons.js';
+import type { EditReport, MetricReport, ProbeReport, ProbeScope, Report, Trial } from './report.js';
+import { amount, clipped, code, count, decimal, listOf, probability, shift, signed } from './words.js';
+
+/** How much of each kind of evidence is shown. */
+export interface Detail {
+  cases: number;
+  replyCharacters: number;
+  rows: number;
+}
+
+function resultOf(metric: MetricReport, { values }: Trial): Value {
+  return metric.name === 'readable' ? !Object.values(values).includes(null) : (values[metric.name] ?? null);
+}
+
+function wordFor(value: Value): string {
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  return value === null ? 'unreadable' : String(value);
+}
+
+function movedCase(probe: ProbeReport, metric: MetricReport, id: string, detail: Detail): Block[] {
+  const trialsOf = (arm: Trial['arm']): Trial[] =>
+    probe.trials.filter((trial) => trial.case === id && trial.arm === arm);
+  const [base, head] = [trialsOf('base'), trialsOf('head')];
+  const results = (trials: Trial[]): string =>
+    clipped(trials.map((trial) => wordFor(resultOf(metric, trial))).join(', '), 120);
+  const summary = line(
+    `${code(metric.name)} was ${results(base)} under base, and ${results(head)} under head.`,
+    `${code(id)}:`,
+  );
+  const differing = base.findIndex(
+    (trial, index) => head[index] && resultOf(metric, trial) !== resultOf(metric, head[index]),
+  );
+  const shown = [base[differing], head[differing]].filter((trial) => trial !== undefined);
+  if (detail.replyCharacters === 0 || shown.length === 0) return [summary];
+  const text = shown.map(({ arm, reply }) => `${arm}: ${clipped(reply.trim(), detail.replyCharacters)}`).join('\n');
+  return [summary, { type: 'code', language: 'text', text }];
+}
+
+export function movedCases({ probes }: Report, detail: Detail): Block[] {
+  const blocks = probes.slice(0, detail.rows).flatMap((probe) => {
+    const open =
+      probe.verdict === 'inconclusive' ? probe.metrics.find(({ verdict }) => verdict === 'inconclusive') : undefined;
+    const metric = leadingLeak(probe.metrics) ?? open;
+    const ids = metric?.moved.slice(0, detail.cases) ?? [];
+    if (!metric || ids.length === 0) return [];
+    const intro = `In ${code(probe.name)}, ${metric.moved.length} of ${count(probe.casesDrawn, 'case')} differed. The clearest:`;
+    return [line(intro), ...ids.flatMap((id) => movedCase(probe, metric, id, detail))];
+  });
+  return fold('The cases that moved', blocks);
+}
+
+export function metricName({ name, label }: MetricReport): string {
+  return label === null ? code(name) : `${code(name)} = ${code(label)}`;
+}
+
+export function paperStatistics({ probes }: Report, detail: Detail): Block[] {
+  const rows = probes.flatMap(({ name, metrics }) =>
+    metrics.flatMap((metric) => {
+      const { paper } = metric;
+      if (!paper) return [];
+      const base = `${amount(metric, paper.baseMean)} (${amount(metric, paper.baseSd)})`;
+      const tests = [
+        signed(paper.d),
+        probability(paper.wilcoxonP),
+        decimal(paper.icc),
+        `${paper.casesUp} / ${paper.casesDown}`,
+      ];
+      return [[code(name), metricName(metric), base, shift(metric, paper.delta, paper.interval), ...tests]];
+    }),
+  );
+  const header = ['Probe', 'Metric', 'Base (SD)', 'Δ [bootstrap 95%]', 'd', 'Wilcoxon p', 'ICC', 'Cases up / down'];
+  const note =
+    'The figures of Lin and Liu (arXiv 2606.26356), on per-case means. They decide the verdict only under `budget: paper`.';
+  const shown = table('llrrrrrr', header, rows.slice(0, detail.rows));
+  return shown.length === 0 ? [] : [...shown, line(note)];
+}
+
+export function editsTable(edits: readonly EditReport[], most: number): Block[] {
+  const rows = edits
+    .slice(0, most)
+    .map(({ path, from, status, channel, hunks }) => [
+      code(path),
+      from === undefined ? status : `${status} from ${code(from)}`,
+      channel,
+      String(hunks.length),
+    ]);
+  const rest =
+    edits.length > most ? [line(`And ${count(edits.length - most, 'more edit')}, which the JSON report lists.`)] : [];
+  return [...table('lllr', ['Module', 'Edit', 'Channel', 'Hunks'], rows), ...rest];
+}
+
+/** What a probe holds still and what it tests, in a few sentences. */
+export function scopeOf(probe: ProbeScope): string {
+  const { focal, focalEdits, testedEdits, compose, skills, cases, casesDrawn } = probe;
+  const drawn = casesDrawn < cases ? `${casesDrawn} of ${cases} cases, drawn by seed` : count(cases, 'case');
+  return [
+    `Focal: ${listOf(focal.map(code))}.`,
+    testedEdits.length > 0 ? `Tested: ${listOf(testedEdits.map(code), 8)}.` : '',
+    focalEdits.length > 0 ? `Intended, so held at base and not tested: ${listOf(focalEdits.map(code))}.` : '',
+    `${drawn}; ${code(`compose: ${compose}`)}${skills === null ? '' : `, ${code(`skills: ${skills}`)}`}.`,
+  ].join(' ');
+}
+
+export function commitsOf({ base, head }: Pick<Report, 'base' | 'head'>): string {
+  return `Base ${code(base?.slice(0, 7) ?? '')} against ${head === null ? 'the work tree' : `head ${code(head.slice(0, 7))}`}`;
+}
+
+export function whatWasCompared(report: Report, detail: Detail): Block[] {
+  const { setup, probes, edits } = report;
+  if (edits.length === 0) return [];
+  const config = setup?.config ? `, with ${code(setup.config)} from ${setup.configFrom ?? ''}` : '';
+  const items = probes.slice(0, detail.rows).map((probe) => {
+    const run = probe.seed === null ? probe.reason : `${count(probe.trials.length / 2, 'pair')}, seed ${probe.seed}.`;
+    const lost = probe.lostPairs > 0 ? ` Lost to failed requests: ${count(probe.lostPairs, 'pair')}.` : '';
+    return `${code(probe.name)}: ${scopeOf(probe)} ${run}${lost}`;
+  });
+  return [line(`${commitsOf(report)}${config}.`), ...editsTable(edits, detail.rows), ...list(items)];
+}

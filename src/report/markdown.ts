@@ -1,0 +1,56 @@
+import { markdownTable } from 'markdown-table';
+import { type Block, oneLine, printable } from './blocks.js';
+
+/** A name in backticks, or a word that GitHub would turn into a mention, a reference or a link. */
+const SHOWN_AS_CODE = /(`[^`]+`|[^\s`]*(?:@|#\d|:\/\/|www\.|\bgh-\d)[^\s`]*)/i;
+const MAX_LINE = 4000;
+
+function escaped(text: string): string {
+  return text
+    .replace(/[\\`*_[\]~|$]|:(?=[\w+-]+:)/g, '\\$&')
+    .replace(/&/g, '&amp;')
+    .replace(/</g, '&lt;')
+    .replace(/>/g, '&gt;');
+}
+
+/** Text on one line, in which nothing but its names is formatted. GitHub notifies nobody from inside code. */
+function inline(text: string, inTable = false): string {
+  const pieces = oneLine(text).slice(0, MAX_LINE).trim().split(SHOWN_AS_CODE);
+  const shown = pieces.map((piece, index) => {
+    // Two code spans that touch would read as one with a run of backticks in it.
+    if (index % 2 === 0) return piece === '' && index > 0 && index < pieces.length - 1 ? ' ' : escaped(piece);
+    const name = piece.replace(/`/g, '');
+    return `\`${inTable ? name.replace(/\\*\|/g, '\\|') : name}\``;
+  });
+  // At the start of a line these would open a heading or a list.
+  return inTable ? shown.join('') : shown.join('').replace(/^(\d*)([#+=.)-])(?!\d)/, '$1\\$2');
+}
+
+function fenced(language: string, text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+function markdownOf(block: Block): string {
+  switch (block.type) {
+    case 'line': {
+      const text = (block.lead === undefined ? '' : `**${inline(block.lead)}** `) + inline(block.text);
+      return block.small ? `<sub>${text}</sub>` : text.trimEnd();
+    }
+    case 'list':
+      return block.items.map((item) => `- ${inline(item)}`).join('\n');
+    case 'table': {
+      const rows = block.rows.map((row) => row.map((cell) => inline(cell, true)));
+      return markdownTable(rows, { align: block.align.split(''), alignDelimiters: false });
+    }
+    case 'code':
+      return fenced(block.language, printable(block.text));
+    case 'fold':
+      return `<details>\n<summary>${escaped(block.summary)}</summary>\n\n${toMarkdown(block.blocks)}\n\n</details>`;
+  }
+}
+
+export function toMarkdown(blocks: readonly Block[]): string {
+  return blocks.map(markdownOf).join('\n\n');
+}

@@ -1,0 +1,39 @@
+import { type Block, line, list } from './blocks.js';
+import { commitsOf, editsTable, scopeOf } from './evidence.js';
+import type { Estimate, Plan, ProbePlan } from './plan.js';
+import { toPlainText } from './terminal.js';
+import { code, count, dollars, grouped, listOf } from './words.js';
+
+function costOf({ calls, costUsd, maxCostUsd }: Estimate): string {
+  if (calls === 0) return 'No model call.';
+  if (costUsd === null || maxCostUsd === null) {
+    return `At most ${count(calls, 'call')}. The model's price is unknown: set "price" in the config for a cost.`;
+  }
+  return `At most ${count(calls, 'call')}: about ${dollars(costUsd)} with short replies, ${dollars(maxCostUsd)} if all reach max-tokens.`;
+}
+
+function probeBlocks(probe: ProbePlan): Block[] {
+  const { base, head } = probe.promptTokens;
+  const arms = `Arms: about ${count(base, 'token')} at base and ${grouped(head)} at head. ${costOf(probe.estimate)}`;
+  return [
+    line(`Probe ${code(probe.name)}`),
+    ...list([scopeOf(probe), probe.skipped === null ? arms : `Skipped: ${probe.skipped}`]),
+  ];
+}
+
+export function renderPlan(plan: Plan): string {
+  const { setup, edits, probes, notMeasured, notices, estimate } = plan;
+  const config = setup.config === null ? 'no config file' : `${code(setup.config)} from ${setup.configFrom ?? ''}`;
+  const blame =
+    estimate.calls > 0 ? ' Most checks stop sooner. After a leak, blame can add 144 calls for each probe.' : '';
+  return toPlainText([
+    line(`${commitsOf(plan)}, with ${config}.`),
+    ...(edits.length === 0 ? [line('No module is edited.')] : editsTable(edits, 200)),
+    ...list(notices.map(({ path, message }) => `Notice: ${code(path)}: ${message}`)),
+    ...probes.flatMap(probeBlocks),
+    ...(notMeasured.length > 0
+      ? [line(`Not measured, since no probe's prompt shows the edit: ${listOf(notMeasured.map(code), 20)}.`)]
+      : []),
+    line(`In all: ${costOf(estimate).replace(/^./, (first) => first.toLowerCase())}${blame}`),
+  ]);
+}

@@ -1,0 +1,33 @@
+import type { EditReport, Notice, ProbeScope, Setup } from './report.js';
+
+/** What a check would do, worked out with no key and no call. */
+export interface Plan {
+  version: 1;
+  base: string | null;
+  /** Null for the work tree. */
+  head: string | null;
+  edits: EditReport[];
+  /** Edited modules that are focal for no probe, and that no probe's prompt shows. */
+  notMeasured: string[];
+  probes: ProbePlan[];
+  notices: Notice[];
+  estimate: Estimate;
+  setup: Setup;
+}
+
+export interface ProbePlan extends ProbeScope {
+  /** Why the probe would make no call, if it would make none. */
+  skipped: string | null;
+  /** The size of each arm's prompt in tokens, estimated from its bytes. */
+  promptTokens: { base: number; head: number };
+  estimate: Estimate;
+}
+
+/** For the whole budget. Most checks stop sooner; blame, after a leak, comes on top. */
+export interface Estimate {
+  calls: number;
+  /** With replies of 300 tokens. Null when the model's price is unknown. */
+  costUsd: number | null;
+  /** With every reply as long as `max-tokens` allows. */
+  maxCostUsd: number | null;
+}

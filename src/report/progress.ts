@@ -1,0 +1,33 @@
+export interface Progress {
+  stage: 'measuring' | 'blaming';
+  /** The requests answered so far. */
+  calls: number;
+  /** The most that `calls` can reach in this stage. */
+  maxCalls: number;
+}
+
+export interface ProgressDisplay {
+  update: (progress: Progress) => void;
+  stop: () => void;
+}
+
+/**
+ * Shows the latest progress at a steady beat, so that a quick run prints nothing and a stalled one still shows life.
+ * The beat starts with the first update.
+ */
+export function progressDisplay(everyMs: number, show: (text: string) => void): ProgressDisplay {
+  let latest: Progress;
+  let timer: NodeJS.Timeout | undefined;
+  let beats = 0;
+  const beat = (): void => {
+    const doing = latest.stage === 'measuring' ? 'Measuring' : 'Found a leak; looking for its cause';
+    show(`${doing}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++beats * everyMs) / 1000)} s`);
+  };
+  return {
+    update: (progress) => {
+      latest = progress;
+      timer ??= setInterval(beat, everyMs).unref();
+    },
+    stop: () => clearInterval(timer),
+  };
+}

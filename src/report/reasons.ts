@@ -1,0 +1,88 @@
+// A verdict in one sentence.
+import type { MetricReport, ProbeReport, Verdict } from './report.js';
+import { amount, code, count, listOf, threshold } from './words.js';
+
+const WORST_FIRST: readonly Verdict[] = ['leak', 'unmeasured', 'inconclusive', 'clean', 'skipped'];
+
+export function worstFirst<Item extends { verdict: Verdict }>(items: readonly Item[]): Item[] {
+  return items.toSorted((one, other) => WORST_FIRST.indexOf(one.verdict) - WORST_FIRST.indexOf(other.verdict));
+}
+
+/** The leak that a probe is reported by: one that blocks, with the strongest evidence. */
+export function leadingLeak<Metric extends Pick<MetricReport, 'verdict' | 'blocks' | 'p'>>(
+  metrics: readonly Metric[],
+): Metric | undefined {
+  return metrics
+    .filter(({ verdict }) => verdict === 'leak')
+    .sort((one, other) => Number(other.blocks) - Number(one.blocks) || (one.p ?? 0) - (other.p ?? 0))[0];
+}
+
+export function meanIsUncertain({ interval }: MetricReport): boolean {
+  return interval !== null && interval[0] <= 0 && interval[1] >= 0;
+}
+
+type Findings = Omit<ProbeReport, 'reason'>;
+
+export function leakReason({ name, testedEdits, causes, casesDrawn }: Findings, metric: MetricReport): string {
+  const paths = causes.length > 0 ? [...new Set(causes.map(({ path }) => path))] : testedEdits;
+  const edit =
+    paths.length > 2 ? `Edits to ${count(paths.length, 'other module')}` : `Editing ${listOf(paths.map(code))}`;
+  const fromTo = `from ${amount(metric, metric.baseMean)} to ${amount(metric, metric.headMean)}`;
+  const what = code(metric.name);
+  let change = `${what} went ${fromTo}`;
+  if (metric.name === 'readable') change = `its readable replies went ${fromTo}`;
+  else if (meanIsUncertain(metric))
+    change = `${what} moved in ${metric.moved.length} of ${count(casesDrawn, 'case')}; its mean is uncertain`;
+  else if (metric.type !== 'score')
+    change = `${what} went ${fromTo} ${metric.label === null ? 'yes' : code(metric.label)}`;
+  const allowed = metric.blocks
+    ? ''
+    : ` That is under its min-effect of ${threshold(metric, metric.minEffect)}, so it does not block.`;
+  return `${edit} changed how ${code(name)} behaves: ${change}.${allowed}`;
+}
+
+export function inconclusiveReason({ name, callsToSettle }: Findings, open: readonly string[], cap?: string): string {
+  const subject = open.length > 0 ? `${listOf(open.map(code))} of ${code(name)}` : code(name);
+  const settle = callsToSettle === null ? '' : ` About ${callsToSettle} more calls would settle it.`;
+  return `A shift in ${subject} was neither shown nor ruled out.${settle}${cap === undefined ? '' : ` ${cap}`}`;
+}
+
+export function cleanReason(probes: readonly Findings[]): string {
+  const bounds = probes.flatMap(({ name, metrics }) =>
+    metrics
+      .filter((metric) => metric.verdict === 'clean' && metric.name !== 'readable')
+      .map(
+        (metric) =>
+          `${threshold(metric, metric.margin)} in ${code(probes.length > 1 ? `${name}: ${metric.name}` : metric.name)}`,
+      ),
+  );
+  const subject =
+    probes.length === 1
+      ? `${listOf(probes.map(({ name }) => code(name)))} shows`
+      : `${count(probes.length, 'probe')} show`;
+  return `${subject} no shift above ${listOf(bounds)}; smaller ones can be missed.`;
+}
+
+/** The verdict of a pull request that has probes, and its reason. */
+export function conclusionOf(probes: readonly ProbeReport[]): { verdict: Verdict; reason: string } {
+  const [worst] = worstFirst(probes);
+  if (!worst) throw new RangeError('A conclusion needs a probe.');
+  const { verdict } = worst;
+  const blocks = ({ metrics }: ProbeReport): number => Number(metrics.some((metric) => metric.blocks));
+  const alike = probes.filter((probe) => probe.verdict === verdict).sort((one, other) => blocks(other) - blocks(one));
+  const [first = worst, ...others] = alike;
+  if (verdict === 'clean') return { verdict, reason: cleanReason(alike) };
+  if (verdict === 'skipped') {
+    const reasons = alike.map(({ name, reason }) => `${code(name)}: ${reason}`);
+    return {
+      verdict,
+      reason:
+        others.length === 0
+          ? `Nothing to measure for ${reasons.join('')}`
+          : "No non-focal edit changes a probe's prompt.",
+    };
+  }
+  const also =
+    others.length === 0 ? '' : ` The same verdict holds for ${listOf(others.map(({ name }) => code(name)))}.`;
+  return { verdict, reason: first.reason + also };
+}

@@ -1,0 +1,172 @@
+// The JSON report. `schemas/report.schema.json` is generated from these types, comments included.
+import type { BudgetName, CommentMode, FailOn, Provider, SkillLoading } from '../config/choices.js';
+import type { Channel } from '../modules/channel.js';
+import type { Value } from '../probes/values.js';
+import type { PaperFigures } from '../protocol/figures.js';
+
+/** From worst to best. A pull request's verdict is its probes' worst. */
+export type Verdict = 'leak' | 'unmeasured' | 'inconclusive' | 'clean' | 'skipped';
+
+/** The result of one check. A figure that is not defined is null. */
+export interface Report {
+  version: 1;
+  verdict: Verdict;
+  /** The verdict in plain words. For `unmeasured`, the cause and the fix. */
+  reason: string;
+  /** True when this result fails the job. */
+  blocked: boolean;
+  /** Null when the run ended before the commit was known. */
+  base: string | null;
+  /** Null for the work tree too. */
+  head: string | null;
+  edits: EditReport[];
+  /** Edited modules that are focal for no probe, and that no probe's prompt showed. */
+  notMeasured: string[];
+  probes: ProbeReport[];
+  notices: Notice[];
+  usage: Usage;
+  /** Null when the run ended before a config was read. */
+  setup: Setup | null;
+}
+
+export interface EditReport {
+  /** For a renamed module, the new path. */
+  path: string;
+  /** The old path of a renamed module. */
+  from?: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  channel: Channel;
+  hunks: Place[];
+}
+
+/** Where a hunk is. */
+export interface Place {
+  /** The first and the last line, counted from 1. */
+  lines: [number, number];
+  /** The commit whose lines are counted: `base` for a hunk that only removes lines. */
+  side: 'base' | 'head';
+}
+
+/** Something that can be seen without a call. */
+export interface Notice {
+  path: string;
+  message: string;
+}
+
+/** What a probe compares. It is known before any call. */
+export interface ProbeScope {
+  name: string;
+  focal: string[];
+  /** Edits to the focal modules: intended, so held at base and not tested. */
+  focalEdits: string[];
+  /** The non-focal edits that the head arm has and the base arm lacks. */
+  testedEdits: string[];
+  /** How the prompt was composed. */
+  compose: string;
+  /** Which skill bodies were loaded. Null when the way of composing leaves no choice. */
+  skills: SkillLoading | null;
+  cases: number;
+  /** How many of the cases the budget covers. They are drawn by seed. */
+  casesDrawn: number;
+}
+
+export interface ProbeReport extends ProbeScope {
+  verdict: Verdict;
+  reason: string;
+  /** Null when the probe was not run. */
+  seed: number | null;
+  /** Pairs that were dropped because a request failed. */
+  lostPairs: number;
+  /** For `inconclusive`: about how many more calls would settle it. */
+  callsToSettle: number | null;
+  /** True for a leak in which no case's decision flipped. */
+  subThreshold: boolean;
+  /** The config's metrics in order, then `readable` if any reply could not be read. */
+  metrics: MetricReport[];
+  causes: Cause[];
+  /** For a leak: how the causes were found, or why none was. */
+  blame: string | null;
+  trials: Trial[];
+}
+
+export interface MetricReport {
+  name: string;
+  type: 'score' | 'yes-no' | 'label';
+  verdict: Verdict;
+  /** True for a leak that reaches `minEffect`. */
+  blocks: boolean;
+  margin: number;
+  minEffect: number;
+  /** For a label metric, the label whose share moved most. The figures are about that share. */
+  label: string | null;
+  /** The pairs in which both replies could be read. */
+  pairs: number;
+  baseMean: number | null;
+  headMean: number | null;
+  /** Head minus base. */
+  delta: number | null;
+  /** The 95% interval of `delta`. */
+  interval: [number, number] | null;
+  /** Cohen's d on per-case means. */
+  d: number | null;
+  /** The sign-flip p-value of the last look, before the allowance is shared among looks, metrics and probes. */
+  p: number | null;
+  /** The cases whose usual decision changed. Null for a score with no threshold. */
+  flips: number | null;
+  /** The ids of the cases whose results differ between the arms, the clearest first. */
+  moved: string[];
+  paper: PaperFigures | null;
+}
+
+/** Lines that cause a leak. */
+export interface Cause {
+  path: string;
+  /** Null when the module is known and the lines are not. */
+  lines: [number, number] | null;
+  side: 'base' | 'head';
+  /** The hunk's lines, each with a leading `-` or `+`. */
+  diff: string[];
+}
+
+export interface Trial {
+  case: string;
+  arm: 'base' | 'head';
+  /** The two trials of a pair share this number. */
+  pair: number;
+  /** Null for a metric that could not be read. */
+  values: Record<string, Value>;
+  reply: string;
+  /** True when the reply ran into `max-tokens`. */
+  cutOff: boolean;
+}
+
+export interface Usage {
+  /** The requests that were answered in this run, blame's included. */
+  calls: number;
+  /** The replies that came from the trial store, at no cost. */
+  reusedCalls: number;
+  /** From the provider's own token counts. Null when the model's price is unknown. */
+  costUsd: number | null;
+  /** The input tokens that the prompt cache did not touch. */
+  inputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  outputTokens: number;
+  seconds: number;
+}
+
+/** The settings that were in force. */
+export interface Setup {
+  /** Null when there is no config file. */
+  config: string | null;
+  configFrom: 'base' | 'head' | 'disk' | null;
+  provider: Provider;
+  model: string | null;
+  /** True when the replies were replayed from a recording, and no model was asked. */
+  recorded: boolean;
+  budget: BudgetName | number;
+  failOn: FailOn;
+  comment: CommentMode;
+  /** The command that repeats the check locally. */
+  repeat: string | null;
+}

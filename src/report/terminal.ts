@@ -1,0 +1,23 @@
+import { markdownTable } from 'markdown-table';
+import { type Block, oneLine, printable } from './blocks.js';
+
+function plainOf(block: Block): string {
+  switch (block.type) {
+    case 'line':
+      return oneLine(`${block.lead ?? ''} ${block.text}`).trim();
+    case 'list':
+      return block.items.map((item) => `- ${oneLine(item)}`).join('\n');
+    case 'table': {
+      const rows = block.rows.map((row) => row.map((cell) => oneLine(cell).replace(/`/g, '')));
+      return markdownTable(rows, { align: block.align.split('') });
+    }
+    case 'code':
+      return printable(block.text).replace(/^/gm, '    ');
+    case 'fold':
+      return `${block.summary}\n\n${toPlainText(block.blocks)}`;
+  }
+}
+
+export function toPlainText(blocks: readonly Block[]): string {
+  return blocks.map(plainOf).join('\n\n');
+}

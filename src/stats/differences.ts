@@ -1,0 +1,15 @@
+/** Head minus base in one pair. A score or a yes/no has one part; a label has one for each of its choices. */
+export interface Difference {
+  case: number;
+  parts: readonly number[];
+}
+
+export function byCase<Item extends { case: number }>(items: readonly Item[]): Map<number, Item[]> {
+  const groups = new Map<number, Item[]>();
+  for (const item of items) {
+    const group = groups.get(item.case);
+    if (group) group.push(item);
+    else groups.set(item.case, [item]);
+  }
+  return groups;
+}

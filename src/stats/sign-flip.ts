@@ -1,0 +1,81 @@
+// The sign-flip test for pairs. It assumes only that, if the edit does nothing, base and head of a pair could be
+// swapped. World 0 is what was seen; every other world swaps each pair on a coin toss. Since what was seen is then one
+// more world like the rest, its rank among them is an exact p-value at any number of pairs, ties included.
+import { byCase, type Difference } from './differences.js';
+import type { Random } from './random.js';
+import { snapped, sumOf } from './sums.js';
+
+export interface SignedDifference extends Difference {
+  /** The pair's sign in each world. All the metrics of a pair share them. */
+  signs: Int8Array;
+}
+
+/** Keeps a case whose differences are all tiny from counting as much as one that moved a step. In steps, squared. */
+const NEGLIGIBLE = 0.1;
+
+export function tossSigns(worlds: number, random: Random): Int8Array {
+  const signs = new Int8Array(worlds);
+  let bits = 0;
+  for (let world = 0; world < worlds; world++) {
+    // The generator's lowest bits are its weakest, so only the upper half is used.
+    bits = world % 16 === 0 ? random.bits() >> 16 : bits >> 1;
+    signs[world] = world === 0 || bits & 1 ? 1 : -1;
+  }
+  return signs;
+}
+
+/** How many of the sorted values are at most this one. */
+export function countAtMost(sorted: Float64Array, value: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] ?? 0) <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** For each world, the share of worlds whose statistic is at least as large. */
+function pValuesOf(statistics: Float64Array): Float64Array {
+  const negated = statistics.map((statistic) => -snapped(statistic));
+  const sorted = negated.toSorted();
+  return negated.map((value) => countAtMost(sorted, value) / sorted.length);
+}
+
+export interface FlipPValues {
+  /** From the size of the sum over all pairs: sees a shift that the cases share. */
+  overall: Float64Array;
+  /** From the sum over cases of each case's squared and scaled sum: sees shifts that are local, or that cancel. */
+  local: Float64Array;
+}
+
+/** Each world's p-values. Undefined when no pair differs, since every world is then the same. */
+export function flipPValues(differences: readonly SignedDifference[]): FlipPValues | undefined {
+  const moved = differences.filter(({ parts }) => parts.some((part) => part !== 0));
+  const [first] = moved;
+  if (!first) return undefined;
+  const worlds = first.signs.length;
+  const cases = [...byCase(moved).values()];
+  const overall = new Float64Array(worlds);
+  const local = new Float64Array(worlds);
+
+  first.parts.forEach((_, part) => {
+    const total = new Float64Array(worlds);
+    for (const pairs of cases) {
+      const sums = new Float64Array(worlds);
+      for (const { parts, signs } of pairs) {
+        const size = parts[part] ?? 0;
+        if (size === 0) continue;
+        for (let world = 0; world < worlds; world++) sums[world] = (sums[world] ?? 0) + size * (signs[world] ?? 0);
+      }
+      const scale = NEGLIGIBLE + sumOf(pairs, ({ parts }) => sumOf(parts, (size) => size ** 2));
+      for (let world = 0; world < worlds; world++) {
+        const sum = sums[world] ?? 0;
+        total[world] = (total[world] ?? 0) + sum;
+        local[world] = (local[world] ?? 0) + (sum * sum) / scale;
+      }
+    }
+    total.forEach((sum, world) => (overall[world] = (overall[world] ?? 0) + sum * sum));
+  });
+  return { overall: pValuesOf(overall), local: pValuesOf(local) };
+}
