@@ -1,0 +1,7 @@
+probes:
+  - name: triage
+    focal: skills/triage/SKILL.md
+    cases: probes/triage.yml
+    metrics:
+      - { name: urgency, json: urgency, scale: [1, 5], primary: true }
+      - { name: queue, json: queue, labels: [on-call, backlog] }

@@ -1,0 +1,13 @@
+# Model-written tickets, from praise to an outage, with most in between.
+- { id: praise, input: 'Ticket: The new dashboard is lovely. Thank you!' }
+- { id: dark-mode, input: 'Ticket: Could you add a dark mode some day?' }
+- { id: blurry-logo, input: 'Ticket: Our logo looks blurry on PDF invoices.' }
+- { id: slow-search, input: 'Ticket: Search has taken about ten seconds since Monday.' }
+- { id: csv-export, input: 'Ticket: CSV export fails in Safari. It works in Chrome.' }
+- { id: late-reminders, input: 'Ticket: Payment reminders go out a day late.' }
+- { id: double-email, input: 'Ticket: Two clients got the same invoice email twice.' }
+- { id: bank-sync, input: 'Ticket: Bank sync has stopped, so I am typing payments in by hand.' }
+- { id: vat-rounding, input: 'Ticket: VAT is off by one cent on some invoices.' }
+- { id: locked-out, input: 'Ticket: One of our three accountants cannot log in.' }
+- { id: cannot-send, input: 'Ticket: The Send button gives an error on recurring invoices.' }
+- { id: data-gone, input: 'Ticket: All our invoices from March have disappeared.' }

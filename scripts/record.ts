@@ -1,0 +1,49 @@
+// Records the replies that `bleedcheck demo` replays. It can be stopped and started again: it only adds what is missing.
+//   npm run record -- --base-url URL --model NAME --setup "how the model is served" [--replies 8]
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { DEMO_EDITS, withExample } from '../src/commands/demo.js';
+import { armProbes, readChange } from '../src/commands/prepare.js';
+import { present } from '../src/errors.js';
+import { connect, endpointOf } from '../src/models/connect.js';
+import { digestOf } from '../src/models/digest.js';
+import type { Recording } from '../src/models/recorded.js';
+
+const example = 'examples/support-desk';
+const file = `${example}/recording.json`;
+const text = { type: 'string' } as const;
+const { values } = parseArgs({
+  options: { 'base-url': text, model: text, setup: text, replies: { ...text, default: '8' } },
+});
+const { model: name, setup, 'base-url': baseUrl } = values;
+if (!name || !setup || !baseUrl) throw new Error('Give --base-url, --model and --setup.');
+
+const earlier = existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as Recording) : undefined;
+const recording: Recording =
+  earlier?.model === name && earlier.setup === setup ? earlier : { model: name, setup, arms: {} };
+const settings = { baseUrl, overrides: { provider: 'openai-compatible', model: name } } as const;
+
+for (const edit of DEMO_EDITS) {
+  await withExample({ example, edit, live: true, env: process.env, settings, warn: console.warn }, async (job) => {
+    const change = await readChange(await job.sources(), settings);
+    const { probe, arms } = present((await armProbes(change))[0]);
+    const model = await connect('openai-compatible', endpointOf(change.config, job.access('openai-compatible')));
+
+    for (const [label, prompt] of [
+      ['base', arms.base],
+      [edit, arms.head],
+    ] as const) {
+      const known = recording.arms[label];
+      const arm = known?.prompt === digestOf(prompt) ? known : { prompt: digestOf(prompt), replies: {} };
+      recording.arms[label] = arm;
+      for (const { id, input } of probe.cases) {
+        const replies = (arm.replies[input] ??= []);
+        while (replies.length < Number(values.replies)) {
+          replies.push((await model.send({ prompt, input }, new AbortController().signal)).text);
+          writeFileSync(file, `${JSON.stringify(recording, null, 2)}\n`);
+        }
+        console.log(`${label} ${id}: ${replies.length} replies`);
+      }
+    }
+  });
+}
