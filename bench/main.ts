@@ -1,0 +1,25 @@
+// npm run bench [-- PART... --runs N --seed N]
+import { parseArgs } from 'node:util';
+import { benchAccuracy } from './accuracy.js';
+import { benchBilling } from './billing.js';
+import { benchBlame } from './blame.js';
+import { benchRealNoise } from './real-noise.js';
+import { benchSpeed } from './speed.js';
+
+const PARTS: Record<string, (runs: number, seed: number) => Promise<void>> = {
+  speed: benchSpeed,
+  accuracy: benchAccuracy,
+  blame: benchBlame,
+  'real-noise': benchRealNoise,
+  billing: benchBilling,
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: 'string', default: '2000' }, seed: { type: 'string', default: '1' } },
+});
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  const part = PARTS[name];
+  if (!part) throw new Error(`There is no part "${name}". The parts are: ${Object.keys(PARTS).join(', ')}.`);
+  await part(Number(values.runs), Number(values.seed));
+}

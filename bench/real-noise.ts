@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import { shuffle } from 'simple-statistics';
+import { budgetOf } from '../src/config/budgets.js';
+import type { BudgetName } from '../src/config/choices.js';
+import { configSchema } from '../src/config/schema.js';
+import { readYaml } from '../src/config/yaml.js';
+import { present } from '../src/errors.js';
+import type { Recording } from '../src/models/recorded.js';
+import { metricOf } from '../src/probes/metrics.js';
+import type { Value } from '../src/probes/values.js';
+import { ruleFor } from '../src/protocol/design.js';
+import { runExperiment } from '../src/protocol/experiment.js';
+import { seededRandom } from '../src/stats/random.js';
+import { type Rates, roundsOf } from './simulate.js';
+import { percent, printTable } from './table.js';
+
+const read = (path: string): string =>
+  readFileSync(new URL(`../examples/support-desk/${path}`, import.meta.url), 'utf8');
+
+/**
+ * Runs the gate on the example's recorded replies, dealt from a shuffled deck for each case and arm. Where both arms
+ * are base they share one deck, so any leak is a false alarm. A deck that runs out is shuffled again.
+ */
+export async function replayRates(
+  head: string,
+  budget: BudgetName,
+  runs: number,
+  seed: number,
+): Promise<Pick<Rates, 'leak' | 'clean' | 'calls'>> {
+  const { arms } = JSON.parse(read('recording.json')) as Recording;
+  const probe = present(readYaml('config', read('agent/.github/bleedcheck.yml'), configSchema).value.probes[0]);
+  const metrics = probe.metrics.map((spec) => metricOf(spec, budgetOf(budget), ''));
+  const valuesOf = (arm: string): Value[][][] =>
+    Object.values(present(arms[arm]).replies).map((replies) =>
+      replies.map((reply) => metrics.map((metric) => metric.read(reply))),
+    );
+  const recorded = [valuesOf('base'), valuesOf(head)] as const;
+  const cases = recorded[0].length;
+  const random = seededRandom(seed, 13);
+  const rates = { leak: 0, clean: 0, calls: 0 };
+
+  for (let run = 0; run < runs; run++) {
+    const decks = recorded.map((arm) => arm.map((): Value[][] => []));
+    const deal = (index: number, asked: 0 | 1): Value[] => {
+      const arm = head === 'base' ? 0 : asked;
+      const deck = present(decks[arm]?.[index]);
+      if (deck.length === 0) deck.push(...shuffle(present(recorded[arm][index]), random.float));
+      return present(deck.pop());
+    };
+    const rule = ruleFor({ cases, metrics, budget, probes: 1, seed: random.bits() >>> 0 });
+    const { verdict, pairs } = await runExperiment(rule, roundsOf(deal, random));
+    rates.leak += Number(verdict === 'leak') / runs;
+    rates.clean += Number(verdict === 'clean') / runs;
+    rates.calls += (2 * pairs.length) / runs;
+  }
+  return rates;
+}
+
+export async function benchRealNoise(runs: number, seed: number): Promise<void> {
+  const rows = [];
+  for (const [head, name] of Object.entries({
+    base: 'Base, split in two',
+    harmless: 'The harmless edit',
+    unrelated: 'The unrelated edit',
+  })) {
+    const [own, paper] = [
+      await replayRates(head, 'standard', runs, seed),
+      await replayRates(head, 'paper', runs, seed),
+    ];
+    rows.push([name, percent(own.leak), percent(own.clean), own.calls.toFixed(1), percent(paper.leak)]);
+  }
+  printTable(
+    `A real model's recorded replies, ${runs} shuffles a row`,
+    ['Arms', '`leak`', '`clean`', 'Calls', 'Paper: `leak`'],
+    rows,
+  );
+}

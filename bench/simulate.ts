@@ -1,0 +1,104 @@
+import { budgetOf } from '../src/config/budgets.js';
+import type { BudgetName } from '../src/config/choices.js';
+import { present } from '../src/errors.js';
+import { defaultMargin } from '../src/probes/metrics.js';
+import type { Kind, Value } from '../src/probes/values.js';
+import { ruleFor } from '../src/protocol/design.js';
+import { type Outcome, runExperiment, type RunRound } from '../src/protocol/experiment.js';
+import type { MetricRule, Pair } from '../src/protocol/measures.js';
+import { paperInterval } from '../src/protocol/paper-rule.js';
+import { type Random, seededRandom } from '../src/stats/random.js';
+import { sumOf } from '../src/stats/sums.js';
+import { drawLevel, type EditEffect, shiftBy, type SimulatedMetric, wholeScore } from './agents.js';
+
+export interface Scenario {
+  metric?: SimulatedMetric;
+  /** What the edit does to the first metric of the first probe. */
+  edit?: EditEffect;
+  cases?: number;
+  metrics?: number;
+  probes?: number;
+  /** How far every level drifts over 72 calls. */
+  drift?: number;
+  budget?: BudgetName;
+}
+
+/** Shares of the runs, and means over them. */
+export interface Rates {
+  leak: number;
+  clean: number;
+  calls: number;
+  /** How often the 95% interval of the first metric holds its true shift. */
+  covered: number;
+  /** The size of the true shift, and of the estimate. */
+  truth: number;
+  estimate: number;
+}
+
+export function metricRule(kind: Kind, budget: BudgetName): MetricRule {
+  return { name: kind.type, kind, primary: false, margin: defaultMargin(kind, budgetOf(budget)), minEffect: 0 };
+}
+
+/** Rounds in which a coin decides which arm is asked first, as on a real model. */
+export function roundsOf(ask: (index: number, arm: 0 | 1) => Value[], random: Random): RunRound<Pair> {
+  const runPair = (index: number): Pair =>
+    random.float() < 0.5
+      ? { case: index, base: ask(index, 0), head: ask(index, 1) }
+      : { case: index, head: ask(index, 1), base: ask(index, 0) };
+  return (round) => Promise.resolve({ pairs: round.map(runPair), lost: [] });
+}
+
+interface Simulated {
+  outcome: Outcome<Pair>;
+  covered: boolean;
+  truth: number;
+  estimate: number;
+}
+
+async function simulateProbe(scenario: Scenario, agent: Random, noise: Random): Promise<Simulated> {
+  const { metric = wholeScore, edit = shiftBy(0), cases = 12, metrics = 1, probes = 1, drift = 0 } = scenario;
+  const { budget = 'standard' } = scenario;
+  const seed = agent.bits() >>> 0;
+  const levels = Array.from({ length: cases }, (_, index) =>
+    Array.from({ length: metrics }, (_, which) => (which === 0 ? edit : shiftBy(0))(drawLevel(agent), index)),
+  );
+  let calls = 0;
+  const ask = (index: number, arm: 0 | 1): Value[] => {
+    const drifted = (drift * calls++) / 72;
+    return present(levels[index]).map((level) => metric.reply(level[arm] + drifted, noise));
+  };
+  const rules = Array.from({ length: metrics }, () => metricRule(metric.kind, budget));
+  const outcome = await runExperiment(ruleFor({ cases, metrics: rules, budget, probes, seed }), roundsOf(ask, noise));
+
+  const effect = present(outcome.judgements[0]?.effect);
+  const expected = (level: number): number => present(metric.expected(level + (drift * calls) / 144)[effect.part]);
+  const truth = sumOf(levels, ([[base, head] = [0, 0]]) => expected(head) - expected(base)) / cases;
+  const [low, high] = budget === 'paper' ? paperInterval(effect, seed) : effect.interval;
+  const direction = truth < 0 ? -1 : 1;
+  return {
+    outcome,
+    covered: low <= truth + 1e-9 && truth - 1e-9 <= high,
+    truth: direction * truth,
+    estimate: direction * effect.delta,
+  };
+}
+
+/** Runs the shipped decision code on fresh simulated agents. A seed gives the same agents under every budget. */
+export async function simulate(scenario: Scenario, runs: number, seed: number): Promise<Rates> {
+  const [agent, noise] = [seededRandom(seed, 10), seededRandom(seed, 11)];
+  const rates = { leak: 0, clean: 0, calls: 0, covered: 0, truth: 0, estimate: 0 };
+  for (let run = 0; run < runs; run++) {
+    const first = await simulateProbe(scenario, agent, noise);
+    const outcomes = [first.outcome];
+    while (outcomes.length < (scenario.probes ?? 1)) {
+      outcomes.push((await simulateProbe({ ...scenario, edit: undefined }, agent, noise)).outcome);
+    }
+    rates.leak += Number(outcomes.some(({ verdict }) => verdict === 'leak')) / runs;
+    rates.clean += Number(outcomes.every(({ verdict }) => verdict === 'clean')) / runs;
+    rates.calls += sumOf(outcomes, ({ pairs }) => 2 * pairs.length) / runs;
+    rates.covered += Number(first.covered) / runs;
+    rates.truth += first.truth / runs;
+    rates.estimate += first.estimate / runs;
+  }
+  return rates;
+}

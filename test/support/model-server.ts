@@ -1,0 +1,121 @@
+// A simulated model behind the Messages API and the chat completions API, with a prompt cache like Anthropic's.
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sendJson, serve } from './server.js';
+
+interface Block {
+  type: string;
+  text: string;
+  cache_control?: unknown;
+}
+
+interface Body extends Record<string, unknown> {
+  system?: Block[];
+  messages: { role: string; content: string | Block[] }[];
+}
+
+export interface Call {
+  /** All the text before the case. */
+  prompt: string;
+  input: string;
+  /** Counts from 0. */
+  number: number;
+  body: Body;
+  headers: IncomingHttpHeaders;
+}
+
+export type Answer =
+  | string
+  | { text: string; stop: string }
+  | { status: number; message?: string; code?: string; headers?: Record<string, string> }
+  | { raw: (response: ServerResponse) => void };
+
+export type Agent = (call: Call) => Answer | Promise<Answer>;
+
+export interface ModelServer {
+  url: string;
+  calls: Call[];
+  /** The prefixes in the prompt cache. */
+  cached: Set<string>;
+  /** The most requests that were open at once. */
+  peak: number;
+  tokens: { input: number; cacheRead: number; cacheWrite: number; output: number };
+  agent: Agent;
+}
+
+const tokensOf = (text: string): number => Math.ceil(text.length / 4);
+const blocksOf = (content: string | Block[]): Block[] =>
+  typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+const textOf = (blocks: Block[]): string => blocks.map(({ text }) => text).join('\n\n');
+
+export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServer> {
+  let open = 0;
+  const server: ModelServer = {
+    url: '',
+    calls: [],
+    cached: new Set(),
+    peak: 0,
+    tokens: { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 },
+    agent,
+  };
+
+  server.url = await serve(async (request, raw, response) => {
+    const body = JSON.parse(raw.toString()) as Body;
+    const blocks = [...(body.system ?? []), ...body.messages.flatMap(({ content }) => blocksOf(content))];
+    const call = {
+      prompt: textOf(blocks.slice(0, -1)),
+      input: textOf(blocks.slice(-1)),
+      number: server.calls.length,
+      body,
+      headers: request.headers,
+    };
+    server.calls.push(call);
+    const prefix = textOf(blocks.slice(0, blocks.findLastIndex((block) => block.cache_control) + 1));
+    const hit = server.cached.has(prefix);
+    server.peak = Math.max(server.peak, ++open);
+    if (delayMs > 0) await sleep(delayMs);
+    const answer = await server.agent(call);
+    open--;
+
+    if (typeof answer === 'object' && 'raw' in answer) return answer.raw(response);
+    if (typeof answer === 'object' && 'status' in answer) {
+      const error = { type: 'api_error', message: answer.message ?? 'Failed', details: { error_code: answer.code } };
+      return sendJson(response, answer.status, { type: 'error', error }, answer.headers);
+    }
+    const { text, stop } = typeof answer === 'string' ? { text: answer, stop: undefined } : answer;
+    server.cached.add(prefix);
+    const input = tokensOf(textOf(blocks)) - tokensOf(prefix);
+    const used = {
+      input,
+      cacheRead: hit ? tokensOf(prefix) : 0,
+      cacheWrite: hit ? 0 : tokensOf(prefix),
+      output: tokensOf(text),
+    };
+    for (const kind of ['input', 'cacheRead', 'cacheWrite', 'output'] as const) server.tokens[kind] += used[kind];
+
+    if (request.url?.endsWith('/chat/completions')) {
+      const choices = [{ index: 0, finish_reason: stop ?? 'stop', message: { role: 'assistant', content: text } }];
+      return sendJson(response, 200, {
+        object: 'chat.completion',
+        choices,
+        usage: { prompt_tokens: input, completion_tokens: used.output },
+      });
+    }
+    sendJson(response, 200, {
+      type: 'message',
+      role: 'assistant',
+      content: [
+        { type: 'thinking', thinking: '{"score": 0}', signature: 's' },
+        { type: 'text', text },
+      ],
+      stop_reason: stop ?? 'end_turn',
+      usage: {
+        input_tokens: input,
+        cache_read_input_tokens: used.cacheRead || null,
+        cache_creation_input_tokens: used.cacheWrite || null,
+        output_tokens: used.output,
+      },
+    });
+  });
+  return server;
+}

@@ -1,0 +1,26 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { onCleanUp } from './cleanup.js';
+
+type Handler = (request: IncomingMessage, body: Buffer, response: ServerResponse) => unknown;
+
+/** Serves on a free loopback port until the test ends, and gives the address. */
+export async function serve(handle: Handler): Promise<string> {
+  const server = createServer((request, response) => {
+    buffer(request).then(
+      (body) => handle(request, body, response),
+      () => response.destroy(),
+    );
+  });
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onCleanUp(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+export function sendJson(response: ServerResponse, status: number, data: unknown, headers = {}): void {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(data));
+}

@@ -1,0 +1,120 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { stringify } from 'yaml';
+import { casesSchema, configSchema } from '../../src/config/schema.js';
+import { readYaml } from '../../src/config/yaml.js';
+import { UserError } from '../../src/errors.js';
+import { decodeText } from '../../src/repo/text.js';
+
+const probe = (metric, cases = '[one]') =>
+  `probes:\n  - name: p\n    focal: a.md\n    cases: ${cases}\n    metrics:\n      - ${metric}\n`;
+const readConfig = (text) => readYaml('c.yml', text, configSchema).value;
+const readCases = (text) => readYaml('cases.yml', text, casesSchema).value;
+
+describe('a fault in the config names its line and its fix', () => {
+  it.each([
+    ['model: m\nmodlues: [a.md]', 'c.yml:2: The file has an unknown key "modlues". Did you mean "modules"?'],
+    ['api-key: secret', 'c.yml:1: The file has an unknown key "api-key". The keys are: model,'],
+    [
+      '\nskills: catalogue',
+      'c.yml:2: skills must be one of co-loaded, catalog, all, but is "catalogue". Did you mean "catalog"?',
+    ],
+    ['budget: 3', 'c.yml:1: budget must be at least 24.'],
+    ['compose: { file: [a.md] }', 'c.yml:1: compose has an unknown key "file". Did you mean "files"?'],
+    ['modules: [../a.md]', "modules[0] must be a path from the repository's root"],
+    ['params:\n  seed: 1', 'c.yml:2: params.seed cannot be set here.'],
+    ['model: a\nmodel: b', 'c.yml:2: This is not valid YAML (Map keys must be unique). Remove one of the two.'],
+    [
+      'probes:\n\t- name: p',
+      'c.yml:2: This is not valid YAML (Tabs are not allowed as indentation). Indent with spaces.',
+    ],
+    ['```yaml\nmodel: m\n```', 'Remove the ``` lines.'],
+    ['model:\u00A0m\nbudget: quick', 'This line has a non-breaking space'],
+    ['modules: [**/SKILL.md]', 'Quote text that starts with "*".'],
+    ['', 'c.yml:1: The file must be a set of "key: value" lines, but is empty.'],
+    ['probes:\n  - name: p\n    focal: a.md\n    cases: c.yml', 'c.yml:2: probes[0].metrics is missing. Add it.'],
+    [probe('{ name: m, jsn: x }'), 'c.yml:6: probes[0].metrics[0] has an unknown key "jsn". Did you mean "json"?'],
+    [probe('{ name: m }'), 'c.yml:6: probes[0].metrics[0] needs exactly one of "json" and "regex".'],
+    [probe('{ name: m, json: x, scale: [5, 1] }'), 'scale must be [lowest, highest]'],
+    [probe("{ name: m, regex: '(' }"), 'c.yml:6: probes[0].metrics[0].regex does not compile'],
+    [probe('{ name: m, json: x, labels: [a, A] }'), 'repeats the label "a"'],
+    [probe('{ name: m, json: x, margin: 20 }'), 'has a margin that covers its whole range. Keep it under 1.'],
+    [probe('{ name: m, json: x }', '[]'), 'c.yml:4: probes[0].cases is empty.'],
+    [
+      probe('{ name: m, json: x }', '[{ id: a, inptu: b }]'),
+      'probes[0].cases[0] has an unknown key "inptu". Did you mean "input"?',
+    ],
+  ])('%j', (text, message) => {
+    expect(() => readConfig(text)).toThrow(message);
+  });
+
+  it('whatever the file holds', () => {
+    const keys = fc.constantFrom(
+      'probes',
+      'modules',
+      'compose',
+      'metrics',
+      'cases',
+      'name',
+      'focal',
+      'params',
+      'files',
+    );
+    const { tree } = fc.letrec((tie) => ({
+      tree: fc.oneof(
+        { maxDepth: 4 },
+        fc.jsonValue({ maxDepth: 0 }),
+        fc.array(tie('tree'), { maxLength: 3 }),
+        fc.dictionary(keys, tie('tree')),
+      ),
+    }));
+    fc.assert(
+      fc.property(
+        fc.oneof(
+          tree.map((value) => stringify(value)),
+          fc.string(),
+        ),
+        (text) => {
+          try {
+            return readConfig(text).probes.every(({ metrics }) => metrics.length > 0);
+          } catch (error) {
+            return (
+              error instanceof UserError &&
+              /^c\.yml(:\d+)?: /.test(error.message) &&
+              !/Invalid (input|option)/.test(error.message)
+            );
+          }
+        },
+      ),
+    );
+  });
+});
+
+describe('cases', () => {
+  it('are text or { id, input }, kept as they were typed', () => {
+    expect(readCases('- Plain\n- { id: 007, input: 1.50 }\n- input: No id')).toEqual([
+      { id: 'case-1', input: 'Plain' },
+      { id: '007', input: '1.50' },
+      { id: 'case-3', input: 'No id' },
+    ]);
+  });
+
+  it.each([
+    ['- { id: a, input: x }\n- { id: a, input: y }', 'cases.yml:2: Item [1] repeats the id "a".'],
+    ['- one\n- Ticket: it broke', 'cases.yml:2: Item [1] has an unknown key "Ticket".'],
+    ['id: a', 'cases.yml:1: The file must be a list'],
+  ])('%j is refused', (text, message) => {
+    expect(() => readCases(text)).toThrow(message);
+  });
+
+  const text = '- Café “one” €\r\n- Two\r\n';
+  it.each([
+    ['UTF-8 with a BOM', Buffer.from(`\uFEFF${text}`)],
+    ['UTF-16LE', Buffer.from(`\uFEFF${text}`, 'utf16le')],
+    ['UTF-16BE', Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
+    ['UTF-16 with no BOM', Buffer.from(text, 'utf16le')],
+    ['Windows-1252', Buffer.from('- Caf\xe9 \x93one\x94 \x80\r\n- Two\r\n', 'latin1')],
+  ])('read the same from %s', (_, bytes) => {
+    expect(readCases(decodeText(bytes)).map(({ input }) => input)).toEqual(['Café “one” €', 'Two']);
+  });
+});
