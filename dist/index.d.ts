@@ -115,6 +115,8 @@ interface ProbeScope {
 interface ProbeReport extends ProbeScope {
 	verdict: Verdict;
 	reason: string;
+	/** What else a reader should know about this result. */
+	notes: string[];
 	/** Null when the probe was not run. */
 	seed: number | null;
 	/** Pairs that were dropped because a request failed. */
@@ -292,6 +294,10 @@ export interface ComposeOptions extends RepositoryOptions {
 	/** The default is the work tree. */
 	ref?: string;
 	probe?: string;
+	/** Gives an arm of the check against this branch, and not the prompt of one commit. */
+	base?: string;
+	/** With `base`: which arm. The default is `head`. */
+	arm?: "base" | "head";
 }
 export interface DemoOptions extends RunOptions {
 	edit?: "unrelated" | "harmless";

@@ -7,7 +7,7 @@ import { plan as runPlan } from './commands/plan.js';
 import type { PromptMessage } from './compose/composition.js';
 import type { BudgetName, FailOn, Provider } from './config/choices.js';
 import { camelCase, readSettings } from './config/settings.js';
-import { UserError } from './errors.js';
+import { suggestion, UserError } from './errors.js';
 import type { Plan } from './report/plan.js';
 import type { Progress } from './report/progress.js';
 import type { Report } from './report/report.js';
@@ -62,6 +62,10 @@ export interface ComposeOptions extends RepositoryOptions {
   /** The default is the work tree. */
   ref?: string;
   probe?: string;
+  /** Gives an arm of the check against this branch, and not the prompt of one commit. */
+  base?: string;
+  /** With `base`: which arm. The default is `head`. */
+  arm?: 'base' | 'head';
 }
 
 export interface DemoOptions extends RunOptions {
@@ -70,7 +74,17 @@ export interface DemoOptions extends RunOptions {
   live?: boolean;
 }
 
+const OPTIONS = Object.keys({
+  ...{ cwd: 0, config: 0, base: 0, head: 0, cache: 0, cacheDir: 0, ref: 0, probe: 0, arm: 0, edit: 0, live: 0 },
+  ...{ model: 0, provider: 0, budget: 0, apiKey: 0, baseUrl: 0, seed: 0, maxUsd: 0, maxCalls: 0, concurrency: 0 },
+  ...{ failOn: 0, signal: 0, onProgress: 0, onWarning: 0 },
+} satisfies Record<keyof (CheckOptions & ComposeOptions & DemoOptions), 0>);
+
 function localOf(options: Partial<CheckOptions>): Local {
+  // JavaScript has no type check, and a misspelt cap must not be dropped in silence.
+  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
+  if (unknown !== undefined) throw new UserError(`There is no option "${unknown}".${suggestion(unknown, OPTIONS)}`);
+
   const { cwd = process.cwd(), base, head, apiKey, signal, onProgress } = options;
   const settings = readSettings(
     (name) => Reflect.get(options, camelCase(name)),
@@ -101,7 +115,7 @@ export async function plan(options: PlanOptions): Promise<Plan> {
 /** The composed prompt, as the messages that come before a case. */
 export async function compose(options: ComposeOptions = {}): Promise<PromptMessage[]> {
   const job = await localJob(localOf({ ...options, head: options.ref }));
-  return runCompose(await job.sources(), job.settings, options.probe);
+  return runCompose(await job.sources(), job.settings, options);
 }
 
 /** The gate on the example agent, with a real model's recorded replies. */

@@ -55,14 +55,16 @@ export async function requireNamedFiles(probe: Probe, snapshots: readonly Snapsh
     if ((await Promise.all(snapshots.map((snapshot) => fileAt(snapshot, path)))).some(Boolean)) continue;
     const key = probe.focal.includes(path) ? 'focal' : 'compose';
     const paths = snapshots.flatMap(({ files }) => [...files.keys()]);
-    const fix = suggestion(path, paths) || " Give a committed file's path from the repository's root.";
-    throw new UserError(
-      `${probe.where(key)}: "${path}", in the ${key} of probe "${probe.name}", does not exist.${fix}`,
-    );
+    const inside = paths.find((file) => file.startsWith(path.replace(/\/?$/, '/')) && file.endsWith('.md'));
+    const fix =
+      (inside && ` It is a folder: name a file, such as "${inside}".`) ??
+      (suggestion(path, paths) || " Give a committed file's path from the repository's root.");
+    throw new UserError(`${probe.where(key)}: "${path}", in the ${key} of probe "${probe.name}", is not a file.${fix}`);
   }
 }
 
 function whySkipped(focalIsNew: boolean, edits: readonly Edit[], focalEdits: readonly Edit[]): string {
+  if (edits.length === 0) return 'No module was edited.';
   if (focalIsNew) return 'Its focal modules are new, so there is no earlier behaviour to protect.';
   if (edits.length === focalEdits.length) return 'Only its focal modules were edited, and those edits are intended.';
   return 'The non-focal edits do not change its prompt.';

@@ -85,9 +85,11 @@ export async function runPlan(flags: Flags): Promise<void> {
   deliver(renderPlan(planned), planned, flags);
 }
 
-export async function runCompose(flags: Flags & { ref?: string; probe?: string }): Promise<void> {
+export async function runCompose(
+  flags: Flags & { ref?: string; probe?: string; arm?: 'base' | 'head' },
+): Promise<void> {
   const job = await localJob(localOf({ ...flags, head: flags.ref }));
-  const prompt = await compose(await job.sources(), job.settings, flags.probe);
+  const prompt = await compose(await job.sources(), job.settings, flags);
   const labelled = prompt.some(({ role }) => role !== 'system');
   const text = prompt.map(({ role, content }) => (labelled ? `[${role}]\n${content}` : content)).join('\n\n');
   deliver(process.stdout.isTTY ? printable(text) : text, prompt, flags);

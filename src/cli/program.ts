@@ -50,6 +50,8 @@ export function program(): Command {
     .description('print the composed prompt')
     .option('--ref <ref>', 'the commit to compose (default: the work tree)')
     .option('--probe <name>', 'the probe whose prompt to compose (default: the only one)')
+    .option('--base <ref>', 'print an arm of the check against this branch, with the edited skills loaded')
+    .addOption(new Option('--arm <name>', 'with --base: the arm to print (default: head)').choices(['base', 'head']))
     .action(runCompose);
   withFlags(
     root.command('demo'),

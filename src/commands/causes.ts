@@ -67,9 +67,16 @@ export async function findCauses(
   );
   const random = seededRandom(test.seed, STREAMS.blame);
   let duels = 0;
+  let stopped: string | undefined;
   const found = await blame(suspects, signatureOf(leak.measure, leak.effect, leak.local), async (base, head) => {
     const prompts = await Promise.all([arms.withOnly(selectionOf(base)), arms.withOnly(selectionOf(head))]);
-    return roundsOn(dispatcher.contrast(prompts, { ...test, duel: duels++ }), probe, random);
+    const runRound = roundsOn(dispatcher.contrast(prompts, { ...test, duel: duels++ }), probe, random);
+    return async (cases, spare) => {
+      const round = await runRound(cases, spare);
+      stopped ??= round.stop?.reason;
+      return round;
+    };
   });
-  return describe(found, suspects);
+  const { causes, blame: how } = describe(found, suspects);
+  return { causes, blame: stopped === undefined ? how : `${how ?? ''} Blame was cut short. ${stopped}` };
 }

@@ -35,11 +35,12 @@ export async function configNotices(
 ): Promise<Notice[]> {
   if (rules.from === null || rules.from === 'disk') return [];
   const caseFiles = rules.config.value.probes.flatMap(({ cases }) => (typeof cases === 'string' ? [cases] : []));
+  const sooner = sources.head.commit === null ? ' To try it now, pass a copy of the config with --config.' : '';
   const notices: Notice[] = [];
   for (const path of rules.from === 'base' ? new Set([rules.path, ...caseFiles]) : []) {
     const message =
       'This change edits the gate itself. The check used the version at base; the new one applies once it is merged.';
-    if (await differs(path, sources)) notices.push({ path, message });
+    if (await differs(path, sources)) notices.push({ path, message: message + sooner });
   }
   if (rules.from === 'head')
     notices.push({ path: rules.path, message: 'Base has no config, so the one in this change was used.' });

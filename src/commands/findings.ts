@@ -69,7 +69,8 @@ function unreadableReason({ probe }: Run, metric: MetricReport, trials: readonly
 function failureReason({ probe, outcome: { stop, lost, pairs } }: Run): string {
   if (stop?.cause === 'error') return stop.reason;
   const [first] = lost;
-  if (first === undefined) return `${stop?.reason ?? ''} No pair of ${code(probe.name)} was run. Raise the cap.`;
+  if (first === undefined)
+    return `${stop?.reason ?? ''} No pair of ${code(probe.name)} was run. Raise the cap, or lower max-tokens.`;
   return `${code(probe.name)} lost ${lost.length} of ${count(lost.length + pairs.length, 'pair')} to failed requests. ${first}`;
 }
 
@@ -91,6 +92,11 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
     .filter(({ measure, needsMargin }) => measure.name !== READABLE || needsMargin)
     .map((judgement) => metricReport(judgement, run));
   const flips = metrics.flatMap((metric) => metric.flips ?? []);
+  const trials = trialsOf(run);
+  // A leak takes the first line, and must not hide a metric that reads nothing even under base.
+  const unread = metrics.filter(
+    ({ name }) => verdict === 'leak' && trials.every(({ values }) => values[name] === null),
+  );
   const findings = {
     ...run.scope,
     verdict,
@@ -104,7 +110,8 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
       flips.every((flipped) => flipped === 0),
     metrics,
     ...causes,
-    trials: trialsOf(run),
+    trials,
+    notes: unread.map((metric) => unreadableReason(run, metric, trials)),
   };
   return { ...findings, reason: reasonOf(run, findings) };
 }
@@ -112,5 +119,5 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
 /** A probe that made no call. */
 export function unrunProbe(scope: ProbeScope, verdict: 'skipped' | 'unmeasured', reason: string): ProbeReport {
   const nothing = { seed: null, lostPairs: 0, callsToSettle: null, subThreshold: false, blame: null };
-  return { ...scope, verdict, reason, ...nothing, metrics: [], causes: [], trials: [] };
+  return { ...scope, verdict, reason, ...nothing, metrics: [], causes: [], trials: [], notes: [] };
 }

@@ -1,4 +1,4 @@
-import type { Config } from '../config/schema.js';
+import { type Config, DEFAULT_MAX_USD } from '../config/schema.js';
 import { connect, endpointOf, modelName } from '../models/connect.js';
 import { Dispatcher } from '../models/dispatcher.js';
 import { priceOf } from '../models/prices.js';
@@ -34,7 +34,10 @@ export async function openLab(job: Job, config: Config): Promise<Lab> {
   const endpoint = endpointOf(config, job.access(provider));
   const [model, store] = await Promise.all([job.recording ?? connect(provider, endpoint), job.openStore()]);
   const price = priceOf(modelName(config), config);
-  if (!price && (provider === 'anthropic' || endpoint.apiKey !== undefined)) {
+  // A server that takes no key is as a rule local and free, unless its user has set a cap.
+  const mayCost =
+    endpoint.apiKey !== undefined || 'max-usd' in job.settings.overrides || config['max-usd'] !== DEFAULT_MAX_USD;
+  if (!price && mayCost) {
     job.warn(
       `The price of ${endpoint.name} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
     );

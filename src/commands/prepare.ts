@@ -6,6 +6,7 @@ import type { Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
 import { modelName } from '../models/connect.js';
 import { type Edit, findEdits } from '../modules/edits.js';
+import { findModules } from '../modules/find.js';
 import { loadProbes, type Probe } from '../probes/probe.js';
 import { drawnCount } from '../protocol/schedule.js';
 import type { Notice, ProbeScope, Setup } from '../report/report.js';
@@ -26,16 +27,23 @@ export interface ArmedProbe {
   arms: Arms;
 }
 
-async function changeUnder(rules: Rules, sources: Sources, settings: Settings): Promise<Change> {
-  const config = rules.config.value;
-  const edits = await findEdits(sources.base, sources.head, modulePatterns(config));
-  return { ...sources, rules, config, edits, notices: await configNotices(sources, rules, edits, settings) };
+/** A list that matches nothing would pass every edit that it was meant to catch. */
+async function requireModules({ config }: Rules, { base, head }: Sources): Promise<void> {
+  const named = config.value.modules.filter(
+    (pattern) => !DEFAULT_MODULES.includes(pattern) && !pattern.startsWith('!'),
+  );
+  if (named.length < config.value.modules.filter((pattern) => !pattern.startsWith('!')).length) return;
+  for (const snapshot of [base, head]) if ((await findModules(snapshot, named)).length > 0) return;
+  throw new UserError(
+    `${config.where('modules')}: No file matches "modules" (${named.join(', ')}). Give paths or globs from the repository's root.`,
+  );
 }
 
 /** A broken config at base would block the change that mends it. That change passes, if it edits no module. */
 async function repairOf(fault: UserError, sources: Sources, settings: Settings): Promise<Change> {
   const rules = await loadRules({ base: sources.head, head: sources.head }, settings).catch(() => undefined);
   if (!rules) throw fault;
+  await requireModules(rules, sources);
   const config = rules.config.value;
   const patterns = [...modulePatterns(config), ...DEFAULT_MODULES].filter(
     (pattern) => !config.modules.includes(pattern) || !pattern.startsWith('!'),
@@ -51,11 +59,14 @@ export async function readChange(sources: Sources, settings: Settings): Promise<
   let rules: Rules;
   try {
     rules = await loadRules(sources, settings);
+    await requireModules(rules, sources);
   } catch (error) {
     if (error instanceof UserError) return repairOf(error, sources, settings);
     throw error;
   }
-  return changeUnder(rules, sources, settings);
+  const config = rules.config.value;
+  const edits = await findEdits(sources.base, sources.head, modulePatterns(config));
+  return { ...sources, rules, config, edits, notices: await configNotices(sources, rules, edits, settings) };
 }
 
 export async function armProbes(change: Change): Promise<ArmedProbe[]> {

@@ -15,13 +15,13 @@ const TYPE_WORDS: Record<string, string> = {
 };
 
 /** An object that refuses unknown keys, and suggests the nearest known one. */
-export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+export function mapping<Shape extends z.ZodRawShape>(shape: Shape, hint = ''): z.ZodObject<Shape, z.core.$strict> {
   const known = Object.keys(shape);
   return z.strictObject(shape, {
     error: (issue) => {
       if (issue.code !== 'unrecognized_keys') return undefined;
       const key = present(issue.keys[0]);
-      return `has an unknown key "${key}".${suggestion(key, known) || ` The keys are: ${known.join(', ')}.`}`;
+      return `has an unknown key "${key}".${suggestion(key, known) || ` The keys are: ${known.join(', ')}.${hint}`}`;
     },
   });
 }

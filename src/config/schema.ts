@@ -4,6 +4,7 @@ import { BUDGET_NAMES, COMMENT_MODES, DEFAULT_MODULES, FAIL_ON, PROVIDERS, SKILL
 import { mapping } from './issues.js';
 import { compileRegex, JSON_PATH } from './readers.js';
 
+export const DEFAULT_MAX_USD = 5;
 const MAX_CASES = 10_000;
 
 const text = z.string().regex(/\S/, 'is empty. Fill it in.');
@@ -32,7 +33,7 @@ function distinct<Item>(key: string, nameOf: (item: Item) => string) {
 export const casesSchema = z
   .array(
     z.union(
-      [text, mapping({ id: text.optional(), input: text })],
+      [text, mapping({ id: text.optional(), input: text }, ' Put quotes around text that holds ": ".')],
       'must be text or { id, input }. Put quotes around a bare number.',
     ),
   )
@@ -125,7 +126,7 @@ export const overridable = {
       `must be one of ${BUDGET_NAMES.join(', ')}, or a number of calls.`,
     )
     .default('standard'),
-  'max-usd': usd.default(5),
+  'max-usd': usd.default(DEFAULT_MAX_USD),
   'max-calls': z.int().nonnegative().optional(),
   concurrency: z.int().min(1).max(256).default(8),
   'fail-on': z.enum(FAIL_ON).default('leak'),

@@ -62,6 +62,10 @@ export function failureOf(error: unknown, http: HttpError | undefined, endpoint:
   if (status === 401 || status === 403) {
     return new RequestFailure('fatal', `The provider refused the key ${said}. Put a valid key in ${keyName}.`);
   }
+  if (status === 404 && !/model/i.test(http.message)) {
+    const fix = 'Check model and base-url: an OpenAI-compatible address ends in /v1, and an Anthropic one does not.';
+    return new RequestFailure('fatal', `The provider has no such address, or no model "${name}" ${said}. ${fix}`);
+  }
   if (status === 404) {
     return new RequestFailure(
       'fatal',

@@ -6,6 +6,9 @@ import type { Signature } from './signature.js';
 /** Pairs for the search, and as many again to confirm it or to find edits that act together. */
 export const BLAME_PAIRS = 36;
 
+/** Each new try is another chance to confirm a bystander by luck. */
+const MAX_WRONG_TURNS = 3;
+
 /** One hunk. Those of a module stand next to each other in the list. */
 export interface Suspect {
   module: unknown;
@@ -106,17 +109,28 @@ export async function blame<Hunk extends Suspect>(
   const search = new Search(signature, compare);
 
   let open = suspects;
-  do {
+  let wrongTurns = 0;
+  while (open.length > 0 && wrongTurns < MAX_WRONG_TURNS) {
     const groups = await search.narrow(open);
     const exact = groups.every(({ length }) => length === 1);
     const narrowed = groups.flat();
     const worthNaming = exact || (found.guilty.length === 0 && narrowed.length < open.length);
-    if (!worthNaming || !(await search.confirms(narrowed))) break;
+    if (!worthNaming || !(await search.confirms(narrowed))) {
+      wrongTurns++;
+      continue;
+    }
+    if (!(await search.needsAll(groups))) {
+      // The cause is in here, along with a bystander.
+      open = narrowed;
+      wrongTurns++;
+      continue;
+    }
     found.guilty.push(...narrowed);
-    found.exact &&= exact && (await search.needsAll(groups));
-    found.together ||= found.exact && groups.length > 1;
-    open = open.filter((hunk) => !narrowed.includes(hunk));
+    found.exact &&= exact;
+    found.together ||= groups.length > 1;
+    open = suspects.filter((hunk) => !found.guilty.includes(hunk));
     found.more = open.length > 0 && (await search.confirms(open));
-  } while (found.more);
+    if (!found.more) break;
+  }
   return found;
 }

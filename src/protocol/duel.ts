@@ -20,6 +20,8 @@ export const TO_CONFIRM: Standard = { z: 2.2, firstPairs: 6, mostPairs: 18 };
 
 /** Moves that average less than this share of the leak's are not the leak. */
 const NO_MOVE = 0.2;
+/** Moves must average this share to count as the leak. It is well under 1, since the cases were picked for moving most. */
+const FULL_MOVE = 0.35;
 
 /** `head` or `base`: that prompt shows more of the leak. `spent`: there are no pairs left to find out with. */
 export type DuelResult = 'head' | 'base' | 'tie' | 'spent';
@@ -50,7 +52,8 @@ export class Duels {
 
       const total = sumOf(moves, (move) => move);
       if (Math.abs(total) < NO_MOVE * size * moves.length) return 'tie';
-      if (Math.abs(total) >= z * Math.hypot(...moves)) return total > 0 ? 'head' : 'base';
+      const likeTheLeak = Math.abs(total) >= FULL_MOVE * size * moves.length;
+      if (likeTheLeak && Math.abs(total) >= z * Math.hypot(...moves)) return total > 0 ? 'head' : 'base';
     }
     return 'tie';
   }

@@ -36,7 +36,7 @@ function caseEffect(index: number, readings: readonly Reading[]): CaseEffect {
 }
 
 /** @param undrawn the share of the probe's cases that were left out of the draw */
-export function effectOf({ step }: Measure, readings: readonly Reading[], undrawn: number): Effect | undefined {
+export function effectOf({ step, kind }: Measure, readings: readonly Reading[], undrawn: number): Effect | undefined {
   const [first] = readings;
   if (!first) return undefined;
   const cases = [...byCase(readings)].map(([index, own]) => caseEffect(index, own));
@@ -50,6 +50,7 @@ export function effectOf({ step }: Measure, readings: readonly Reading[], undraw
   const { part, weights, delta, halfWidth } = shifts.reduce((most, shift) =>
     Math.abs(shift.delta) > Math.abs(most.delta) ? shift : most,
   );
+  const range = kind.type === 'score' ? kind.scale[1] - kind.scale[0] : 1;
   const meanOf = (arm: 'base' | 'head'): number =>
     snapped(sumOf(cases, (own, index) => (weights[index] ?? 0) * (own[arm][part] ?? 0)));
   return {
@@ -57,7 +58,7 @@ export function effectOf({ step }: Measure, readings: readonly Reading[], undraw
     baseMean: meanOf('base'),
     headMean: meanOf('head'),
     delta,
-    interval: [delta - halfWidth, delta + halfWidth],
+    interval: [Math.max(-range, delta - halfWidth), Math.min(range, delta + halfWidth)],
     reach: Math.max(...shifts.map((shift) => Math.abs(shift.delta) + shift.halfWidth)),
     cases,
   };

@@ -2,9 +2,10 @@
 import { type Block, line } from './blocks.js';
 import { leadingLeak, meanIsUncertain } from './reasons.js';
 import type { Cause, ProbeReport, Report } from './report.js';
-import { clipped, code, listOf, threshold } from './words.js';
+import { clipped, code, listOf } from './words.js';
 
 const MAX_CAUSES = 4;
+const MAX_NOTES = 5;
 const MAX_DIFF_LINES = 12;
 /** Below this, a verdict cannot speak for inputs in general. */
 const FEW_CASES = 6;
@@ -41,24 +42,32 @@ export function causesOf({ probes }: Report, most: number): Block[] {
   });
 }
 
+/** A `min-effect` for each metric that moved, at the far end of its interval, so that one change to the config is enough. */
+function allowances({ metrics }: ProbeReport): string[] {
+  return metrics.flatMap(({ name, type, verdict, delta, interval }) => {
+    if (!interval || delta === 0 || verdict === 'clean') return [];
+    const far = Math.ceil(Math.max(...interval.map(Math.abs)) * 20) / 20;
+    return [`${code(`min-effect: ${type === 'score' ? far : Math.min(far, 0.99)}`)} on ${code(name)}`];
+  });
+}
+
 function afterLeak(probe: ProbeReport): string | undefined {
   const metric = leadingLeak(probe.metrics);
   if (!metric?.blocks) return undefined;
-  const mend = probe.causes.some(({ side }) => side === 'head')
-    ? 'Reword those lines so that they speak only of their own task, or move them to a module that is not loaded with'
-    : 'Undo the edits one at a time, or restate what they took away in';
-  const size = Math.abs(metric.delta ?? 0);
-  const allow = size > 0 && !meanIsUncertain(metric) ? ` above ${threshold(metric, Number(size.toFixed(2)))}` : '';
-  const wanted =
-    metric.name === 'readable'
-      ? 'If the new format is wanted, change the metrics on the base branch first.'
-      : `If the shift is wanted, set a ${code('min-effect')}${allow} for ${code(metric.name)} on the base branch first.`;
-  return `${mend} ${listOf(probe.focal.map(code))}. ${wanted}`;
+  const focal = listOf(probe.focal.map(code));
+  const [cause] = probe.causes.filter(({ lines }) => lines);
+  let mend = 'Undo the edits one at a time, and run the command below after each.';
+  if (cause?.side === 'base') mend = `Put those lines back, or say the same in ${focal}.`;
+  if (cause?.side === 'head')
+    mend = `Reword those lines so that they speak only of their own task, or move them to a module that is not loaded with ${focal}.`;
+  const settings = metric.name === 'readable' || meanIsUncertain(metric) ? [] : allowances(probe);
+  const change = settings.length > 0 ? `set ${listOf(settings)}` : "change the probe's metrics";
+  return `${mend} If the shift is wanted, first ${change} on the base branch.`;
 }
 
 function afterInconclusive({ trials, callsToSettle }: ProbeReport): string {
   const budget = code(`budget: ${Math.min(5000, Math.max(24, trials.length + (callsToSettle ?? trials.length)))}`);
-  return `Set ${budget}, which is a new test on fresh pairs, or give the metric a wider ${code('margin')}.`;
+  return `Set ${budget}, which is a new test on fresh pairs with the standard margins, or give the metric a wider ${code('margin')}.`;
 }
 
 export function nextStep({ probes, verdict }: Report): Block[] {
@@ -82,5 +91,6 @@ export function limitsOf({ probes, notMeasured }: Report): string[] {
     few.length > 0
       ? `With so few cases, the finding for ${listOf(few.map(({ name }) => code(name)))} is about those cases only.`
       : '',
+    ...probes.flatMap(({ notes }) => notes).slice(0, MAX_NOTES),
   ].filter(Boolean);
 }

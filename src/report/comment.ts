@@ -28,6 +28,7 @@ const LEADS: Record<Verdict, string> = {
 function verdictCell({ verdict, blocks }: MetricReport, probe: Verdict): string {
   // A probe can be clean without a noisy label fitting its margin.
   if (verdict === 'inconclusive' && probe === 'clean') return 'no shift seen';
+  if (verdict === 'inconclusive' && probe === 'leak') return 'stopped early';
   if (verdict !== 'leak') return verdict;
   return blocks ? '❌ leak' : 'leak, under min-effect';
 }
@@ -35,7 +36,7 @@ function verdictCell({ verdict, blocks }: MetricReport, probe: Verdict): string 
 function results({ probes }: Report, { rows: most }: Detail): Block[] {
   const rows = worstFirst(probes).flatMap(({ name, metrics, verdict }) =>
     metrics
-      .filter(({ pairs }) => pairs > 0)
+      .filter((metric) => metric.name !== 'readable' || metric.delta !== 0)
       .map((metric) => [
         code(name),
         metricName(metric),

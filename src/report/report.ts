@@ -73,6 +73,8 @@ export interface ProbeScope {
 export interface ProbeReport extends ProbeScope {
   verdict: Verdict;
   reason: string;
+  /** What else a reader should know about this result. */
+  notes: string[];
   /** Null when the probe was not run. */
   seed: number | null;
   /** Pairs that were dropped because a request failed. */

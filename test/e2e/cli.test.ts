@@ -101,10 +101,10 @@ describe('plan and compose', () => {
   });
 
   it('compose prints the prompt that the model gets', async () => {
-    const repository = changed(agentFiles(), LEAKY_EDIT);
+    const repository = changed(agentFiles(), { 'skills/recipes/SKILL.md': 'Taste it.' });
     const { model } = await cli(repository, ['check', '--base', 'main']);
     const composed = await Promise.all(
-      ['main', 'feature'].map(async (ref) => (await cli(repository, ['compose', '--ref', ref])).stdout),
+      ['base', 'head'].map(async (arm) => (await cli(repository, ['compose', '--base', 'main', '--arm', arm])).stdout),
     );
     expect(new Set(model.calls.map(({ prompt }) => `${prompt}\n`))).toEqual(new Set(composed));
   });

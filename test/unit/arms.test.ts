@@ -152,12 +152,13 @@ describe('the config', () => {
   it.each([
     [
       { focal: 'skills/job-fit/skill.md' },
-      /^\.github\/bleedcheck\.yml:4: .* does not exist\. Did you mean "skills\/job-fit\/SKILL\.md"\?$/,
+      /^\.github\/bleedcheck\.yml:4: .* is not a file\. Did you mean "skills\/job-fit\/SKILL\.md"\?$/,
     ],
+    [{ focal: 'skills/job-fit' }, /It is a folder: name a file, such as "skills\/job-fit\/SKILL\.md"/],
     [{ cases: 'probes/job.yml' }, /^\.github\/bleedcheck\.yml:5: The case file .* Did you mean "probes\/jobs\.yml"\?$/],
     [
       { compose: { files: ['AGENT.md'] } },
-      /in the compose of probe "job-fit", does not exist\. Did you mean "AGENTS\.md"\?$/,
+      /in the compose of probe "job-fit", is not a file\. Did you mean "AGENTS\.md"\?$/,
     ],
   ])('is unmeasured when it names a file that is not there: %j', async (probe, reason) => {
     expect(await check(agentFiles({}, probe), LEAKY_EDIT)).toMatchObject({
@@ -165,6 +166,12 @@ describe('the config', () => {
       blocked: true,
       reason: expect.stringMatching(reason),
     });
+  });
+
+  it('is unmeasured when its modules match no file', async () => {
+    expect((await check(agentFiles({ modules: ['prompts/*.md'] }), LEAKY_EDIT)).reason).toContain(
+      'No file matches "modules" (prompts/*.md)',
+    );
   });
 
   it("is head's only where base has none", async () => {

@@ -59,7 +59,8 @@ describe('a failed request', () => {
 
   it.each([
     [{ status: 401 }, 'Put a valid key in ANTHROPIC_API_KEY'],
-    [{ status: 404 }, 'does not know the model "claude-sonnet-5-6"'],
+    [{ status: 404 }, 'an OpenAI-compatible address ends in /v1'],
+    [{ status: 404, message: 'model: not found' }, 'does not know the model "claude-sonnet-5-6"'],
     [{ status: 402 }, 'spend limit'],
     [{ status: 429, code: 'enforced_spend_limit_reached' }, 'spend limit'],
     [{ status: 400, message: 'You have reached your specified API usage limits.' }, 'spend limit'],

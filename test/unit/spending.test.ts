@@ -48,6 +48,12 @@ describe('the caps', () => {
     expect((await (await long()).check({ maxUsd: 0.3 })).verdict).toBe('clean');
   });
 
+  it('cannot be lost to a misspelt option', async () => {
+    await expect((await long()).check({ maxUSD: 0.01 })).rejects.toThrow(
+      'There is no option "maxUSD". Did you mean "maxUsd"?',
+    );
+  });
+
   it('make no call that they cannot pay for', async () => {
     const { check, model } = await long();
     expect(await check({ maxUsd: 0.01 })).toMatchObject({
@@ -71,7 +77,7 @@ describe('the caps', () => {
     expect([verdict, model.calls.length]).toEqual(['leak', 28]);
     expect(probes[0]).toMatchObject({
       causes: [{ path: 'AGENTS.md', lines: null }],
-      blame: expect.stringContaining('could not tell'),
+      blame: expect.stringMatching(/could not tell.*max-calls/),
     });
   });
 });
@@ -81,6 +87,17 @@ describe('a price', () => {
     const { check, warnings } = await gate(agentFiles(), HARMLESS_EDIT, scorer);
     expect((await check({ model: 'claude-next' })).usage.costUsd).toBeNull();
     expect(warnings).toEqual([expect.stringContaining('max-usd cannot hold')]);
+  });
+
+  it('that is unknown warns of a cap on a keyless server too', async () => {
+    const { check, warnings } = await gate(
+      agentFiles({ provider: 'openai-compatible', model: 'local' }),
+      HARMLESS_EDIT,
+      scorer,
+    );
+    await check({ apiKey: undefined });
+    await check({ apiKey: undefined, maxUsd: 1 });
+    expect(warnings).toHaveLength(1);
   });
 
   it('in the config outranks the table', async () => {

@@ -109,6 +109,21 @@ describe('a leak', () => {
     });
   });
 
+  it('stops blocking once its advice is followed', async () => {
+    const agent = moving(() => 1.5);
+    const advice = renderComment(await check(agent, {}, { metrics: [SCORE] }));
+    const [, size] = /`min-effect: ([\d.]+)` on `score`/.exec(advice);
+    expect((await check(agent, {}, { metrics: [{ ...SCORE, 'min-effect': Number(size) }] })).blocked).toBe(false);
+    expect(renderComment(await check(scorer))).toContain(
+      'set `min-effect: 1.25` on `score` and `min-effect: 0.55` on `decision`',
+    );
+  });
+
+  it('does not hide a metric that reads nothing', async () => {
+    const comment = renderComment(await check(scorer, {}, { metrics: [SCORE, { ...DECISION, json: 'decison' }] }));
+    expect(comment).toMatch(/^\*\*❌ Leak.*\| unmeasured \|.*`decision` of `job-fit` could not be read/s);
+  });
+
   it('in one probe is the verdict of all', async () => {
     const probes = [{ ...SCORE, json: 'other' }, SCORE].map((metric) => ({
       name: metric.json,
