@@ -14,7 +14,7 @@ inputs:
   model:
     description: The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`.
   provider:
-    description: '`anthropic` (the default) or `openai-compatible`.'
+    description: '`anthropic` (the default), `openai-compatible` or `command`.'
   base-url:
     description: The provider's address. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`.
   api-key:
@@ -31,6 +31,8 @@ inputs:
     description: The seed of all random choices. By default it is derived from the two prompts.
   fail-on:
     description: What fails the job. `leak` (the default), `inconclusive` or `never`.
+  fail-on-notice:
+    description: Set to `true` to fail the job on a notice too, such as a module pushed past a size cap.
   comment:
     description: When to comment on a pull request that edits a module. `always` (the default), `on-finding` or `never`.
   comment-key:

@@ -3,11 +3,13 @@ import { parseArgs } from 'node:util';
 import { benchAccuracy } from './accuracy.js';
 import { benchBilling } from './billing.js';
 import { benchBlame } from './blame.js';
+import { benchPlan } from './plan.js';
 import { benchRealNoise } from './real-noise.js';
 import { benchSpeed } from './speed.js';
 
 const PARTS: Record<string, (runs: number, seed: number) => Promise<void>> = {
   speed: benchSpeed,
+  plan: benchPlan,
   accuracy: benchAccuracy,
   blame: benchBlame,
   'real-noise': benchRealNoise,
@@ -16,7 +18,7 @@ const PARTS: Record<string, (runs: number, seed: number) => Promise<void>> = {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { runs: { type: 'string', default: '2000' }, seed: { type: 'string', default: '1' } },
+  options: { runs: { type: 'string', default: '2000' }, seed: { type: 'string', default: '2026' } },
 });
 for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   const part = PARTS[name];

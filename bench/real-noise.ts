@@ -29,10 +29,10 @@ export async function replayRates(
 ): Promise<Pick<Rates, 'leak' | 'clean' | 'calls'>> {
   const { arms } = JSON.parse(read('recording.json')) as Recording;
   const probe = present(readYaml('config', read('agent/.github/bleedcheck.yml'), configSchema).value.probes[0]);
-  const metrics = probe.metrics.map((spec) => metricOf(spec, budgetOf(budget), ''));
+  const metrics = ('metrics' in probe ? probe.metrics : []).map((spec) => metricOf(spec, budgetOf(budget), ''));
   const valuesOf = (arm: string): Value[][][] =>
     Object.values(present(arms[arm]).replies).map((replies) =>
-      replies.map((reply) => metrics.map((metric) => metric.read(reply))),
+      replies.map((reply) => metrics.map((metric) => metric.read({ text: reply, cutOff: false }))),
     );
   const recorded = [valuesOf('base'), valuesOf(head)] as const;
   const cases = recorded[0].length;

@@ -71,7 +71,10 @@ async function simulateProbe(scenario: Scenario, agent: Random, noise: Random): 
   const outcome = await runExperiment(ruleFor({ cases, metrics: rules, budget, probes, seed }), roundsOf(ask, noise));
 
   const effect = present(outcome.judgements[0]?.effect);
-  const expected = (level: number): number => present(metric.expected(level + (drift * calls) / 144)[effect.part]);
+  // A drifting model has another true shift at each call, so the truth is their mean.
+  const drifts = drift === 0 ? [0] : Array.from({ length: calls }, (_, call) => (drift * call) / 72);
+  const expected = (level: number): number =>
+    sumOf(drifts, (drifted) => present(metric.expected(level + drifted)[effect.part])) / drifts.length;
   const truth = sumOf(levels, ([[base, head] = [0, 0]]) => expected(head) - expected(base)) / cases;
   const [low, high] = budget === 'paper' ? paperInterval(effect, seed) : effect.interval;
   const direction = truth < 0 ? -1 : 1;

@@ -4,7 +4,8 @@ interface PromptMessage {
 }
 declare const PROVIDERS: readonly [
 	"anthropic",
-	"openai-compatible"
+	"openai-compatible",
+	"command"
 ];
 declare const BUDGET_NAMES: readonly [
 	"quick",
@@ -95,17 +96,28 @@ interface Place {
 }
 interface Notice {
 	path: string;
+	/** `config` is about the gate itself, and never fails the job. The others are about what an agent loads. */
+	kind: "cut" | "shortened" | "evicted" | "shadowed" | "unloadable" | "broken-link" | "config";
 	message: string;
 }
 interface ProbeScope {
 	name: string;
+	type: "reply" | "routing";
 	focal: string[];
 	/** Edits to the focal modules: intended, so held at base and not tested. */
 	focalEdits: string[];
 	/** The non-focal edits that the head arm has and the base arm lacks. */
 	testedEdits: string[];
-	/** How the prompt was composed. */
+	/** How the prompt was composed: a preset's name, `concat`, `catalog`, `files`, `template` or `command`. */
 	compose: string;
+	/** True when `compose: auto` picked it. */
+	composePicked: boolean;
+	/** The agent's working folder. Null for the root. */
+	cwd: string | null;
+	/** Focal and tested modules that the preset would not load, and that follow its prompt as `concat` joins them. */
+	appended: string[];
+	/** Edited modules whose text did not fit the context. With any, the probe cannot be `clean`. */
+	leftOut: string[];
 	/** Which skill bodies were loaded. Null when the way of composing leaves no choice. */
 	skills: SkillLoading | null;
 	cases: number;
@@ -127,6 +139,8 @@ interface ProbeReport extends ProbeScope {
 	subThreshold: boolean;
 	/** The config's metrics in order, then `readable` if any reply could not be read. */
 	metrics: MetricReport[];
+	/** For a routing probe: the requests that went to another skill. */
+	moves: Move[];
 	causes: Cause[];
 	/** For a leak: how the causes were found, or why none was. */
 	blame: string | null;
@@ -163,6 +177,15 @@ interface MetricReport {
 	moved: string[];
 	paper: PaperFigures | null;
 }
+interface Move {
+	/** A skill's name, `(none)` when no skill was loaded, or `(unknown)` for a name that no skill has. */
+	from: string;
+	to: string;
+	/** The ids of the requests. */
+	cases: string[];
+	/** True when they left an unedited skill. */
+	leak: boolean;
+}
 interface Cause {
 	path: string;
 	/** Null when the module is known and the lines are not. */
@@ -182,6 +205,10 @@ interface Trial {
 	/** Null for a metric that could not be read. */
 	values: Record<string, Value>;
 	reply: string;
+	toolCalls: {
+		name: string;
+		input: unknown;
+	}[];
 	/** True when the reply ran into `max-tokens`. */
 	cutOff: boolean;
 }
@@ -209,6 +236,7 @@ interface Setup {
 	recorded: boolean;
 	budget: BudgetName | number;
 	failOn: FailOn;
+	failOnNotice: boolean;
 	comment: CommentMode;
 	/** The command that repeats the check locally. */
 	repeat: string | null;
@@ -253,7 +281,11 @@ interface Progress {
 }
 /** The pull request's comment, in GitHub's Markdown. Where it would be too long, detail goes first. */
 export declare function renderComment(report: Report): string;
-interface RepositoryOptions {
+interface Warnings {
+	/** The default is `process.emitWarning`. */
+	onWarning?: (message: string) => void;
+}
+interface RepositoryOptions extends Warnings {
 	/** A folder in the repository. The default is the working folder. */
 	cwd?: string;
 	/** The path of the config file. */
@@ -264,7 +296,7 @@ interface Overrides {
 	provider?: Provider;
 	budget?: BudgetName | number;
 }
-interface RunOptions extends Overrides {
+interface RunOptions extends Overrides, Warnings {
 	/** The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
 	apiKey?: string;
 	/** The default is `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`. */
@@ -274,11 +306,10 @@ interface RunOptions extends Overrides {
 	maxCalls?: number;
 	concurrency?: number;
 	failOn?: FailOn;
+	failOnNotice?: boolean;
 	/** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
 	signal?: AbortSignal;
 	onProgress?: (progress: Progress) => void;
-	/** The default is `process.emitWarning`. */
-	onWarning?: (message: string) => void;
 }
 export interface PlanOptions extends RepositoryOptions, Overrides {
 	base: string;

@@ -31,13 +31,13 @@ const inDist = existsSync('dist') ? readdirSync('dist', { recursive: true, encod
 const strays = inDist
   .map((name) => `dist/${name.replaceAll('\\', '/')}`)
   .filter((path) => statSync(path).isFile() && !files.has(path));
-const stale = [...files].filter(([path, text]) => !existsSync(path) || readFileSync(path, 'utf8') !== text);
+const stale = [...files].filter(([path, text]) => !existsSync(path) || !readFileSync(path).equals(Buffer.from(text)));
 
 if (!process.argv.includes('--check')) {
   for (const path of strays) rmSync(path);
   for (const [path, text] of stale) {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+    writeFileSync(path, text, { mode: path === 'dist/cli.js' ? 0o755 : 0o644 });
   }
 } else if (strays.length + stale.length > 0) {
   const paths = [...strays, ...stale.map(([path]) => path)];

@@ -21,8 +21,10 @@ const lazyUndici: Plugin = {
 };
 
 /** The licence of every package that has code in the bundle. */
-function licences({ outputs }: Metafile): string {
-  const inputs = Object.values(outputs).flatMap((output) => Object.keys(output.inputs));
+function licences(metafiles: readonly Metafile[]): string {
+  const inputs = metafiles
+    .flatMap(({ outputs }) => Object.values(outputs))
+    .flatMap((output) => Object.keys(output.inputs));
   const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
     const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Record<string, string>;
@@ -35,28 +37,42 @@ function licences({ outputs }: Metafile): string {
   return [...new Set(notices)].join(`\n${'-'.repeat(80)}\n\n`);
 }
 
+const SHARED = {
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  minify: true,
+  // Short lines keep each rebuild a small change in git.
+  lineLimit: 2000,
+  legalComments: 'none',
+  metafile: true,
+  write: false,
+} as const;
+
+const WASM = 'minijinja_js_bg.wasm';
+
 /** The files of `dist/`. The entry points share chunks, and an SDK's chunk is loaded only when it is used. */
-export async function bundle(): Promise<Map<string, string>> {
-  const { outputFiles, metafile } = await build({
-    entryPoints: { action: 'src/action/main.ts', cli: 'src/cli/main.ts', index: 'src/index.ts' },
-    outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    minify: true,
-    // Short lines keep each rebuild a small change in git.
-    lineLimit: 2000,
-    legalComments: 'none',
-    banner: { js: REQUIRE },
-    plugins: [lazyUndici],
-    metafile: true,
-    write: false,
-  });
-  const files = new Map(outputFiles.map(({ path, text }) => [relative('.', path).replaceAll('\\', '/'), text]));
-  files.set('dist/cli.js', `#!/usr/bin/env node\n${files.get('dist/cli.js') ?? ''}`);
-  files.set('dist/package.json', '{ "type": "module" }\n');
-  return files.set('dist/licenses.txt', licences(metafile));
+export async function bundle(): Promise<Map<string, string | Buffer>> {
+  const builds = await Promise.all([
+    build({
+      ...SHARED,
+      entryPoints: { action: 'src/action/main.ts', cli: 'src/cli/main.ts', index: 'src/index.ts' },
+      chunkNames: 'chunks/[name]-[hash]',
+      splitting: true,
+      format: 'esm',
+      banner: { js: REQUIRE },
+      plugins: [lazyUndici],
+    }),
+    // The renderer looks for its WebAssembly in `__dirname`, which only CommonJS has.
+    build({ ...SHARED, entryPoints: { jinja: 'src/compose/jinja-process.ts' }, outExtension: { '.js': '.cjs' } }),
+  ]);
+  const files = new Map<string, string | Buffer>();
+  for (const { path, text } of builds.flatMap(({ outputFiles }) => outputFiles)) {
+    const name = relative('.', path).replaceAll('\\', '/');
+    files.set(name, name === 'dist/cli.js' ? `#!/usr/bin/env node\n${text}` : text);
+  }
+  files.set(`dist/${WASM}`, readFileSync(`node_modules/minijinja-js/dist/node/${WASM}`));
+  files.set('dist/package.json', '{ "type": "module", "imports": { "#jinja": "./jinja.cjs" } }\n');
+  return files.set('dist/licenses.txt', licences(builds.map(({ metafile }) => metafile)));
 }

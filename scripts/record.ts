@@ -27,11 +27,11 @@ for (const edit of DEMO_EDITS) {
   await withExample({ example, edit, live: true, env: process.env, settings, warn: console.warn }, async (job) => {
     const change = await readChange(await job.sources(), settings);
     const { probe, arms } = present((await armProbes(change))[0]);
-    const model = await connect('openai-compatible', endpointOf(change.config, job.access('openai-compatible')));
+    const model = await connect('openai-compatible', endpointOf(change.config, job.access));
 
     for (const [label, prompt] of [
-      ['base', arms.base],
-      [edit, arms.head],
+      ['base', arms.base.prompt],
+      [edit, arms.head.prompt],
     ] as const) {
       const known = recording.arms[label];
       const arm = known?.prompt === digestOf(prompt) ? known : { prompt: digestOf(prompt), replies: {} };

@@ -15,7 +15,12 @@ import type { Report } from './report/report.js';
 export { renderComment } from './report/comment.js';
 export type { Plan, Report };
 
-interface RepositoryOptions {
+interface Warnings {
+  /** The default is `process.emitWarning`. */
+  onWarning?: (message: string) => void;
+}
+
+interface RepositoryOptions extends Warnings {
   /** A folder in the repository. The default is the working folder. */
   cwd?: string;
   /** The path of the config file. */
@@ -29,7 +34,7 @@ interface Overrides {
   budget?: BudgetName | number;
 }
 
-interface RunOptions extends Overrides {
+interface RunOptions extends Overrides, Warnings {
   /** The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
   apiKey?: string;
   /** The default is `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`. */
@@ -39,11 +44,10 @@ interface RunOptions extends Overrides {
   maxCalls?: number;
   concurrency?: number;
   failOn?: FailOn;
+  failOnNotice?: boolean;
   /** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
-  /** The default is `process.emitWarning`. */
-  onWarning?: (message: string) => void;
 }
 
 export interface PlanOptions extends RepositoryOptions, Overrides {
@@ -77,7 +81,7 @@ export interface DemoOptions extends RunOptions {
 const OPTIONS = Object.keys({
   ...{ cwd: 0, config: 0, base: 0, head: 0, cache: 0, cacheDir: 0, ref: 0, probe: 0, arm: 0, edit: 0, live: 0 },
   ...{ model: 0, provider: 0, budget: 0, apiKey: 0, baseUrl: 0, seed: 0, maxUsd: 0, maxCalls: 0, concurrency: 0 },
-  ...{ failOn: 0, signal: 0, onProgress: 0, onWarning: 0 },
+  ...{ failOn: 0, failOnNotice: 0, signal: 0, onProgress: 0, onWarning: 0 },
 } satisfies Record<keyof (CheckOptions & ComposeOptions & DemoOptions), 0>);
 
 function localOf(options: Partial<CheckOptions>): Local {
@@ -108,14 +112,13 @@ export async function check(options: CheckOptions): Promise<Report> {
 
 /** The edits, probes, arms and estimated cost of a check, with no key and no call. */
 export async function plan(options: PlanOptions): Promise<Plan> {
-  const job = await localJob(comparing(options));
-  return runPlan(await job.sources(), job.settings);
+  return runPlan(await localJob(comparing(options)));
 }
 
 /** The composed prompt, as the messages that come before a case. */
 export async function compose(options: ComposeOptions = {}): Promise<PromptMessage[]> {
   const job = await localJob(localOf({ ...options, head: options.ref }));
-  return runCompose(await job.sources(), job.settings, options);
+  return runCompose(job, options);
 }
 
 /** The gate on the example agent, with a real model's recorded replies. */

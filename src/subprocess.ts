@@ -1,44 +1,87 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { codeOf, UserError } from './errors.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface Finished {
   ok: boolean;
+  /** Null when a signal ended the program. */
+  code: number | null;
   stdout: Buffer;
   stderr: string;
 }
+
+/** A program was stopped for passing a limit, or because the run ended. */
+export class StoppedError extends UserError {}
 
 interface RunOptions {
   cwd: string;
   env: Environment;
   input?: string;
   timeoutMs: number;
+  /** The most that the program may print, on both streams together. */
+  maxBytes?: number;
+  signal?: AbortSignal;
+  /** Ends the program's own children along with it. */
+  ownGroup?: boolean;
+  /** `program` is then a whole command line. */
+  shell?: boolean;
+  /** What messages call the program. */
+  label?: string;
 }
 
-/** Runs a program with no shell. A failing exit is a result; a program that cannot start is an error. */
+function kill(child: ChildProcess, group: boolean): void {
+  try {
+    if (group && child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
+    else child.kill('SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** A failing exit is a result. A program that cannot start, or that is stopped, is an error. */
 export function run(program: string, args: readonly string[], options: RunOptions): Promise<Finished> {
+  const { cwd, env, shell, signal, timeoutMs, maxBytes = Infinity, label = program } = options;
+  const group = options.ownGroup === true && process.platform !== 'win32';
+  const cancelled = `${label} was stopped, since the run ended.`;
+  if (signal?.aborted) return Promise.reject(new StoppedError(cancelled));
+
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd: options.cwd, env: options.env });
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    const timer = setTimeout(() => {
-      child.kill('SIGKILL');
-      reject(new UserError(`${program} did not finish within ${options.timeoutMs / 1000} s.`));
-    }, options.timeoutMs);
-    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+    const child = spawn(program, args, { cwd, env, shell, detached: group });
+    const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[], bytes: 0 };
+    let fault: Error | undefined;
+    const stop = (reason: string): void => {
+      fault ??= new StoppedError(reason);
+      kill(child, group);
+      // A child that left the group could hold these open for ever.
+      child.stdout.destroy();
+      child.stderr.destroy();
+    };
+    const cancel = (): void => stop(cancelled);
+    const timer = setTimeout(() => stop(`${label} did not finish within ${timeoutMs / 1000} s.`), timeoutMs);
+    signal?.addEventListener('abort', cancel);
+
+    for (const stream of ['stdout', 'stderr'] as const) {
+      child[stream].on('data', (chunk: Buffer) => {
+        printed[stream].push(chunk);
+        if ((printed.bytes += chunk.length) > maxBytes) stop(`${label} printed over ${maxBytes / 2 ** 20} MiB.`);
+      });
+    }
     // A program may exit before it has read its input; its exit code tells the rest.
     child.stdin.on('error', () => undefined);
     child.stdin.end(options.input);
     child.on('error', (error) => {
-      clearTimeout(timer);
-      const missing = `Could not start ${program} in ${options.cwd}. Check that both exist.`;
-      reject(codeOf(error) === 'ENOENT' ? new UserError(missing) : error);
+      const fix =
+        codeOf(error) === 'ENOENT' ? 'Check that it is on the PATH, and that the folder exists.' : error.message;
+      fault ??= new UserError(`Could not start ${program} in ${cwd}. ${fix}`);
     });
+    child.on('exit', () => group && kill(child, group));
     child.on('close', (code) => {
       clearTimeout(timer);
-      resolve({ ok: code === 0, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });
+      signal?.removeEventListener('abort', cancel);
+      const stderr = Buffer.concat(printed.stderr).toString().trim();
+      if (fault) reject(fault);
+      else resolve({ ok: code === 0, code, stdout: Buffer.concat(printed.stdout), stderr });
     });
   });
 }

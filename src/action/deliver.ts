@@ -6,11 +6,16 @@ import { messageOf } from '../errors.js';
 import { statusOf } from '../github/client.js';
 import type { StickyComment } from '../github/comment.js';
 import { renderComment, renderForTerminal } from '../report/comment.js';
+import { noticeBlock } from '../report/notices.js';
 import type { Report } from '../report/report.js';
 import { annotate, fail, info, warn } from './log.js';
 
+/** GitHub shows ten warnings of a step, and the verdict needs one of them. */
+const MAX_ANNOTATIONS = 8;
+
 function annotateFindings({ notices, probes }: Report): void {
-  for (const { path, message } of notices) annotate('warning', message, { file: path, title: 'bleedcheck' });
+  for (const { path, message } of notices.slice(0, MAX_ANNOTATIONS))
+    annotate('warning', message, { file: path, title: 'bleedcheck' });
   for (const { causes, reason, metrics } of probes) {
     const level = metrics.some(({ blocks }) => blocks) ? 'error' : 'warning';
     for (const { path, lines, side } of causes) {
@@ -32,7 +37,7 @@ export async function deliver(report: Report, temp: string): Promise<void> {
   core.setOutput('cost-usd', report.usage.costUsd ?? '');
 
   annotateFindings(report);
-  if (report.blocked) fail(report.reason);
+  if (report.blocked) fail([noticeBlock(report), report.reason].filter(Boolean).join(' '));
   else if (report.verdict !== 'clean' && report.verdict !== 'skipped') warn(report.reason);
   try {
     await core.summary.addRaw(renderComment(report), true).write();
@@ -43,6 +48,7 @@ export async function deliver(report: Report, temp: string): Promise<void> {
 
 function deservesComment({ verdict, edits, notices }: Report, mode: CommentMode): boolean {
   if (verdict !== 'clean' && verdict !== 'skipped') return true;
+  if (notices.some(({ kind }) => kind !== 'config')) return true;
   return edits.length > 0 && (mode === 'always' || notices.length > 0);
 }
 

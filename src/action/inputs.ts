@@ -1,6 +1,6 @@
 import * as core from '@actions/core';
 import { accessFrom } from '../commands/local.js';
-import type { Provider } from '../config/choices.js';
+import type { Api } from '../config/choices.js';
 import { readSettings, type Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
 import type { Access } from '../models/connect.js';
@@ -11,7 +11,7 @@ export interface Inputs {
   githubToken: string;
   commentKey: string;
   cache: boolean;
-  access: (provider: Provider) => Access;
+  access: (provider: Api) => Access;
 }
 
 function given(name: string): string | undefined {
@@ -37,7 +37,7 @@ export function readInputs(env: Environment): Inputs {
   const cache = given('cache')?.toLowerCase() ?? 'true';
   if (cache !== 'true' && cache !== 'false') throw new UserError('The input "cache" must be true or false.');
 
-  const access = (provider: Provider): Access => {
+  const access = (provider: Api): Access => {
     const variables = accessFrom(env, provider);
     const claude = provider === 'anthropic';
     return {

@@ -18,13 +18,13 @@ import { TrialCache } from './trial-cache.js';
 const PROGRESS_EVERY_MS = 10_000;
 const QUEUED = 'Each pull request passed before it was queued, and measuring it again would eject good ones by chance.';
 
-async function sourcesOf(pull: PullRequest, env: Environment, token: string): Promise<Sources> {
+async function sourcesOf(pull: PullRequest, env: Environment, token: string, signal: AbortSignal): Promise<Sources> {
   const fix = 'Add a step with "uses: actions/checkout" before this one.';
   const git = await Git.open(env.GITHUB_WORKSPACE ?? '.', withToken(env, context.serverUrl, token), fix);
   const commits = await commitsOf(git, pull);
   const objects = new GitObjects(git);
   const [base, head] = await Promise.all([objects.snapshot(commits.base), objects.snapshot(commits.head)]);
-  return { base, head };
+  return { base, head, host: pull.secretsWithheld ? undefined : { root: git.root, env, signal } };
 }
 
 /** @param temp a folder that lasts as long as the job */
@@ -38,7 +38,7 @@ export async function run(env: Environment, temp: string, signal: AbortSignal): 
   const progress = progressDisplay(PROGRESS_EVERY_MS, info);
   const report = await check({
     settings,
-    sources: () => sourcesOf(pull, env, githubToken),
+    sources: () => sourcesOf(pull, env, githubToken, signal),
     access,
     openStore: async () => (await trials?.open()) ?? NO_STORE,
     secretsWithheld: pull.secretsWithheld,

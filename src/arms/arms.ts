@@ -1,120 +1,173 @@
-import { composePrompt, patternsOf, type Recipe } from '../compose/compose.js';
-import type { PromptMessage } from '../compose/composition.js';
-import type { Config } from '../config/schema.js';
-import { suggestion, UserError } from '../errors.js';
+import { composePrompt, type Recipe } from '../compose/compose.js';
+import type { Composition, PromptMessage } from '../compose/composition.js';
+import { isPreset, pathsSeenBy, PRESETS } from '../compose/presets.js';
+import { UserError } from '../errors.js';
 import { type Edit, isPinned } from '../modules/edits.js';
-import { findModules, isGlob, type Module } from '../modules/find.js';
+import { isSkill, type Module } from '../modules/find.js';
 import { applyHunks, type Hunk } from '../modules/hunks.js';
 import type { Probe } from '../probes/probe.js';
-import { fileAt } from '../repo/links.js';
+import type { Route } from '../probes/routing.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
+import { type Comparison, type Parted, partEdits } from './focal.js';
+import { type Loaded, loadOf } from './load.js';
+import { requireNamedFiles, withStandIns } from './named-files.js';
+import { type Context, recipeOf } from './recipe.js';
 import { type FileChange, reverting } from './revert.js';
-
-export interface Comparison {
-  base: Snapshot;
-  head: Snapshot;
-  edits: readonly Edit[];
-}
+import { routesOf } from './routes.js';
 
 /** Some of the tested edits, each with the hunks of it that are applied. */
 export type Selection = ReadonlyMap<Edit, readonly Hunk[]>;
 
+export interface Arm {
+  prompt: PromptMessage[];
+  /** The files that it was composed from, for an agent that reads them itself. */
+  files: Snapshot;
+}
+
 export interface Arms {
-  base: PromptMessage[];
-  /** The prompt at head, with the focal modules as they were at base. */
-  head: PromptMessage[];
+  recipe: Recipe;
+  base: Arm;
+  /** Head, with the focal modules as they were at base. */
+  head: Arm;
   /** Edits to the focal modules: intended, so held back. */
   focalEdits: Edit[];
-  /** The non-focal edits that make the two prompts differ. */
+  /** Those of them that are held back whole, and not in one section. */
+  heldEdits: Edit[];
+  /** The non-focal edits that make the two arms differ. */
   testedEdits: Edit[];
+  /** The focal and the tested modules that the preset would not load. */
+  appended: string[];
+  /** The edits whose text did not fit the context. */
+  leftOut: Edit[];
+  /** For a routing probe, the skills to pick from. */
+  routes: Route[];
   /** Why there is nothing to measure, if that is so. */
   skip?: string;
-  /** The base prompt with only some of the edits. */
-  withOnly: (selection: Selection) => Promise<PromptMessage[]>;
+  /** Head with only some of the tested edits. */
+  withOnly: (selection: Selection) => Promise<Arm>;
 }
 
-/** A probe's focal modules are always in its prompt, whether or not the config lists them elsewhere. */
-export function recipeOf({ skills, modules }: Config, probe: Pick<Probe, 'compose' | 'focal'>): Recipe {
-  const compose = probe.compose === 'concat' ? probe.compose : { files: [...probe.compose.files, ...probe.focal] };
-  return { compose, skills, modules: [...modules, ...probe.focal] };
+/** A builder is run once more for each edit, to see which ones it loads, up to this many. */
+const MAX_EDITS_TRACED = 6;
+
+export function samePrompt(one: Pick<Arm, 'prompt'>, other: Pick<Arm, 'prompt'>): boolean {
+  return JSON.stringify(one.prompt) === JSON.stringify(other.prompt);
 }
 
-function isNamed(module: Module | undefined, names: readonly string[]): boolean {
-  return module !== undefined && [module.path, ...module.names].some((name) => names.includes(name));
-}
-
-export async function focalPaths(snapshot: Snapshot, probe: Probe): Promise<string[]> {
-  const modules = await findModules(snapshot, probe.focal);
-  return modules.filter((module) => isNamed(module, probe.focal)).map(({ path }) => path);
-}
-
-/** A name that no snapshot holds is a slip in the config, and would quietly measure another prompt. */
-export async function requireNamedFiles(probe: Probe, snapshots: readonly Snapshot[]): Promise<void> {
-  const listed = probe.compose === 'concat' ? [] : probe.compose.files.filter((pattern) => !isGlob(pattern));
-  for (const path of [...probe.focal, ...listed]) {
-    if ((await Promise.all(snapshots.map((snapshot) => fileAt(snapshot, path)))).some(Boolean)) continue;
-    const key = probe.focal.includes(path) ? 'focal' : 'compose';
-    const paths = snapshots.flatMap(({ files }) => [...files.keys()]);
-    const inside = paths.find((file) => file.startsWith(path.replace(/\/?$/, '/')) && file.endsWith('.md'));
-    const fix =
-      (inside && ` It is a folder: name a file, such as "${inside}".`) ??
-      (suggestion(path, paths) || " Give a committed file's path from the repository's root.");
-    throw new UserError(`${probe.where(key)}: "${path}", in the ${key} of probe "${probe.name}", is not a file.${fix}`);
-  }
-}
-
-function whySkipped(focalIsNew: boolean, edits: readonly Edit[], focalEdits: readonly Edit[]): string {
-  if (edits.length === 0) return 'No module was edited.';
+function whySkipped({ focalIsNew, focalEdits, others }: Parted): string {
+  if (focalEdits.length + others.length === 0) return 'No module was edited.';
   if (focalIsNew) return 'Its focal modules are new, so there is no earlier behaviour to protect.';
-  if (edits.length === focalEdits.length) return 'Only its focal modules were edited, and those edits are intended.';
+  if (others.length === 0) return 'Only its focal modules were edited, and those edits are intended.';
   return 'The non-focal edits do not change its prompt.';
 }
 
-export async function buildArms({ base, head, edits }: Comparison, probe: Probe, config: Config): Promise<Arms> {
-  await requireNamedFiles(probe, [base, head]);
-  const recipe = recipeOf(config, probe);
-  const focal = await focalPaths(base, probe);
-  const names = [...probe.focal, ...focal];
-  const isFocal = ({ before, after }: Edit): boolean => isNamed(before, names) || isNamed(after, names);
-  const focalEdits = edits.filter(isFocal);
-  const others = edits.filter((edit) => !isFocal(edit));
+/** Puts the focal modules back, and decides what else the conversation holds. */
+async function setUp(
+  comparison: Comparison,
+  probe: Probe,
+  context: Context,
+): Promise<Parted & { recipe: Recipe; load: Loaded }> {
+  const { base, head } = comparison;
+  const recipe = await recipeOf(probe, base, context);
+  const { compose, cwd } = recipe;
+  const builtInCode = context.config.provider === 'command' || (typeof compose === 'object' && !('files' in compose));
+  const seen = new Set(isPreset(compose) ? await pathsSeenBy(PRESETS[compose], head, cwd) : []);
+  const follows = (module: Module): boolean => !isSkill(module) && (builtInCode || seen.has(module.path));
+  const parted = await partEdits(comparison, probe.focal, follows);
+  const longestCase = probe.cases.reduce((most, { input }) => Math.max(most, input.length), 0);
+  const load = await loadOf(recipe, {
+    snapshots: [base, parted.held],
+    focalPaths: parted.focalPaths,
+    edits: parted.others,
+    routing: probe.routing !== undefined,
+    reservedTokens: context.config['max-tokens'] + Math.ceil(longestCase / 2),
+  });
+  return { ...parted, recipe, load };
+}
 
-  // A pinned module keeps its place in the prompt when it is renamed.
-  const placeOf = ({ path, before }: Edit): string =>
-    before && isPinned(before, patternsOf(recipe)) ? before.path : path;
-  const held = overlay(head, [
-    ...focalEdits.flatMap((edit) => reverting(edit, base)),
-    ...others
-      .filter((edit) => placeOf(edit) !== edit.path)
-      .flatMap((edit): FileChange[] => [
-        [edit.path, undefined],
-        [placeOf(edit), edit.after?.blob],
+/** A pinned module keeps its place in the prompt when it is renamed: these are its new path and its old one. */
+function pinsOf(edits: readonly Edit[], { compose, modules }: Recipe, { appended }: Loaded): Map<string, string> {
+  const patterns = typeof compose === 'object' ? ('files' in compose ? compose.files : []) : modules;
+  return new Map(
+    edits.flatMap(({ path, before }) => {
+      const placedByUs = typeof compose === 'object' || compose === 'concat' || appended.has(before?.path ?? '');
+      return before && before.path !== path && placedByUs && isPinned(before, patterns) ? [[path, before.path]] : [];
+    }),
+  );
+}
+
+export async function buildArms(change: Comparison, probe: Probe, context: Context): Promise<Arms> {
+  await requireNamedFiles(probe, [change.base, change.head]);
+  const base = withStandIns(change.base, probe);
+  const parted = await setUp({ base, head: withStandIns(change.head, probe), edits: change.edits }, probe, context);
+  const { recipe, load, held, focalEdits, others } = parted;
+  const pins = pinsOf([...focalEdits, ...others], recipe, load);
+
+  const armOf = async (files: Snapshot): Promise<Arm & Composition> => {
+    const moved = [...pins].filter(([path]) => files.files.has(path) && files !== base);
+    const pinned = overlay(
+      files,
+      moved.flatMap(([path, place]): FileChange[] => [
+        [path, undefined],
+        [place, files.files.get(path)],
       ]),
-  ]);
-
-  const coLoaded =
-    recipe.skills === 'co-loaded' ? others.flatMap(({ path, before }) => [path, before?.path ?? path]) : [];
-  const inUse = new Set([...focal, ...focalEdits.flatMap(({ before }) => before?.path ?? []), ...coLoaded]);
-  const [before, after] = await Promise.all([composePrompt(base, recipe, inUse), composePrompt(held, recipe, inUse)]);
-
-  const focalIsNew = focal.length === 0 && !focalEdits.some((edit) => edit.before);
-  const differ = !focalIsNew && JSON.stringify(before.prompt) !== JSON.stringify(after.prompt);
-  const reachesPrompt = (edit: Edit): boolean =>
-    before.parts.get(edit.before?.path ?? edit.path) !== after.parts.get(placeOf(edit));
-  const changed = others.filter(reachesPrompt);
-  // With no text changed, it is the order of the modules that differs, and only a rename does that.
-  const suspects = changed.length > 0 ? changed : others.filter(({ status }) => status === 'renamed');
-  const testedEdits = differ ? suspects : [];
-
-  const withOnly = async (selection: Selection): Promise<PromptMessage[]> => {
-    const changes = testedEdits.map(async (edit): Promise<FileChange[]> => {
-      const hunks = selection.get(edit);
-      if (!hunks) return reverting(edit, base);
-      if (!edit.before || !edit.after) return [];
-      return [[placeOf(edit), textBlob(applyHunks(await edit.before.blob.text(), hunks))]];
-    });
-    return (await composePrompt(overlay(held, (await Promise.all(changes)).flat()), recipe, inUse)).prompt;
+    );
+    return { ...(await composePrompt(pinned, recipe, load)), files };
   };
-  const skip = differ ? undefined : whySkipped(focalIsNew, edits, focalEdits);
-  return { base: before.prompt, head: after.prompt, focalEdits, testedEdits, skip, withOnly };
+  const withOnly = async (selection: Selection, among: readonly Edit[]): Promise<Arm> => {
+    const changes = among.map(async (edit): Promise<FileChange[]> => {
+      const hunks = selection.get(edit);
+      if (!hunks) return reverting(edit, base, held);
+      if (!edit.before || !edit.after || hunks.length === edit.hunks.length) return [];
+      return [[edit.path, textBlob(applyHunks(await edit.before.blob.text(), hunks), edit.after.blob)]];
+    });
+    return armOf(overlay(held, (await Promise.all(changes)).flat()));
+  };
+
+  // With nothing to test, head's own code is not run.
+  const idle = parted.focalIsNew || others.length === 0;
+  const before = parted.focalIsNew ? { prompt: [], listed: [], files: base } : await armOf(base);
+  const after = idle ? before : await armOf(held);
+
+  const findTested = async (): Promise<Edit[]> => {
+    // The user's own agent may read any of the files.
+    if (idle || context.config.provider === 'command') return idle ? [] : others;
+    if (samePrompt(before, after)) return [];
+    if ('parts' in before && 'parts' in after) {
+      const reaches = (edit: Edit): boolean =>
+        before.parts?.get(edit.before?.path ?? edit.path) !== after.parts?.get(pins.get(edit.path) ?? edit.path);
+      // With no module's text changed, it is their order or their place that differs.
+      return others.some(reaches)
+        ? others.filter(reaches)
+        : others.filter(({ hunks, status }) => status === 'renamed' || hunks.length === 0);
+    }
+    if (!samePrompt(before, await armOf(base))) {
+      throw new UserError(
+        `${probe.where('compose')}: The command prints another prompt each time it runs. Give dates, ids and the like fixed values.`,
+      );
+    }
+    if (others.length > MAX_EDITS_TRACED) return others;
+    const loaded = [];
+    for (const edit of others) {
+      // A builder that fails without an edit needs it.
+      const without = await withOnly(new Map(), [edit]).catch(() => undefined);
+      if (!without || !samePrompt(without, after)) loaded.push(edit);
+    }
+    return loaded;
+  };
+  const testedEdits = await findTested();
+  const told = new Set([...parted.focalPaths, ...testedEdits.map(({ path }) => path)]);
+  return {
+    recipe,
+    base: before,
+    head: after,
+    focalEdits,
+    heldEdits: focalEdits.filter(({ path }) => !others.some((edit) => edit.path === path)),
+    testedEdits,
+    appended: recipe.compose === 'catalog' ? [] : [...load.appended].filter((path) => told.has(path)),
+    leftOut: idle ? [] : load.leftOut,
+    routes: probe.routing ? await routesOf([before, after], others) : [],
+    skip: testedEdits.length > 0 ? undefined : whySkipped(parted),
+    withOnly: (selection) => withOnly(selection, testedEdits),
+  };
 }

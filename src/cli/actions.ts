@@ -38,6 +38,7 @@ function localOf(flags: Flags): Local {
       (name) => `--${name}`,
     ),
     store: flags.cache === false ? false : flags.cacheDir,
+    signal: interruption(),
     warn: (message) => console.error(`${CLEAR_LINE}Warning: ${printable(message)}`),
   };
 }
@@ -61,7 +62,7 @@ async function watched(flags: Flags, run: (local: Local) => Promise<Report>): Pr
     ? progressDisplay(500, (text) => process.stderr.write(CLEAR_LINE + text))
     : progressDisplay(10_000, (text) => console.error(text));
   try {
-    return await run({ ...localOf(flags), signal: interruption(), onProgress: display.update });
+    return await run({ ...localOf(flags), onProgress: display.update });
   } finally {
     display.stop();
     process.stderr.write(CLEAR_LINE);
@@ -80,8 +81,7 @@ export async function runCheck(flags: Flags): Promise<void> {
 }
 
 export async function runPlan(flags: Flags): Promise<void> {
-  const job = await localJob(localOf(flags));
-  const planned = await plan(await job.sources(), job.settings);
+  const planned = await plan(await localJob(localOf(flags)));
   deliver(renderPlan(planned), planned, flags);
 }
 
@@ -89,7 +89,7 @@ export async function runCompose(
   flags: Flags & { ref?: string; probe?: string; arm?: 'base' | 'head' },
 ): Promise<void> {
   const job = await localJob(localOf({ ...flags, head: flags.ref }));
-  const prompt = await compose(await job.sources(), job.settings, flags);
+  const prompt = await compose(job, flags);
   const labelled = prompt.some(({ role }) => role !== 'system');
   const text = prompt.map(({ role, content }) => (labelled ? `[${role}]\n${content}` : content)).join('\n\n');
   deliver(process.stdout.isTTY ? printable(text) : text, prompt, flags);

@@ -1,7 +1,5 @@
-import type { Selection } from '../arms/arms.js';
-import type { Dispatcher } from '../models/dispatcher.js';
-import type { Edit } from '../modules/edits.js';
-import type { Hunk } from '../modules/hunks.js';
+import { type LineUp, lineUp, type Suspect } from '../arms/suspects.js';
+import { UserError } from '../errors.js';
 import { type Blame, blame } from '../protocol/blame.js';
 import { roundsOn } from '../protocol/rounds.js';
 import { STREAMS } from '../protocol/rule.js';
@@ -12,31 +10,25 @@ import { leadingLeak } from '../report/reasons.js';
 import type { ProbeReport } from '../report/report.js';
 import { code, count, listOf } from '../report/words.js';
 import { seededRandom } from '../stats/random.js';
+import type { Lab } from './lab.js';
 import type { ArmedProbe } from './prepare.js';
 
 export type Causes = Pick<ProbeReport, 'causes' | 'blame'>;
 
-/** One hunk, or the whole of an edit that has none, such as a pure rename. */
-interface Suspect {
-  module: Edit;
-  hunk?: Hunk;
-}
-
-function selectionOf(chosen: readonly Suspect[]): Selection {
-  const hunks = new Set(chosen.map(({ hunk }) => hunk));
-  const edits = new Set(chosen.map(({ module }) => module));
-  return new Map([...edits].map((edit) => [edit, edit.hunks.filter((hunk) => hunks.has(hunk))]));
-}
-
-function describe({ guilty, exact, together, more }: Blame<Suspect>, suspects: readonly Suspect[]): Causes {
+function describe({ guilty, exact, together, more }: Blame<Suspect>, { suspects, otherChanges }: LineUp): Causes {
   if (guilty.length > 0 && exact) {
     const causes = guilty.map(({ module, hunk }) => causeOf(module, hunk));
-    if (suspects.length === 1) return { causes, blame: "No other edit reaches this probe's prompt." };
     const how = together
       ? 'They act together: none causes it alone.'
       : `Applied alone, ${guilty.length > 1 ? 'each' : 'this'} brings the shift back.`;
     const rest = more ? ' The other edits move it too; blame could not tell which.' : '';
     return { causes, blame: `Found among ${count(suspects.length, 'hunk')}. ${how}${rest}` };
+  }
+  if (guilty.length === 0 && otherChanges) {
+    return {
+      causes: [],
+      blame: 'Blame could not tell which lines did it. The arms also differ in files that are not modules.',
+    };
   }
   const open = guilty.length > 0 ? guilty : suspects;
   const modules = [...new Set(open.map(({ module }) => module))];
@@ -57,26 +49,39 @@ function describe({ guilty, exact, together, more }: Blame<Suspect>, suspects: r
 export async function findCauses(
   { probe, arms }: ArmedProbe,
   judgements: readonly Judgement[],
-  dispatcher: Dispatcher,
+  lab: Lab,
   test: { seed: number },
 ): Promise<Causes> {
   const leak = leadingLeak(judgements);
   if (!leak?.effect) return { causes: [], blame: null };
-  const suspects = arms.testedEdits.flatMap((module): Suspect[] =>
-    module.hunks.length === 0 ? [{ module }] : module.hunks.map((hunk) => ({ module, hunk })),
-  );
+  const line = await lineUp(arms, lab.readsFiles);
+  const { suspects, otherChanges, armWith } = line;
+  if (suspects.length === 1 && !otherChanges) {
+    return {
+      causes: suspects.map(({ module, hunk }) => causeOf(module, hunk)),
+      blame: "No other edit reaches this probe's prompt.",
+    };
+  }
   const random = seededRandom(test.seed, STREAMS.blame);
   let duels = 0;
   let stopped: string | undefined;
   const found = await blame(suspects, signatureOf(leak.measure, leak.effect, leak.local), async (base, head) => {
-    const prompts = await Promise.all([arms.withOnly(selectionOf(base)), arms.withOnly(selectionOf(head))]);
-    const runRound = roundsOn(dispatcher.contrast(prompts, { ...test, duel: duels++ }), probe, random);
+    let pair;
+    try {
+      pair = await Promise.all([armWith(base), armWith(head)]);
+    } catch (error) {
+      // Half of an edit to a template or to code may not run. That costs the search, and never the verdict.
+      if (!(error instanceof UserError)) throw error;
+      stopped ??= `Some of the hunks make no prompt without the others. ${error.message}`;
+      return () => Promise.resolve({ pairs: [], lost: [], stop: { cause: 'error', reason: error.message } });
+    }
+    const runRound = roundsOn(await lab.contrast(pair, probe.tools, { ...test, duel: duels++ }), probe, random);
     return async (cases, spare) => {
       const round = await runRound(cases, spare);
       stopped ??= round.stop?.reason;
       return round;
     };
   });
-  const { causes, blame: how } = describe(found, suspects);
+  const { causes, blame: how } = describe(found, line);
   return { causes, blame: stopped === undefined ? how : `${how ?? ''} Blame was cut short. ${stopped}` };
 }

@@ -1,14 +1,16 @@
 import { UserError } from '../errors.js';
 import { MissingKeyError } from '../models/connect.js';
 import { editReport } from '../report/edits.js';
-import { conclusionOf } from '../report/reasons.js';
+import { conclusionOf, leftOutReason } from '../report/reasons.js';
 import type { Report } from '../report/report.js';
 import { code } from '../report/words.js';
 import { unrunProbe } from './findings.js';
 import type { Job } from './job.js';
 import { NOTHING_SPENT, openLab } from './lab.js';
 import { measure } from './measure.js';
-import { armProbes, notMeasured, readChange, scopeOf, setupOf } from './prepare.js';
+import { armProbes, notMeasured, readChange } from './prepare.js';
+import { scopeOf, setupOf } from './setup.js';
+import { UntrustedError } from './trust.js';
 
 type Conclusion = Pick<Report, 'verdict' | 'reason'>;
 
@@ -34,6 +36,7 @@ async function gate(job: Job, report: Report): Promise<Conclusion> {
   };
   report.edits = edits.map(editReport);
   report.notices = change.notices;
+  change.warnings.forEach(job.warn);
   if (edits.length === 0) return { verdict: 'skipped', reason: 'No prompt module was edited.' };
 
   const probes = await armProbes(change);
@@ -41,13 +44,16 @@ async function gate(job: Job, report: Report): Promise<Conclusion> {
   if (probes.length === 0)
     return { verdict: 'skipped', reason: `There is no probe to measure with. Add one to ${code(rules.path)}.` };
   report.probes = probes.map((armed) => {
-    const { skip } = armed.arms;
-    return unrunProbe(scopeOf(armed, config), skip === undefined ? 'unmeasured' : 'skipped', skip ?? '');
+    const [scope, { skip }] = [scopeOf(armed, config), armed.arms];
+    if (skip === undefined) return unrunProbe(scope, 'unmeasured', '');
+    return scope.leftOut.length > 0
+      ? unrunProbe(scope, 'inconclusive', leftOutReason(scope))
+      : unrunProbe(scope, 'skipped', skip);
   });
 
   const differing = probes.filter(({ arms }) => arms.skip === undefined);
   if (differing.length > 0) {
-    const lab = await openLab(job, config);
+    const lab = await openLab(job, change);
     try {
       const measured = await measure(differing, config, lab, job.settings.seed);
       report.probes = report.probes.map((probe) => measured.find(({ name }) => name === probe.name) ?? probe);
@@ -60,7 +66,8 @@ async function gate(job: Job, report: Report): Promise<Conclusion> {
 }
 
 /** @param excused true when the run could not measure through nobody's fault */
-function isBlocked({ verdict, probes, setup }: Report, job: Job, excused: boolean): boolean {
+function isBlocked({ verdict, probes, setup, notices }: Report, job: Job, excused: boolean): boolean {
+  if (setup?.failOnNotice && notices.some(({ kind }) => kind !== 'config')) return true;
   const failOn = setup?.failOn ?? job.settings.overrides['fail-on'] ?? 'leak';
   const verdicts = [verdict, ...probes.flatMap((probe) => [probe, ...probe.metrics]).map((each) => each.verdict)];
   if (failOn === 'never') return false;
@@ -83,8 +90,9 @@ export async function check(job: Job): Promise<Report> {
     Object.assign(report, await gate(job, report));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    excused = error instanceof MissingKeyError && job.secretsWithheld === true;
-    report.reason = excused ? NO_SECRETS : error.message;
+    const keyWithheld = error instanceof MissingKeyError && job.secretsWithheld === true;
+    excused = keyWithheld || error instanceof UntrustedError;
+    report.reason = keyWithheld ? NO_SECRETS : error.message;
     for (const probe of report.probes) probe.reason ||= report.reason;
   }
   report.blocked = isBlocked(report, job, excused);

@@ -1,12 +1,12 @@
-import { buildArms, focalPaths, recipeOf, requireNamedFiles } from '../arms/arms.js';
-import { composePrompt } from '../compose/compose.js';
+import { agentsOf } from '../arms/module-files.js';
+import { lossesAt } from '../arms/notices.js';
 import type { PromptMessage } from '../compose/composition.js';
-import type { Settings } from '../config/settings.js';
 import { suggestion, UserError } from '../errors.js';
 import { loadProbes, type Probe } from '../probes/probe.js';
-import type { Sources } from './job.js';
+import { buildArms } from '../arms/arms.js';
+import type { Job } from './job.js';
+import { warningsOf } from './module-notices.js';
 import { readChange } from './prepare.js';
-import { loadRules } from './rules.js';
 
 function named(probes: readonly Probe[], name: string | undefined): Probe | undefined {
   if (name === undefined) return probes.length === 1 ? probes[0] : undefined;
@@ -24,32 +24,26 @@ interface Wanted {
   arm?: 'base' | 'head';
 }
 
-async function armOf(
-  sources: Sources,
-  settings: Settings,
-  { probe: name, arm = 'head' }: Wanted,
-): Promise<PromptMessage[]> {
-  const change = await readChange(sources, settings);
-  const probe = named(await loadProbes(change.rules.config, change.rules.source), name);
-  if (!probe) throw new UserError('An arm belongs to one probe. Name it with --probe.');
-  return (await buildArms(change, probe, change.config))[arm];
-}
-
-/** The prompt at head, for the named probe or the only one. With neither, no skill counts as in use. */
-export async function compose(sources: Sources, settings: Settings, wanted: Wanted): Promise<PromptMessage[]> {
-  if (wanted.base !== undefined) return armOf(sources, settings, wanted);
-  if (wanted.arm !== undefined) throw new UserError('--arm needs --base, the branch to compare with.');
-  const rules = await loadRules(sources, settings);
-  const config = rules.config.value;
+/**
+ * The prompt of the named probe, or of the only one. With neither, no skill counts as in use.
+ * Without a base to compare with, the job's two commits are one, and so are its arms.
+ */
+export async function compose({ sources, settings, warn }: Job, wanted: Wanted): Promise<PromptMessage[]> {
+  if (wanted.arm !== undefined && wanted.base === undefined)
+    throw new UserError('--arm needs --base, the branch to compare with.');
+  const change = await readChange(await sources(), settings);
+  const { rules, config, head } = change;
   const probe = named(await loadProbes(rules.config, rules.source), wanted.probe);
-  if (probe) await requireNamedFiles(probe, [sources.head]);
-  const inUse = new Set(probe ? await focalPaths(sources.head, probe) : []);
-  const { prompt } = await composePrompt(
-    sources.head,
-    recipeOf(config, probe ?? { compose: config.compose, focal: [] }),
-    inUse,
+  if (!probe && wanted.base !== undefined) throw new UserError('An arm belongs to one probe. Name it with --probe.');
+  const bare = { name: '', focal: [], standIns: new Map(), cases: [], tools: [], metrics: [] };
+  const arms = await buildArms(
+    change,
+    probe ?? { ...bare, compose: config.compose, where: rules.config.where },
+    change,
   );
-  if (prompt.length === 0)
-    throw new UserError(`No module was found. List the prompt's files under "modules" in ${rules.path}.`);
-  return prompt;
+  warningsOf(await lossesAt(head, config, await agentsOf(config, [head]))).forEach(warn);
+  const { prompt } = arms[wanted.arm ?? 'head'];
+  if (prompt.length > 0) return prompt;
+  if (arms.skip !== undefined && wanted.base !== undefined) throw new UserError(`This probe has no arms. ${arms.skip}`);
+  throw new UserError(`No module was found. List the prompt's files under "modules" in ${rules.path}.`);
 }

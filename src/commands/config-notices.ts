@@ -1,8 +1,8 @@
-import { requireNamedFiles } from '../arms/arms.js';
+import { requireNamedFiles } from '../arms/named-files.js';
 import type { Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
 import type { Edit } from '../modules/edits.js';
-import { loadProbes } from '../probes/probe.js';
+import { filesOf, loadProbes } from '../probes/probe.js';
 import { fileAt } from '../repo/links.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import type { Notice } from '../report/report.js';
@@ -34,20 +34,29 @@ export async function configNotices(
   settings: Settings,
 ): Promise<Notice[]> {
   if (rules.from === null || rules.from === 'disk') return [];
-  const caseFiles = rules.config.value.probes.flatMap(({ cases }) => (typeof cases === 'string' ? [cases] : []));
+  const caseFiles = rules.config.value.probes.flatMap(filesOf);
   const sooner = sources.head.commit === null ? ' To try it now, pass a copy of the config with --config.' : '';
   const notices: Notice[] = [];
   for (const path of rules.from === 'base' ? new Set([rules.path, ...caseFiles]) : []) {
     const message =
       'This change edits the gate itself. The check used the version at base; the new one applies once it is merged.';
-    if (await differs(path, sources)) notices.push({ path, message: message + sooner });
+    if (await differs(path, sources)) notices.push({ path, kind: 'config', message: message + sooner });
   }
   if (rules.from === 'head')
-    notices.push({ path: rules.path, message: 'Base has no config, so the one in this change was used.' });
+    notices.push({
+      path: rules.path,
+      kind: 'config',
+      message: 'Base has no config, so the one in this change was used.',
+    });
 
-  const couldBreak = notices.length > 0 || edits.some(({ status }) => status === 'deleted' || status === 'renamed');
+  const couldBreak = notices.length > 0 || edits.length > 0;
   const fault = couldBreak ? await configFault(sources.head, settings) : undefined;
-  if (fault !== undefined)
-    notices.push({ path: rules.path, message: `Once this is merged, later checks will fail. ${fault}` });
+  // A fault that base has too is this check's own error.
+  if (fault !== undefined && (notices.length > 0 || (await configFault(sources.base, settings)) === undefined))
+    notices.push({
+      path: rules.path,
+      kind: 'config',
+      message: `Once this is merged, later checks will fail. ${fault}`,
+    });
   return notices;
 }

@@ -1,12 +1,14 @@
 // From the outcome of a probe's experiment to its part of the report.
 import { present } from '../errors.js';
 import type { Probe } from '../probes/probe.js';
+import { isPick } from '../probes/routing.js';
 import type { Outcome } from '../protocol/experiment.js';
 import { callsToSettle, flipsOf, paperFigures } from '../protocol/figures.js';
 import { READABLE } from '../protocol/measures.js';
+import { movesOf } from '../protocol/moves.js';
 import type { RepliedPair } from '../protocol/rounds.js';
 import type { Judgement } from '../protocol/verdicts.js';
-import { cleanReason, inconclusiveReason, leadingLeak, leakReason } from '../report/reasons.js';
+import { cleanReason, inconclusiveReason, leadingLeak, leakReason, leftOutReason } from '../report/reasons.js';
 import type { MetricReport, ProbeReport, ProbeScope, Trial } from '../report/report.js';
 import { clipped, code, count } from '../report/words.js';
 import type { Causes } from './causes.js';
@@ -47,9 +49,9 @@ function metricReport(
 function trialsOf({ probe, outcome }: Run): Trial[] {
   return outcome.pairs.flatMap((pair, number) =>
     (['base', 'head'] as const).map((arm, side) => {
-      const { text, cutOff } = present(pair.replies[side]);
+      const { text, toolCalls = [], cutOff } = present(pair.replies[side]);
       const values = Object.fromEntries(probe.metrics.map(({ name }, index) => [name, pair[arm][index] ?? null]));
-      return { case: present(probe.cases[pair.case]).id, arm, pair: number, values, reply: text, cutOff };
+      return { case: present(probe.cases[pair.case]).id, arm, pair: number, values, reply: text, toolCalls, cutOff };
     }),
   );
 }
@@ -57,10 +59,13 @@ function trialsOf({ probe, outcome }: Run): Trial[] {
 function unreadableReason({ probe }: Run, metric: MetricReport, trials: readonly Trial[]): string {
   const unread = trials.filter(({ values }) => values[metric.name] === null);
   const sample = present(unread[0]);
+  const broken = "The model did not give a skill's name to the tool. Use a model that can call tools.";
   const hint = metric.type === 'yes-no' ? ' A metric with no "scale" and no "labels" is a yes/no.' : '';
   const fix = sample.cutOff
     ? 'It was cut off: raise max-tokens.'
-    : `Make the metric (${probe.where('metrics')}) match what the agent says.${hint}`;
+    : probe.routing
+      ? broken
+      : `Make the metric (${probe.where('metrics')}) match what the agent says.${hint}`;
   const said =
     sample.reply.trim() === '' ? 'One reply was empty.' : `One reply was ${code(clipped(sample.reply.trim(), 200))}.`;
   return `${code(metric.name)} of ${code(probe.name)} could not be read in ${unread.length} of ${trials.length} replies. ${said} ${fix}`;
@@ -74,14 +79,33 @@ function failureReason({ probe, outcome: { stop, lost, pairs } }: Run): string {
   return `${code(probe.name)} lost ${lost.length} of ${count(lost.length + pairs.length, 'pair')} to failed requests. ${first}`;
 }
 
+/** Where base never picks a skill, no request can leave one, and `clean` would rest on nothing. */
+function picksNothing({ probe, outcome: { verdict, pairs } }: Run): boolean {
+  const measured = verdict === 'clean' || verdict === 'inconclusive';
+  return probe.routing !== undefined && measured && !pairs.some(({ base }) => base.some(isPick));
+}
+
+function noPickReason({ probe }: Run, trials: readonly Trial[]): string {
+  const sample = clipped(trials[0]?.reply.trim() ?? '', 200);
+  const said = sample === '' ? '' : ` One reply was ${code(sample)}.`;
+  return `Under base, the model loaded no listed skill for any request of ${code(probe.name)}.${said} Check that the requests need a skill, and that the model and its server can call tools.`;
+}
+
+function verdictOf(run: Run): ProbeReport['verdict'] {
+  if (picksNothing(run)) return 'unmeasured';
+  return run.outcome.verdict === 'clean' && run.scope.leftOut.length > 0 ? 'inconclusive' : run.outcome.verdict;
+}
+
 function reasonOf(run: Run, findings: Omit<ProbeReport, 'reason'>): string {
   const { judgements, stop, verdict } = run.outcome;
+  if (picksNothing(run)) return noPickReason(run, findings.trials);
   const leak = leadingLeak(findings.metrics);
   const unread = findings.metrics.find((metric) => metric.verdict === 'unmeasured');
   if (leak) return leakReason(findings, leak);
   if (unread) return unreadableReason(run, unread, findings.trials);
   if (verdict === 'unmeasured') return failureReason(run);
-  if (verdict === 'clean') return cleanReason([findings]);
+  if (verdict === 'clean')
+    return findings.leftOut.length > 0 ? leftOutReason(findings, cleanReason([findings])) : cleanReason([findings]);
   const open = judgements.filter(({ settled }) => !settled).map(({ measure }) => measure.name);
   return inconclusiveReason(findings, open, stop && `${stop.reason} Raise it and run again to go on from here.`);
 }
@@ -99,16 +123,20 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
   );
   const findings = {
     ...run.scope,
-    verdict,
+    verdict: verdictOf(run),
     seed: run.seed,
     lostPairs: lost.length,
     callsToSettle: verdict === 'inconclusive' && !stop ? callsToSettle(judgements, pairs.length) : null,
     subThreshold:
       verdict === 'leak' &&
+      !run.probe.routing &&
       leadingLeak(metrics)?.name !== READABLE &&
       flips.length > 0 &&
       flips.every((flipped) => flipped === 0),
     metrics,
+    moves: judgements
+      .flatMap(movesOf)
+      .map((move) => ({ ...move, cases: move.cases.map((index) => present(run.probe.cases[index]).id) })),
     ...causes,
     trials,
     notes: unread.map((metric) => unreadableReason(run, metric, trials)),
@@ -117,7 +145,11 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
 }
 
 /** A probe that made no call. */
-export function unrunProbe(scope: ProbeScope, verdict: 'skipped' | 'unmeasured', reason: string): ProbeReport {
+export function unrunProbe(
+  scope: ProbeScope,
+  verdict: 'skipped' | 'unmeasured' | 'inconclusive',
+  reason: string,
+): ProbeReport {
   const nothing = { seed: null, lostPairs: 0, callsToSettle: null, subThreshold: false, blame: null };
-  return { ...scope, verdict, reason, ...nothing, metrics: [], causes: [], trials: [], notes: [] };
+  return { ...scope, verdict, reason, ...nothing, metrics: [], moves: [], causes: [], trials: [], notes: [] };
 }

@@ -1,24 +1,27 @@
-import type { Provider } from '../config/choices.js';
+import type { Api } from '../config/choices.js';
 import type { Settings } from '../config/settings.js';
 import type { Access } from '../models/connect.js';
 import type { Model } from '../models/model.js';
 import type { TrialStore } from '../models/store.js';
+import type { Host } from '../repo/host.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import type { Progress } from '../report/progress.js';
 
-/** The files that a command works on. */
+/** The files that a command works on, and what it may do with them. */
 export interface Sources {
   base: Snapshot;
   head: Snapshot;
   /** The user's own disk, for a config that neither commit has. The action never reads it. */
   disk?: () => Promise<Snapshot>;
+  /** Where the config's own commands run. Undefined where head's code is not trusted. */
+  host?: Host;
 }
 
 /** All that a check needs from outside. The action, the CLI and the library each supply their own. */
 export interface Job {
   settings: Settings;
   sources: () => Promise<Sources>;
-  access: (provider: Provider) => Access;
+  access: (api: Api) => Access;
   /** Asked for only when there is something to measure. */
   openStore: () => Promise<TrialStore>;
   /** Stands in for the provider. Its replies are labelled as recorded. */

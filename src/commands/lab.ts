@@ -1,11 +1,16 @@
-import { type Config, DEFAULT_MAX_USD } from '../config/schema.js';
+import type { Arm } from '../arms/arms.js';
+import type { Context } from '../arms/recipe.js';
+import { DEFAULT_MAX_USD } from '../config/schema.js';
+import { UserError } from '../errors.js';
 import { connect, endpointOf, modelName } from '../models/connect.js';
-import { Dispatcher } from '../models/dispatcher.js';
+import { type Contrast, Dispatcher, type Two } from '../models/dispatcher.js';
+import type { Prefix, Tool } from '../models/model.js';
 import { priceOf } from '../models/prices.js';
 import { Sender } from '../models/sender.js';
 import { Spending } from '../models/spending.js';
 import type { Progress } from '../report/progress.js';
 import type { Usage } from '../report/report.js';
+import { agentOn } from './agent.js';
 import type { Job } from './job.js';
 
 export type Spent = Omit<Usage, 'seconds'>;
@@ -22,16 +27,22 @@ export const NOTHING_SPENT: Spent = {
 
 /** A model with the store, the caps and the deadline of one run around it. */
 export interface Lab {
-  dispatcher: Dispatcher;
+  /** @param test tells apart the tests on the same two arms, which must never share pairs */
+  contrast: (arms: Two<Arm>, tools: readonly Tool[], test: unknown) => Promise<Contrast>;
+  /** True when trials go through the user's own agent, which gets each arm's files. */
+  readsFiles: boolean;
   /** Starts a stage of at most this many calls, for the progress report. */
   begin: (stage: Progress['stage'], calls: number) => void;
   spent: () => Spent;
   close: () => void;
 }
 
-export async function openLab(job: Job, config: Config): Promise<Lab> {
+export async function openLab(job: Job, { config, host }: Context): Promise<Lab> {
   const { provider, concurrency, 'timeout-minutes': minutes } = config;
-  const endpoint = endpointOf(config, job.access(provider));
+  if (provider === 'command' && !config.agent)
+    throw new UserError('The provider "command" needs a config with the key "agent".');
+  const own = provider === 'command' && config.agent ? { spec: config.agent, host: host() } : undefined;
+  const endpoint = endpointOf(config, job.access);
   const [model, store] = await Promise.all([job.recording ?? connect(provider, endpoint), job.openStore()]);
   const price = priceOf(modelName(config), config);
   // A server that takes no key is as a rule local and free, unless its user has set a cap.
@@ -39,7 +50,7 @@ export async function openLab(job: Job, config: Config): Promise<Lab> {
     endpoint.apiKey !== undefined || 'max-usd' in job.settings.overrides || config['max-usd'] !== DEFAULT_MAX_USD;
   if (!price && mayCost) {
     job.warn(
-      `The price of ${endpoint.name} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
+      `The price of ${endpoint.name || "the agent's model"} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
     );
   }
   const spending = new Spending(
@@ -67,7 +78,15 @@ export async function openLab(job: Job, config: Config): Promise<Lab> {
     onCall: report,
   });
   return {
-    dispatcher,
+    contrast: async ([one, other], tools, test) => {
+      const prefixOf = async ({ prompt, files }: Arm): Promise<Prefix> => ({
+        prompt,
+        tools,
+        agent: own && (await agentOn(files, own.spec, own.host)),
+      });
+      return dispatcher.contrast(await Promise.all([prefixOf(one), prefixOf(other)]), test);
+    },
+    readsFiles: own !== undefined,
     begin: (stage, calls) => {
       progress = { stage, maxCalls: spending.calls + calls };
       report();

@@ -1,7 +1,7 @@
 // A job on the user's own machine, as the CLI and the library run it.
 import { realpathSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Provider } from '../config/choices.js';
+import type { Api } from '../config/choices.js';
 import type { Settings } from '../config/settings.js';
 import { suggestion, UserError } from '../errors.js';
 import type { Access } from '../models/connect.js';
@@ -27,13 +27,13 @@ export interface Local extends Pick<Job, 'settings' | 'signal' | 'onProgress' | 
   store?: string | false;
 }
 
-const VARIABLES: Record<Provider, { keyName: string; urlName: string }> = {
+const VARIABLES: Record<Api, { keyName: string; urlName: string }> = {
   anthropic: { keyName: 'ANTHROPIC_API_KEY', urlName: 'ANTHROPIC_BASE_URL' },
   'openai-compatible': { keyName: 'OPENAI_API_KEY', urlName: 'OPENAI_BASE_URL' },
 };
 
 /** What a provider's own SDK would read. Each provider sees only its own key. */
-export function accessFrom(env: Environment, provider: Provider): Access {
+export function accessFrom(env: Environment, provider: Api): Access {
   const { keyName, urlName } = VARIABLES[provider];
   const read = (name: string): string | undefined => (env[name] === '' ? undefined : env[name]);
   return { apiKey: read(keyName), baseUrl: read(urlName), keyName, urlName: `--base-url or ${urlName}` };
@@ -65,7 +65,7 @@ function anchored(settings: Settings, cwd: string, root: string): Settings {
   return { ...settings, config: inside.startsWith('..') || isAbsolute(inside) ? file : inside.replaceAll(sep, '/') };
 }
 
-async function sourcesOf(git: Git, { base, head }: Local, settings: Settings): Promise<Sources> {
+async function sourcesOf(git: Git, { base, head, env, signal }: Local, settings: Settings): Promise<Sources> {
   const objects = new GitObjects(git);
   const headSnapshot = async (): Promise<Snapshot> =>
     head === undefined
@@ -78,7 +78,7 @@ async function sourcesOf(git: Git, { base, head }: Local, settings: Settings): P
   const path = configPath(settings);
   const disk = async (): Promise<Snapshot> =>
     overlay(await workTree(objects), [[path, diskBlob(resolve(git.root, path))]]);
-  return { base: before ?? after, head: after, disk };
+  return { base: before ?? after, head: after, disk, host: { root: git.root, env, signal } };
 }
 
 export async function localJob(local: Local): Promise<Job> {

@@ -11,11 +11,12 @@ import { sumOf } from '../stats/sums.js';
 import { findCauses } from './causes.js';
 import { probeReport } from './findings.js';
 import type { Lab } from './lab.js';
-import { type ArmedProbe, scopeOf } from './prepare.js';
+import type { ArmedProbe } from './prepare.js';
+import { scopeOf } from './setup.js';
 
 /** The same arms give the same seed, so running a job again does not roll the dice again. */
 function seedOf({ arms }: ArmedProbe): number {
-  return parseInt(digestOf([arms.base, arms.head]).slice(0, 8), 16);
+  return parseInt(digestOf([arms.base.prompt, arms.head.prompt]).slice(0, 8), 16);
 }
 
 /** Runs every probe's experiment, and only then blame, so that blame never spends what a verdict needed. */
@@ -37,7 +38,7 @@ export async function measure(
   lab.begin('measuring', 2 * sumOf(planned, ({ rule }) => rule.maxPairs));
   const runs = await Promise.all(
     planned.map(async ({ armed, rule, test }) => {
-      const contrast = lab.dispatcher.contrast([armed.arms.base, armed.arms.head], test);
+      const contrast = await lab.contrast([armed.arms.base, armed.arms.head], armed.probe.tools, test);
       const outcome = await runExperiment(
         rule,
         roundsOn(contrast, armed.probe, seededRandom(test.seed, STREAMS.order)),
@@ -51,7 +52,7 @@ export async function measure(
   if (leaks > 0) lab.begin('blaming', leaks * 4 * BLAME_PAIRS);
   return Promise.all(
     runs.map(async ({ armed, test, outcome }) => {
-      const causes = await findCauses(armed, outcome.judgements, lab.dispatcher, test);
+      const causes = await findCauses(armed, outcome.judgements, lab, test);
       return probeReport(
         { probe: armed.probe, scope: scopeOf(armed, config), outcome, seed: test.seed, comparisons },
         causes,

@@ -1,14 +1,14 @@
 import { budgetOf } from '../config/budgets.js';
 import type { Config } from '../config/schema.js';
-import type { Settings } from '../config/settings.js';
 import { modelName } from '../models/connect.js';
 import { costOf, priceOf } from '../models/prices.js';
 import { bytesOf } from '../models/spending.js';
 import { editReport } from '../report/edits.js';
 import type { Estimate, Plan, ProbePlan } from '../report/plan.js';
 import { sumOf } from '../stats/sums.js';
-import type { Sources } from './job.js';
-import { type ArmedProbe, armProbes, notMeasured, readChange, scopeOf, setupOf } from './prepare.js';
+import type { Job } from './job.js';
+import { type ArmedProbe, armProbes, notMeasured, readChange } from './prepare.js';
+import { scopeOf, setupOf } from './setup.js';
 
 const BYTES_A_TOKEN = 3.5;
 const SHORT_REPLY_TOKENS = 300;
@@ -18,7 +18,7 @@ const SMALLEST_CACHED_TOKENS = 1024;
 function probePlan(armed: ArmedProbe, config: Config): ProbePlan {
   const { probe, arms } = armed;
   const tokensOf = (bytes: number): number => Math.ceil(bytes / BYTES_A_TOKEN);
-  const promptTokens = { base: tokensOf(bytesOf(arms.base)), head: tokensOf(bytesOf(arms.head)) };
+  const promptTokens = { base: tokensOf(bytesOf(arms.base.prompt)), head: tokensOf(bytesOf(arms.head.prompt)) };
   const pairs = arms.skip === undefined ? budgetOf(config.budget).pairs(probe.cases.length) : 0;
   const caseTokens = tokensOf(sumOf(probe.cases, ({ input }) => Buffer.byteLength(input)) / probe.cases.length);
   const price = priceOf(modelName(config), config);
@@ -48,14 +48,15 @@ function totalOf(estimates: readonly Estimate[]): Estimate {
 }
 
 /** snapshots -> edits -> arms, and what the trials would cost. */
-export async function plan(sources: Sources, settings: Settings): Promise<Plan> {
-  const change = await readChange(sources, settings);
+export async function plan({ sources, settings, warn }: Job): Promise<Plan> {
+  const change = await readChange(await sources(), settings);
+  change.warnings.forEach(warn);
   const armed = await armProbes(change);
   const probes = armed.map((probe) => probePlan(probe, change.config));
   return {
     version: 1,
-    base: sources.base.commit,
-    head: sources.head.commit,
+    base: change.base.commit,
+    head: change.head.commit,
     edits: change.edits.map(editReport),
     notMeasured: notMeasured(change.edits, armed),
     probes,

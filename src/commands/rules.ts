@@ -1,5 +1,3 @@
-import { recipeOf } from '../arms/arms.js';
-import { patternsOf } from '../compose/compose.js';
 import { DEFAULT_CONFIG_PATH } from '../config/choices.js';
 import { type Config, configSchema } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
@@ -27,7 +25,16 @@ export async function readConfig(source: Snapshot, settings: Settings): Promise<
   const blob = await fileAt(source, path);
   if (!blob) return undefined;
   const { value, where } = readYaml(path, await blob.text(), configSchema);
-  return { value: { ...value, ...settings.overrides }, where };
+  const config = { ...value, ...settings.overrides };
+  if (config.provider === 'command' && !config.agent) {
+    throw new UserError(
+      `${where('provider')}: "provider: command" needs the key "agent", such as agent: { command: python agent.py }.`,
+    );
+  }
+  if (value.agent && value.provider !== 'command' && !settings.overrides.provider) {
+    throw new UserError(`${where('agent')}: "agent" is run only with "provider: command". Add that, or remove this.`);
+  }
+  return { value: config, where };
 }
 
 /** Base comes first, so that a pull request cannot weaken its own gate. */
@@ -56,12 +63,4 @@ export async function loadRules({ base, head, disk }: Sources, settings: Setting
     throw new UserError(`The config file must be named "${path}". Rename it.`);
   const defaults = { ...configSchema.parse({}, { jitless: true }), ...settings.overrides };
   return { config: { value: defaults, where: () => path }, path, from: null, source: base };
-}
-
-/** The patterns of every module: those that the config lists, and those that any probe's prompt is made of. */
-export function modulePatterns(config: Config): string[] {
-  const recipes = [{ focal: [] }, ...config.probes].map((probe) =>
-    recipeOf(config, { compose: config.compose, ...probe }),
-  );
-  return [...new Set([...config.modules, ...recipes.flatMap(patternsOf)])];
 }

@@ -1,7 +1,10 @@
 import type { BudgetName } from './choices.js';
 
-/** The chance of a false `leak`, for the whole pull request. */
-export const FALSE_ALARM_RATE = 0.05;
+/**
+ * The chance of a false `leak` that the test may spend, for the whole pull request. The promise is 5%. An exact test
+ * that spent all of it would be seen to break that promise in every second benchmark.
+ */
+export const FALSE_ALARM_RATE = 0.04;
 
 export interface Budget {
   /** The most pairs (two calls each) that a probe with this many cases may run. */

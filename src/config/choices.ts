@@ -1,16 +1,23 @@
-export const PROVIDERS = ['anthropic', 'openai-compatible'] as const;
+export const PROVIDERS = ['anthropic', 'openai-compatible', 'command'] as const;
+export const PRESET_NAMES = ['openclaw', 'claude-code', 'codex'] as const;
 export const BUDGET_NAMES = ['quick', 'standard', 'thorough', 'paper'] as const;
 export const SKILL_LOADINGS = ['co-loaded', 'catalog', 'all'] as const;
 export const FAIL_ON = ['leak', 'inconclusive', 'never'] as const;
 export const COMMENT_MODES = ['always', 'on-finding', 'never'] as const;
 
 export type Provider = (typeof PROVIDERS)[number];
+/** A provider that is reached over HTTP. */
+export type Api = Exclude<Provider, 'command'>;
+export type PresetName = (typeof PRESET_NAMES)[number];
 export type BudgetName = (typeof BUDGET_NAMES)[number];
 export type SkillLoading = (typeof SKILL_LOADINGS)[number];
 export type FailOn = (typeof FAIL_ON)[number];
 export type CommentMode = (typeof COMMENT_MODES)[number];
 
 export const DEFAULT_CONFIG_PATH = '.github/bleedcheck.yml';
+
+/** Stands for the repository's folder wherever a prompt gives an absolute path, so that both arms read the same. */
+export const WORKSPACE = '/workspace';
 
 /** The files that agents find by name. Case matters: `docs/agents.md` is an ordinary page. */
 export const CONVENTIONAL_NAMES: readonly string[] = ['AGENTS.md', 'CLAUDE.md', 'SOUL.md', 'SKILL.md'];

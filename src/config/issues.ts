@@ -48,7 +48,9 @@ const plainWords: z.core.$ZodErrorMap = (issue) => {
       if (issue.origin !== 'number' && issue.minimum === 1) return 'is empty. Fill it in.';
       return `must be ${issue.inclusive === false ? 'above' : 'at least'} ${issue.minimum}${unit}.`;
     case 'too_big':
-      return `must be at most ${issue.maximum}${unit}.`;
+      return `must be ${issue.inclusive === false ? 'under' : 'at most'} ${issue.maximum}${unit}.`;
+    case 'invalid_key':
+      return issue.issues[0]?.message;
     default:
       return undefined;
   }
@@ -60,9 +62,16 @@ function mostTelling(issues: readonly Issue[]): Issue {
   if (issue.code !== 'invalid_union') return issue;
   const fitsTheType = ({ code, path }: Issue): boolean =>
     path.length > 0 || (code !== 'invalid_type' && code !== 'invalid_value');
-  const meant = issue.errors.find((branch) => branch.some(fitsTheType));
-  if (!meant) return issue;
-  const inner = mostTelling(meant);
+  // Of several mappings, the one that was meant knows the most keys.
+  const unknownKeys = (branch: readonly Issue[]): number =>
+    branch.flatMap((each) => (each.code === 'unrecognized_keys' && each.path.length === 0 ? each.keys : [])).length;
+  const hints = (branch: readonly Issue[]): number => Number(mostTelling(branch).message.includes('Did you mean'));
+  const [meant, rival] = issue.errors
+    .filter((branch) => branch.some(fitsTheType) || hints(branch))
+    .map((branch) => ({ branch, distance: unknownKeys(branch) - hints(branch) / 2 }))
+    .sort((one, other) => one.distance - other.distance);
+  if (!meant || meant.distance === rival?.distance) return issue;
+  const inner = mostTelling(meant.branch);
   return { ...inner, path: [...issue.path, ...inner.path] };
 }
 

@@ -21,6 +21,12 @@ export type SettingName = keyof typeof own | keyof typeof overridable;
 
 const NUMERIC = new Set<string>(['seed', 'budget', 'max-usd', 'max-calls', 'concurrency']);
 
+/** Inputs and flags are always text. */
+function typed(name: SettingName, text: string): unknown {
+  if (name === 'fail-on-notice' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+  return NUMERIC.has(name) && !Number.isNaN(Number(text)) ? Number(text) : text;
+}
+
 /**
  * Checks each setting once, at the edge.
  * @param given returns a setting as it was passed: undefined or empty when it was not
@@ -30,7 +36,7 @@ export function readSettings(given: (name: SettingName) => unknown, label: (name
   const read = <Schema extends z.ZodType>(name: SettingName, schema: Schema): z.output<Schema> | undefined => {
     const raw = given(name);
     if (raw === undefined || raw === '') return undefined;
-    const value = typeof raw === 'string' && NUMERIC.has(name) && !Number.isNaN(Number(raw)) ? Number(raw) : raw;
+    const value = typeof raw === 'string' ? typed(name, raw) : raw;
     return validate(schema, value, ({ message }) => new UserError(`${label(name)} ${message}`));
   };
   const overrides = Object.entries(overridable)

@@ -25,12 +25,14 @@ function pasteFix(text: string, line: number): string | undefined {
 }
 
 /** Keys whose values are names or prose: `id: 007` and `input: 1.50` mean what was typed, not a number. */
-const TEXT_KEYS = new Set(['id', 'input', 'name']);
+const TEXT_KEYS = new Set(['id', 'input', 'name', 'text']);
 
 function keepTextAsTyped(document: Document): void {
   visit(document, {
     Pair(_, { key, value }, ancestors) {
-      const holdsNumbers = ancestors.some((node) => isPair(node) && ['params', 'price'].includes(String(node.key)));
+      const holdsNumbers = ancestors.some(
+        (node) => isPair(node) && ['params', 'price', 'vars'].includes(String(node.key)),
+      );
       if (holdsNumbers || !TEXT_KEYS.has(String(key))) return;
       if (isScalar(value) && value.value !== null) value.value = value.source;
     },

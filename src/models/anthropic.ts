@@ -2,7 +2,7 @@ import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { type Endpoint, failureOf } from './failure.js';
 import { ATTEMPT_TIMEOUT_MS, type Message, type Model, type Reply, type Request } from './model.js';
 
-function bodyOf({ prompt, input }: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
+function bodyOf({ prompt, input, tools = [] }: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
   // The breakpoint goes on the last shared block. The API's automatic one would mark the case, which never repeats.
   const block = (message: Message): Anthropic.TextBlockParam => ({
     type: 'text',
@@ -18,6 +18,9 @@ function bodyOf({ prompt, input }: Request, endpoint: Endpoint): Anthropic.Messa
     model: endpoint.name,
     max_tokens: endpoint.maxTokens,
     ...(system.length > 0 && { system }),
+    ...(tools.length > 0 && {
+      tools: tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
+    }),
     messages: [...turns, { role: 'user', content: input }],
   };
 }
@@ -25,7 +28,11 @@ function bodyOf({ prompt, input }: Request, endpoint: Endpoint): Anthropic.Messa
 function replyOf(message: Partial<Anthropic.Message>): Reply {
   const { content, stop_reason: stop, usage } = message;
   if (!Array.isArray(content)) throw new Error('the response is not a Messages API reply');
+  const toolCalls = content.flatMap((block) =>
+    block.type === 'tool_use' ? [{ name: block.name, input: block.input }] : [],
+  );
   return {
+    ...(toolCalls.length > 0 && { toolCalls }),
     text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
     cutOff: stop === 'max_tokens' || stop === 'model_context_window_exceeded',
     tokens: usage && {

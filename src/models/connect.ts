@@ -1,6 +1,7 @@
-import type { Provider } from '../config/choices.js';
+import type { Api, Provider } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
 import { UserError } from '../errors.js';
+import { commandModel } from './command.js';
 import type { Endpoint } from './failure.js';
 import type { Model } from './model.js';
 
@@ -22,8 +23,12 @@ export function modelName({ model, provider }: Config): string | undefined {
   return model ?? (provider === 'anthropic' ? DEFAULT_CLAUDE : undefined);
 }
 
-export function endpointOf(config: Config, access: Access): Endpoint {
+export function endpointOf(config: Config, accessTo: (api: Api) => Access): Endpoint {
   const name = modelName(config);
+  const request = { maxTokens: config['max-tokens'], params: config.params };
+  if (config.provider === 'command')
+    return { ...request, name: name ?? '', baseUrl: '', keyName: '', apiKey: undefined };
+  const access = accessTo(config.provider);
   const baseUrl = access.baseUrl ?? (config.provider === 'anthropic' ? ANTHROPIC_URL : undefined);
   const apiKey = access.apiKey?.trim() ?? '';
   if (name === undefined)
@@ -39,19 +44,12 @@ export function endpointOf(config: Config, access: Access): Endpoint {
   }
   if (/[^!-~]/.test(apiKey))
     throw new UserError(`${access.keyName} holds a space or another character that no key has. Paste it again.`);
-  const { keyName } = access;
-  return {
-    name,
-    baseUrl,
-    keyName,
-    apiKey: apiKey || undefined,
-    maxTokens: config['max-tokens'],
-    params: config.params,
-  };
+  return { ...request, name, baseUrl, keyName: access.keyName, apiKey: apiKey || undefined };
 }
 
 /** Loads only the SDK that is needed, and only now: most pull requests need neither. */
 export async function connect(provider: Provider, endpoint: Endpoint): Promise<Model> {
+  if (provider === 'command') return commandModel(endpoint);
   if (provider === 'anthropic') return (await import('./anthropic.js')).anthropicModel(endpoint);
   return (await import('./openai-compatible.js')).openAiCompatibleModel(endpoint);
 }

@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { digestOf } from './digest.js';
 import { RequestFailure } from './failure.js';
-import type { Message, ModelSettings, Reply, Request } from './model.js';
+import type { ModelSettings, Prefix, Reply, Request } from './model.js';
 import type { Sender } from './sender.js';
 import type { Spending } from './spending.js';
 import type { Entry, TrialStore } from './store.js';
@@ -59,8 +59,8 @@ export class Dispatcher {
   }
 
   /** @param test tells apart the tests on the same two prompts, which must never share pairs */
-  contrast(prompts: Two<readonly Message[]>, test: unknown): Contrast {
-    const prefixes = prompts.map(digestOf);
+  contrast(arms: Two<Prefix>, test: unknown): Contrast {
+    const prefixes = arms.map(({ prompt, tools, agent }) => digestOf({ prompt, tools, agent: agent?.digest }));
     const shelf = this.parts.store.shelf(digestOf([this.parts.model, prefixes, test]));
     const losses: Entry[] = [];
     return {
@@ -71,11 +71,11 @@ export class Dispatcher {
           this.reused += 'replies' in stored ? 2 : 0;
           return resultOf(stored);
         }
-        const result = await this.onceWarm(prefixes, () => this.limit(() => this.send(prompts, order)));
+        const result = await this.onceWarm(prefixes, () => this.limit(() => this.send(arms, order)));
         if (result.kind === 'lost') losses.push({ key, lost: result.reason });
         if (result.kind === 'done') {
           const [first, second] = result.replies;
-          const kept = ({ text, cutOff }: Reply): Reply => ({ text, cutOff });
+          const kept = ({ text, toolCalls, cutOff }: Reply): Reply => ({ text, toolCalls, cutOff });
           shelf.add({ key, replies: [kept(first), kept(second)] });
         }
         return result;
@@ -91,14 +91,14 @@ export class Dispatcher {
     return result;
   }
 
-  private async send([one, other]: Two<readonly Message[]>, order: PairOrder): Promise<PairResult> {
+  private async send([one, other]: Two<Prefix>, order: PairOrder): Promise<PairResult> {
     const { sender, spending } = this.parts;
     if (sender.stopped() !== undefined) return this.failure('', order);
     if (!order.stillWanted()) return { kind: 'withdrawn' };
     const [early, late] = order.reversed ? [other, one] : [one, other];
     const requests = [
-      { prompt: early, input: order.input },
-      { prompt: late, input: order.input },
+      { ...early, input: order.input },
+      { ...late, input: order.input },
     ] as const;
     const reservation = await spending.reserve(requests);
     if (typeof reservation === 'string') return { kind: 'stopped', cause: 'cap', reason: reservation };

@@ -10,6 +10,8 @@ export interface Caps {
 const FEWEST_BYTES_A_TOKEN = 2;
 /** The tokens that a provider puts around the messages. */
 const FRAMING_TOKENS = 50;
+/** And those that it adds to explain tools. */
+const TOOL_FRAMING_TOKENS = 700;
 
 export function bytesOf(prompt: readonly Message[]): number {
   return prompt.reduce((bytes, { content }) => bytes + Buffer.byteLength(content), 0);
@@ -86,9 +88,11 @@ export class Spending {
   }
 
   /** The cost if the prompt cache misses and the reply runs to `max-tokens`. */
-  private worstCost({ prompt, input }: Request): number {
+  private worstCost({ prompt, input, tools }: Request): number {
     if (!this.price) return 0;
-    const shared = this.promptTokens.get(prompt) ?? FRAMING_TOKENS + bytesOf(prompt) / FEWEST_BYTES_A_TOKEN;
+    const toolTokens = tools?.length ? TOOL_FRAMING_TOKENS + JSON.stringify(tools).length / FEWEST_BYTES_A_TOKEN : 0;
+    const shared =
+      this.promptTokens.get(prompt) ?? FRAMING_TOKENS + toolTokens + bytesOf(prompt) / FEWEST_BYTES_A_TOKEN;
     const own = Buffer.byteLength(input) / FEWEST_BYTES_A_TOKEN;
     const worst = costOf({ input: own, cacheRead: 0, cacheWrite: shared, output: this.maxTokens }, this.price);
     return Math.max(worst, this.dearestCall);

@@ -9,7 +9,8 @@ export const STORE_VERSION = 1;
 const LIFETIME_MS = 30 * 24 * 3600_000;
 
 const header = z.object({ version: z.literal(STORE_VERSION), created: z.iso.datetime() });
-const reply = z.object({ text: z.string(), cutOff: z.boolean() });
+const toolCalls = z.array(z.object({ name: z.string(), input: z.unknown() })).optional();
+const reply = z.object({ text: z.string(), toolCalls, cutOff: z.boolean() });
 const entry = z.union([
   z.object({ key: z.string(), replies: z.tuple([reply, reply]) }),
   z.object({ key: z.string(), lost: z.string() }),

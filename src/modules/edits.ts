@@ -33,9 +33,18 @@ function newFilesLike(pinned: readonly Module[], base: Snapshot, head: Snapshot)
     .map(([path, blob]) => ({ path, names: [path], blob }));
 }
 
-async function editOf(path: string, before?: Module, after?: Module): Promise<Edit | undefined> {
+function sameNames(one: Module, other: Module): boolean {
+  return one.names.toSorted().join('\0') === other.names.toSorted().join('\0');
+}
+
+export async function editOf(path: string, before?: Module, after?: Module): Promise<Edit | undefined> {
   const [base = '', head = ''] = await Promise.all([before?.blob.text(), after?.blob.text()]);
-  if (before?.path === after?.path && base === head) return undefined;
+  if (before && before.path === after?.path && base === head) {
+    // A symlink to the module came or went, which adds it to some agent's prompt or takes it away.
+    return sameNames(before, after)
+      ? undefined
+      : { path, status: 'modified', channel: 'volume', hunks: [], before, after };
+  }
   const hunks = hunksOf(base, head);
   if (!before || !after) return { path, status: after ? 'added' : 'deleted', channel: 'volume', hunks, before, after };
   const status = before.path === after.path ? 'modified' : 'renamed';
@@ -43,9 +52,14 @@ async function editOf(path: string, before?: Module, after?: Module): Promise<Ed
 }
 
 /** The modules that differ between two snapshots, by path. */
-export async function findEdits(base: Snapshot, head: Snapshot, patterns: readonly string[]): Promise<Edit[]> {
+export async function findEdits(
+  base: Snapshot,
+  head: Snapshot,
+  patterns: readonly string[],
+  paths: readonly string[] = [],
+): Promise<Edit[]> {
   const byPath = async (snapshot: Snapshot): Promise<Map<string, Module>> =>
-    new Map((await findModules(snapshot, patterns)).map((module) => [module.path, module]));
+    new Map((await findModules(snapshot, patterns, paths)).map((module) => [module.path, module]));
   const [before, after] = await Promise.all([byPath(base), byPath(head)]);
   const gone = [...before.values()].filter(({ path }) => !after.has(path));
   const fresh = [...after.values()].filter(({ path }) => !before.has(path));
@@ -59,7 +73,7 @@ export async function findEdits(base: Snapshot, head: Snapshot, patterns: readon
   const edits = await Promise.all([
     ...[...before.values()].flatMap((module) => {
       const now = after.get(module.path) ?? renames.get(module);
-      const untouched = now?.path === module.path && now.blob.id === module.blob.id;
+      const untouched = now?.path === module.path && now.blob.id === module.blob.id && sameNames(module, now);
       return untouched ? [] : [editOf((now ?? module).path, module, now)];
     }),
     ...fresh.filter((module) => !renamed.has(module)).map((module) => editOf(module.path, undefined, module)),

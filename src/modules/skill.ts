@@ -1,56 +1,40 @@
 import { posix } from 'node:path';
-import { parseDocument } from 'yaml';
-import type { Blob } from '../repo/snapshot.js';
-import type { Module } from './find.js';
+import { type Blob, remembered } from '../repo/snapshot.js';
+import { type Module, nameOf } from './find.js';
+import { type Frontmatter, readFrontmatter } from './frontmatter.js';
 
-export interface Skill {
+export interface Skill extends Frontmatter {
   path: string;
+  /** The path by which the agent finds it. */
+  location: string;
   name: string;
+  /** On one line. */
   description: string;
-  /** The text after the frontmatter. */
-  body: string;
+  /** The whole file. */
+  text: string;
 }
 
-interface Frontmatter {
-  fields: Record<string, unknown>;
-  body: string;
+/** A field's text, on one line. */
+export function fieldOf({ fields }: Frontmatter, key: string): string {
+  const value = fields[key];
+  return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : '';
 }
 
-const FRONTMATTER = /^---[ \t]*\r?\n(?:([\s\S]*?)\r?\n)?---[ \t]*(?:\r?\n|$)/;
-
-function parseFields(yaml: string): Record<string, unknown> | undefined {
-  const document = parseDocument(yaml, { schema: 'failsafe', prettyErrors: false });
-  if (document.errors.length > 0) return undefined;
-  try {
-    const fields: unknown = document.toJS();
-    return typeof fields === 'object' ? { ...fields } : undefined;
-  } catch {
-    return undefined;
-  }
+/** True for a skill that only the user can call. */
+export function isHidden(skill: Skill): boolean {
+  return /^(true|yes|on|1)$/i.test(fieldOf(skill, 'disable-model-invocation'));
 }
 
-/** Agents accept `description: Use for: x`, which strict YAML does not. This quotes such values. */
-function quotePlainValues(yaml: string): string {
-  return yaml.replace(
-    /^([\w-]+):[ \t]+([^\s"'|>].*(?:\r?\n[ \t]+\S.*)*)/gm,
-    (_, key: string, value: string) => `${key}: ${JSON.stringify(value.replace(/\s+/g, ' ').trim())}`,
-  );
-}
+const parsed = remembered(async (blob: Blob) => {
+  const text = await blob.text();
+  const frontmatter = readFrontmatter(text);
+  return { ...frontmatter, text, name: fieldOf(frontmatter, 'name'), description: fieldOf(frontmatter, 'description') };
+});
 
-function readFrontmatter(text: string): Frontmatter {
-  const [block, yaml = ''] = FRONTMATTER.exec(text) ?? [];
-  if (block === undefined) return { fields: {}, body: text };
-  return { fields: parseFields(yaml) ?? parseFields(quotePlainValues(yaml)) ?? {}, body: text.slice(block.length) };
-}
-
-const read = new WeakMap<Blob, Promise<Frontmatter>>();
-
-/** Reads a SKILL.md as leniently as agents do. A skill with no name takes its folder's. */
-export async function readSkill({ path, names, blob }: Module): Promise<Skill> {
-  const frontmatter = read.get(blob) ?? blob.text().then(readFrontmatter);
-  read.set(blob, frontmatter);
-  const { fields, body } = await frontmatter;
-  const line = (value: unknown): string => (typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : '');
-  const folder = posix.basename(posix.dirname(names[0] ?? path));
-  return { path, name: line(fields.name) || folder, description: line(fields.description), body };
+/** A skill with no name takes its folder's. */
+export async function readSkill(module: Module): Promise<Skill> {
+  const skill = await parsed(module.blob);
+  const location = nameOf(module);
+  const folder = posix.basename(posix.dirname(location));
+  return { ...skill, path: module.path, location, name: skill.name || (folder === '.' ? 'skill' : folder) };
 }

@@ -1,8 +1,9 @@
 import { type Context, createContext, Script } from 'node:vm';
 import type { Budget } from '../config/budgets.js';
 import { compileRegex, jsonPathSteps } from '../config/readers.js';
-import type { MetricSpec } from '../config/schema.js';
+import type { MetricSpec } from '../config/probes.js';
 import { UserError } from '../errors.js';
+import type { Reply } from '../models/model.js';
 import { jsonValuesIn, valueAt } from './json-reply.js';
 import { type Kind, type Value, valueOf } from './values.js';
 
@@ -16,7 +17,9 @@ export interface Metric {
   minEffect: number;
   /** The score from which the decision changes, if there is one. */
   threshold?: number;
-  read: (reply: string) => Value;
+  /** For each label, whether it is guarded. When given, only replies that leave a guarded label count as a shift. */
+  guarded?: readonly boolean[];
+  read: (reply: Reply) => Value;
 }
 
 const REGEX_TIMEOUT_MS = 2000;
@@ -38,8 +41,8 @@ function matchInTime(regex: RegExp, reply: string, where: string): RegExpExecArr
 function regexReader(source: string, kind: Kind, where: string): Metric['read'] {
   const regex = compileRegex(source);
   const groups = (new RegExp(`${regex.source}|`).exec('')?.length ?? 1) - 1;
-  return (reply) => {
-    const match = matchInTime(regex, reply, where);
+  return ({ text }) => {
+    const match = matchInTime(regex, text, where);
     if (groups === 0) return kind.type === 'yes-no' ? match !== null : valueOf(match?.[0], kind);
     return valueOf(match?.slice(1).find(Boolean), kind);
   };
@@ -48,8 +51,8 @@ function regexReader(source: string, kind: Kind, where: string): Metric['read'] 
 /** Where a reply holds the path more than once, the last one is its answer and the others are drafts. */
 function jsonReader(path: string, kind: Kind): Metric['read'] {
   const steps = jsonPathSteps(path);
-  return (reply) => {
-    const said = jsonValuesIn(reply).map((root) => valueAt(root, steps));
+  return ({ text }) => {
+    const said = jsonValuesIn(text).map((root) => valueAt(root, steps));
     return valueOf(
       said.findLast((value) => value !== undefined),
       kind,

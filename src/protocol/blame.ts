@@ -97,14 +97,13 @@ class Search<Hunk extends Suspect> {
   }
 }
 
-/** Finds the hunks that cause a leak. It names none that it has not confirmed, but for a lone suspect. */
+/** Finds the hunks that cause a leak. It names none that it has not confirmed. */
 export async function blame<Hunk extends Suspect>(
   suspects: readonly Hunk[],
   signature: Signature,
   compare: Compare<Hunk>,
 ): Promise<Blame<Hunk>> {
   const found: Blame<Hunk> = { guilty: [], exact: true, together: false, more: false };
-  if (suspects.length === 1) return { ...found, guilty: [...suspects] };
   if (signature.cases.length === 0) return found;
   const search = new Search(signature, compare);
 

@@ -42,7 +42,7 @@ export class Monitor {
   private readonly looks: PastLook[] = [];
 
   constructor(
-    measures: readonly Measure[],
+    private readonly measures: readonly Measure[],
     private readonly allowance: number,
     private readonly random: Random,
   ) {
@@ -56,8 +56,11 @@ export class Monitor {
    * @param progress the share of the budget that is spent
    */
   look(readings: readonly (readonly Reading[])[], progress: number): Evidence[] {
-    const tests = readings.map((own) =>
-      flipPValues(own.map((reading) => ({ ...reading, signs: this.signsOf(reading.pair) }))),
+    const tests = readings.map((own, metric) =>
+      flipPValues(
+        own.map((reading) => ({ ...reading, signs: this.signsOf(reading.pair) })),
+        this.measures[metric]?.guarded,
+      ),
     );
     const scores = tests.map((test, metric) =>
       test?.overall.map((overall, world) => {

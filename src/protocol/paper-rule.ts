@@ -31,7 +31,7 @@ export function paperRule({ cases, measures, maxPairs, seed }: Design): Rule {
         // One case resamples to itself alone, which would make any difference a leak.
         const moved = effect && effect.cases.length > 1 && effect.cases.some(({ size }) => size > 0);
         const [low, high] = moved ? paperInterval(effect, seed) : [0, 0];
-        const excludesZero = low > 0 || high < 0;
+        const excludesZero = (low > 0 && !measure.guarded) || high < 0;
         return { measure, effect, leaks: decides && excludesZero, suspicious: excludesZero, local: false, p: null };
       }),
   };

@@ -14,7 +14,7 @@ export interface RepliedPair extends Pair {
 /** Runs rounds on a model: the cases in random order, and a coin toss for which arm of each pair goes first. */
 export function roundsOn(contrast: Contrast, { cases, metrics }: Probe, random: Random): RunRound<RepliedPair> {
   const repeats = new Map<number, number>();
-  const valuesOf = ({ text }: Reply): Pair['base'] => metrics.map(({ read }) => read(text));
+  const valuesOf = (reply: Reply): Pair['base'] => metrics.map(({ read }) => read(reply));
 
   return async (indexes, spare) => {
     let failures = 0;

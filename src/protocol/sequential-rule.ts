@@ -1,13 +1,17 @@
 import { present } from '../errors.js';
 import { seededRandom } from '../stats/random.js';
 import { type Effect, effectOf } from './effect.js';
-import { type Measure, readingsOf } from './measures.js';
+import { type Measure, type Reading, readingsOf } from './measures.js';
 import { type Evidence, Monitor } from './monitor.js';
 import { type Design, eachCase, type Rule, STREAMS } from './rule.js';
 import { drawCases, firstRoundRuns, nextRound } from './schedule.js';
 
 /** After the first round, the pairs go out in ninths of the budget. */
 const ROUND_SHARE = 1 / 9;
+
+function differs({ parts }: Reading): boolean {
+  return parts.some((part) => part !== 0);
+}
 
 /**
  * Whether a metric looks too much like a leak to stop at `clean`. Stopping early cannot add false alarms, so these
@@ -26,6 +30,9 @@ function isSuspicious(
   if (progress >= 1) return evidence.localP <= 0.05 / varying;
   // A decision that flipped in every pair of its case so far is always worth another look.
   if (measure.kind.type !== 'score' && effect.cases.some(({ size }) => size === 1)) return true;
+  // A move that is no leak is still reported, and one pair is too little for that.
+  if (measure.guarded && effect.cases.some(({ readings }) => readings.length < 3 && readings.every(differs)))
+    return true;
   // At first any lean at all is followed up. The less budget is left, the stronger the lean must be.
   const lean = Math.min(0.99, 1.3 - 0.85 * progress);
   return evidence.localP <= 0.1 / varying || evidence.overallP <= lean / varying;
@@ -47,7 +54,7 @@ export function sequentialRule({ cases, measures, maxPairs, allowance, seed }: D
     assess: (pairs, tried) => {
       const progress = tried / maxPairs;
       const readings = measures.map((measure) => readingsOf(measure, pairs));
-      const varying = readings.filter((own) => own.some(({ parts }) => parts.some((part) => part !== 0))).length;
+      const varying = readings.filter((own) => own.some(differs)).length;
       return monitor.look(readings, progress).map((evidence, metric) => {
         const measure = present(measures[metric]);
         const effect = effectOf(measure, present(readings[metric]), 1 - drawn.length / cases);

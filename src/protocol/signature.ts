@@ -18,12 +18,13 @@ export interface Signature {
 /** @param local true when the cases moved in their own ways; otherwise one that moved against the rest is noise */
 export function signatureOf(measure: Measure, effect: Effect, local: boolean): Signature {
   const moved = effect.cases
+    .filter(({ size }) => size > 0)
     .map(({ case: index, base, head, readings }) => {
       const shift = head.map((value, part) => (value - (base[part] ?? 0)) / measure.step);
       const size = Math.hypot(...shift);
       return { index, size, direction: shift.map((part) => part / size), clarity: size * Math.sqrt(readings.length) };
     })
-    .filter(({ size, direction }) => size > 0 && (local || (direction[effect.part] ?? 0) * effect.delta >= 0))
+    .filter(({ direction }) => local || (direction[effect.part] ?? 0) * effect.delta >= 0)
     .sort((one, other) => other.clarity - one.clarity);
   const clearest = moved.filter(({ clarity }) => clarity >= (moved[0]?.clarity ?? 0) / 2).slice(0, MAX_CASES);
   const directions = new Map(clearest.map(({ index, direction }) => [index, direction]));

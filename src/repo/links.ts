@@ -1,5 +1,5 @@
 import { UserError } from '../errors.js';
-import type { Blob, Snapshot } from './snapshot.js';
+import { type Blob, remembered, type Snapshot } from './snapshot.js';
 
 /** As in Linux: a longer chain of symlinks counts as a loop. */
 const MAX_HOPS = 40;
@@ -11,6 +11,8 @@ export interface Links {
   aliases: ReadonlyMap<string, string>;
   /** Symlinks that loop, leave the repository or lead to nothing. */
   broken: readonly string[];
+  /** Where each symlink ends, whether or not anything is there. Undefined when it loops or leaves the repository. */
+  ends: ReadonlyMap<string, string | undefined>;
 }
 
 /** The path with every symlink in it followed, or undefined when it loops or leaves the repository. */
@@ -70,26 +72,23 @@ async function findLinks(snapshot: Snapshot): Promise<Links> {
     }
   };
   for (const link of targets.keys()) walk(link, link, []);
-  return { aliases, broken: [...broken] };
+  return { aliases, broken: [...broken], ends };
 }
 
 function tooManyAliases(link: string): UserError {
   return new UserError(`${link}: Symlinks between folders make over ${MAX_ALIASES} paths. Remove some of them.`);
 }
 
-const found = new WeakMap<Snapshot, Promise<Links>>();
-
 /** Resolves symlinks inside the snapshot. The disk is never asked, so no link can lead out of the repository. */
-export function linksOf(snapshot: Snapshot): Promise<Links> {
-  const links = found.get(snapshot) ?? findLinks(snapshot);
-  found.set(snapshot, links);
-  return links;
+export const linksOf = remembered(findLinks);
+
+/** Where the file at a path is kept: at the end of any symlinks. */
+export async function realPath(snapshot: Snapshot, path: string): Promise<string | undefined> {
+  return snapshot.files.get(path)?.symlink === false ? path : (await linksOf(snapshot)).aliases.get(path);
 }
 
 /** The file at a path, through any symlinks. */
 export async function fileAt(snapshot: Snapshot, path: string): Promise<Blob | undefined> {
-  const blob = snapshot.files.get(path);
-  if (blob && !blob.symlink) return blob;
-  const target = (await linksOf(snapshot)).aliases.get(path);
+  const target = await realPath(snapshot, path);
   return target === undefined ? undefined : snapshot.files.get(target);
 }

@@ -4,9 +4,17 @@ import { type Blob, lazyBlob, MAX_FILE_BYTES, type Snapshot, tooLarge } from './
 
 const SYMLINK_MODE = '120000';
 const SUBMODULE_MODE = '160000';
+const EXECUTABLE_MODE = '100755';
+/** The most text that is read at once. */
+const MAX_TEXT_BYTES = 256 * 2 ** 20;
+
+interface Wanted {
+  path: string;
+  limited: boolean;
+}
 
 interface Batch {
-  paths: Map<string, string>;
+  wanted: Map<string, Wanted>;
   contents: Promise<Map<string, Buffer>>;
 }
 
@@ -27,38 +35,44 @@ export class GitObjects {
     for (const entry of entries) {
       const [, mode, id = '', path = ''] = /^(\d+) (?:blob |commit )?(\w+)[^\t]*\t(.*)$/s.exec(entry) ?? [];
       if (mode === SUBMODULE_MODE) continue;
-      const symlink = mode === SYMLINK_MODE;
-      const key = symlink ? `link:${id}` : id;
-      const blob = this.blobs.get(key) ?? lazyBlob(key, symlink, () => this.read(id, path));
+      const [symlink, executable] = [mode === SYMLINK_MODE, mode === EXECUTABLE_MODE];
+      const key = `${mode ?? ''}:${id}`;
+      const blob =
+        this.blobs.get(key) ??
+        lazyBlob({ id: key, symlink, executable }, (limited) => this.read(id, { path, limited }));
       this.blobs.set(key, blob);
       files.set(path, blob);
     }
     return files;
   }
 
-  private async read(id: string, path: string): Promise<Buffer> {
+  private async read(id: string, wanted: Wanted): Promise<Buffer> {
     this.batch ??= this.startBatch();
-    this.batch.paths.set(id, path);
+    if (!this.batch.wanted.get(id)?.limited) this.batch.wanted.set(id, wanted);
     return present((await this.batch.contents).get(id));
   }
 
   private startBatch(): Batch {
-    const paths = new Map<string, string>();
+    const wanted = new Map<string, Wanted>();
     const contents = new Promise(setImmediate).then(() => {
       this.batch = undefined;
-      return this.readAll(paths);
+      return this.readAll(wanted);
     });
-    return { paths, contents };
+    return { wanted, contents };
   }
 
-  private async readAll(paths: ReadonlyMap<string, string>): Promise<Map<string, Buffer>> {
-    const input = `${[...paths.keys()].join('\n')}\n`;
+  private async readAll(wanted: ReadonlyMap<string, Wanted>): Promise<Map<string, Buffer>> {
+    const input = `${[...wanted.keys()].join('\n')}\n`;
     const headers = (await this.git.output(['cat-file', '--batch-check'], input)).toString().trimEnd().split('\n');
+    let textBytes = 0;
     const objects = headers.map((header) => {
       const [id = '', type, size] = header.split(' ');
-      const path = paths.get(id) ?? id;
+      const { path, limited } = present(wanted.get(id));
       if (type !== 'blob') throw new UserError(`${path}: git does not have this file's content. Fetch it first.`);
-      if (Number(size) > MAX_FILE_BYTES) throw tooLarge(path, Number(size));
+      if (limited && Number(size) > MAX_FILE_BYTES) throw tooLarge(path, Number(size));
+      if (limited && (textBytes += Number(size)) > MAX_TEXT_BYTES) {
+        throw new UserError(`The modules hold over ${MAX_TEXT_BYTES / 2 ** 20} MiB in all. Narrow "modules".`);
+      }
       return { id, header, size: Number(size) };
     });
     // Each object comes as its header line, its content and a newline.

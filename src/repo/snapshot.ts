@@ -9,7 +9,11 @@ export interface Blob {
   id: string;
   /** The content of a symlink is its target. */
   symlink: boolean;
+  executable: boolean;
+  /** Read when first asked for, and only once. It fails past `MAX_FILE_BYTES`. */
   text: () => Promise<string>;
+  /** Of any size, and not kept. */
+  bytes: () => Promise<Uint8Array>;
 }
 
 /** The files at one commit, by their path from the repository's root. */
@@ -19,14 +23,34 @@ export interface Snapshot {
   files: ReadonlyMap<string, Blob>;
 }
 
-/** A blob that is read when first asked for, and only once. */
-export function lazyBlob(id: string, symlink: boolean, read: () => Promise<Uint8Array>): Blob {
+/** @param read is told whether the size limits hold */
+export function lazyBlob(
+  kind: Pick<Blob, 'id' | 'symlink' | 'executable'>,
+  read: (limited: boolean) => Promise<Uint8Array>,
+): Blob {
   let text: Promise<string> | undefined;
-  return { id, symlink, text: () => (text ??= read().then(decodeText)) };
+  return { ...kind, text: () => (text ??= read(true).then(decodeText)), bytes: () => read(false) };
 }
 
-export function textBlob(text: string, symlink = false): Blob {
-  return { id: `text:${text}`, symlink, text: () => Promise.resolve(text) };
+/** @param like the file that this text stands for */
+export function textBlob(text: string, like?: Blob): Blob {
+  return {
+    id: `text:${text}`,
+    symlink: false,
+    executable: like?.executable ?? false,
+    text: () => Promise.resolve(text),
+    bytes: () => Promise.resolve(Buffer.from(text)),
+  };
+}
+
+/** Remembers what was worked out from a snapshot or a blob, for as long as that lives. */
+export function remembered<Key extends object, Result>(work: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    const result = results.get(key) ?? work(key);
+    results.set(key, result);
+    return result;
+  };
 }
 
 export function tooLarge(path: string, bytes: number): UserError {
@@ -34,12 +58,20 @@ export function tooLarge(path: string, bytes: number): UserError {
   return new UserError(`${path}: ${size} MiB is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB a file. Split it.`);
 }
 
-/** A copy of a snapshot with some files replaced, or removed where the blob is undefined. */
+/** A snapshot with some files replaced, or removed where the blob is undefined. */
 export function overlay(snapshot: Snapshot, changes: Iterable<readonly [string, Blob | undefined]>): Snapshot {
+  const real = [...new Map(changes)].filter(([path, blob]) => snapshot.files.get(path) !== blob);
+  if (real.length === 0) return snapshot;
   const files = new Map(snapshot.files);
-  for (const [path, blob] of changes) {
+  for (const [path, blob] of real) {
     if (blob) files.set(path, blob);
     else files.delete(path);
   }
   return { commit: null, files };
+}
+
+/** The paths at which two snapshots may differ. */
+export function changedPaths(one: Snapshot, other: Snapshot): string[] {
+  const changed = [...one.files].filter(([path, blob]) => other.files.get(path)?.id !== blob.id);
+  return [...changed.map(([path]) => path), ...[...other.files.keys()].filter((path) => !one.files.has(path))];
 }

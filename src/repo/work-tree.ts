@@ -4,6 +4,9 @@ import { messageOf, UserError } from '../errors.js';
 import type { GitObjects } from './objects.js';
 import { type Blob, lazyBlob, MAX_FILE_BYTES, overlay, type Snapshot, tooLarge } from './snapshot.js';
 
+/** Starts the id of a blob on disk, which names a place and says nothing of the content. */
+export const ON_DISK = 'disk:';
+
 function statOf(file: string): Stats | undefined {
   try {
     return lstatSync(file);
@@ -16,15 +19,16 @@ function statOf(file: string): Stats | undefined {
 export function diskBlob(file: string): Blob | undefined {
   const stat = statOf(file);
   if (!stat || !(stat.isFile() || stat.isSymbolicLink())) return undefined;
-  const read = (): Buffer => {
-    if (stat.size > MAX_FILE_BYTES) throw tooLarge(file, stat.size);
+  const read = (limited: boolean): Buffer => {
+    if (limited && stat.size > MAX_FILE_BYTES) throw tooLarge(file, stat.size);
     try {
       return stat.isFile() ? readFileSync(file) : readlinkSync(file, 'buffer');
     } catch (error) {
       throw new UserError(`Could not read ${file} (${messageOf(error)}). Check its permissions.`);
     }
   };
-  return lazyBlob(`disk:${file}`, stat.isSymbolicLink(), () => Promise.resolve().then(read));
+  const kind = { id: `${ON_DISK}${file}`, symlink: stat.isSymbolicLink(), executable: (stat.mode & 0o100) !== 0 };
+  return lazyBlob(kind, (limited) => Promise.resolve(limited).then(read));
 }
 
 /** What `git add -A` would commit. Unchanged files come from the index, so line-ending filters are not edits. */

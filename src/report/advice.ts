@@ -1,6 +1,6 @@
 // What a result means, and what to do about it.
-import { type Block, line } from './blocks.js';
-import { leadingLeak, meanIsUncertain } from './reasons.js';
+import { type Block, line, list } from './blocks.js';
+import { leadingLeak, meanIsUncertain, moveText } from './reasons.js';
 import type { Cause, ProbeReport, Report } from './report.js';
 import { clipped, code, listOf } from './words.js';
 
@@ -54,6 +54,11 @@ function allowances({ metrics }: ProbeReport): string[] {
 function afterLeak(probe: ProbeReport): string | undefined {
   const metric = leadingLeak(probe.metrics);
   if (!metric?.blocks) return undefined;
+  if (probe.type === 'routing' && metric.name !== 'readable') {
+    const victims =
+      listOf([...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))]) || 'other skills';
+    return `Narrow the edited text so that it does not claim the requests of ${victims}. If the move is wanted, edit the description of ${victims} in this change too: what an edited skill loses does not block.`;
+  }
   const focal = listOf(probe.focal.map(code));
   const [cause] = probe.causes.filter(({ lines }) => lines);
   let mend = 'Undo the edits one at a time, and run the command below after each.';
@@ -81,13 +86,26 @@ export function nextStep({ probes, verdict }: Report): Block[] {
   return step === undefined ? [] : [line(step, 'Next:')];
 }
 
+/** Moves that are no leak: from an edited skill, or from none. */
+export function otherMoves({ probes }: Report): Block[] {
+  const moves = probes.flatMap(({ moves: own, casesDrawn }) =>
+    own
+      .filter(({ leak }) => !leak)
+      .map((move) => `${moveText(move, casesDrawn)}. They left no unedited skill, so this does not block.`),
+  );
+  return list(moves.slice(0, MAX_NOTES));
+}
+
 /** What the verdict does not speak for. */
 export function limitsOf({ probes, notMeasured }: Report): string[] {
   const few = probes.filter(({ casesDrawn, trials }) => casesDrawn < FEW_CASES && trials.length > 0);
+  const crowded = [...new Set(probes.flatMap(({ leftOut }) => leftOut))];
+  const unloaded = notMeasured.filter((path) => !crowded.includes(path));
   return [
-    notMeasured.length > 0
-      ? `Not measured, since no probe's prompt shows the edit: ${listOf(notMeasured.map(code), 5)}.`
+    unloaded.length > 0
+      ? `Not measured, since no probe's prompt shows the edit: ${listOf(unloaded.map(code), 5)}.`
       : '',
+    crowded.length > 0 ? `Left out, since the context had no room: ${listOf(crowded.map(code), 5)}.` : '',
     few.length > 0
       ? `With so few cases, the finding for ${listOf(few.map(({ name }) => code(name)))} is about those cases only.`
       : '',

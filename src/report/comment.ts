@@ -1,7 +1,8 @@
-import { causesOf, limitsOf, nextStep } from './advice.js';
+import { causesOf, limitsOf, nextStep, otherMoves } from './advice.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import { type Detail, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
 import { toMarkdown } from './markdown.js';
+import { noticeBlock, noticeLines } from './notices.js';
 import { worstFirst } from './reasons.js';
 import type { MetricReport, Report, Verdict } from './report.js';
 import { toPlainText } from './terminal.js';
@@ -9,6 +10,8 @@ import { amount, clipped, code, count, dollars, listOf, shift, signed } from './
 
 /** GitHub refuses a comment of over 65,536 characters. The rest is room for the marker. */
 const MAX_CHARACTERS = 60_000;
+
+const MAX_WARNINGS = 12;
 
 const FULL: Detail = { cases: 4, replyCharacters: 600, rows: 60 };
 const LEAST: Detail = { cases: 0, replyCharacters: 0, rows: 1 };
@@ -55,13 +58,14 @@ function results({ probes }: Report, { rows: most }: Detail): Block[] {
 }
 
 /** Notices, and the findings of the probes that the first line does not speak for. */
-function warnings({ notices, probes, reason }: Report, { rows }: Detail): Block[] {
+function warnings({ notices, probes, reason }: Report, detail: Detail): Block[] {
+  const rows = Math.min(detail.rows, MAX_WARNINGS);
   const untold = probes.filter(
     (probe) => ['leak', 'unmeasured', 'inconclusive'].includes(probe.verdict) && !reason.includes(probe.reason),
   );
   const items = [
-    ...notices.map(({ path, message }) => `⚠️ ${code(path)}: ${message}`),
     ...untold.map((probe) => `${LEADS[probe.verdict]} ${probe.reason}`),
+    ...noticeLines(notices).map((text) => `⚠️ ${text}`),
   ];
   const rest = items.length > rows ? [`And ${items.length - rows} more, which the JSON report has.`] : [];
   return list([...items.slice(0, rows).map((item) => clipped(item, 800)), ...rest]);
@@ -70,7 +74,7 @@ function warnings({ notices, probes, reason }: Report, { rows }: Detail): Block[
 function footer({ usage, setup }: Report): Block {
   const used = usage.calls + usage.reusedCalls > 0;
   const stored = usage.reusedCalls > 0 ? ` (and ${usage.reusedCalls} from the trial store)` : '';
-  const model = code(setup?.model ?? '');
+  const model = setup?.model ? code(setup.model) : 'your own agent';
   const spent = setup?.recorded
     ? [`${usage.calls} recorded replies of ${model}, replayed; no model was called`]
     : [
@@ -96,13 +100,16 @@ function tested({ probes }: Report): string {
 
 /** The answer first; the evidence, where it is wanted, in folds. */
 function blocksOf(report: Report, detail: Detail, folds: boolean): Block[] {
-  const top = [line(report.reason, LEADS[report.verdict]), ...warnings(report, detail)];
+  const top = [
+    line(`${report.reason} ${noticeBlock(report)}`.trim(), LEADS[report.verdict]),
+    ...warnings(report, detail),
+  ];
   const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
   const limits = limitsOf(report);
   if (report.verdict === 'clean') {
     const figures = results(report, detail);
     const rest = folds ? fold('The figures, and what was compared', [...figures, ...statistics, ...compared]) : figures;
-    return [...top, line([tested(report), ...limits].join(' ')), ...rest, footer(report)];
+    return [...top, ...otherMoves(report), line([tested(report), ...limits].join(' ')), ...rest, footer(report)];
   }
   const evidence = [
     ...movedCases(report, detail),
@@ -112,6 +119,7 @@ function blocksOf(report: Report, detail: Detail, folds: boolean): Block[] {
   return [
     ...top,
     ...results(report, detail),
+    ...otherMoves(report),
     ...causesOf(report, Math.min(detail.rows, 3)),
     ...nextStep(report),
     ...limits.map((limit) => line(limit)),

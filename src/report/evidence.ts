@@ -21,6 +21,10 @@ function wordFor(value: Value): string {
   return value === null ? 'unreadable' : String(value);
 }
 
+function saidIn({ reply, toolCalls }: Trial): string {
+  return [...toolCalls.map(({ name, input }) => `${name}(${JSON.stringify(input)})`), reply].join(' ').trim();
+}
+
 function movedCase(probe: ProbeReport, metric: MetricReport, id: string, detail: Detail): Block[] {
   const trialsOf = (arm: Trial['arm']): Trial[] =>
     probe.trials.filter((trial) => trial.case === id && trial.arm === arm);
@@ -36,7 +40,7 @@ function movedCase(probe: ProbeReport, metric: MetricReport, id: string, detail:
   );
   const shown = [base[differing], head[differing]].filter((trial) => trial !== undefined);
   if (detail.replyCharacters === 0 || shown.length === 0) return [summary];
-  const text = shown.map(({ arm, reply }) => `${arm}: ${clipped(reply.trim(), detail.replyCharacters)}`).join('\n');
+  const text = shown.map((trial) => `${trial.arm}: ${clipped(saidIn(trial), detail.replyCharacters)}`).join('\n');
   return [summary, { type: 'code', language: 'text', text }];
 }
 
@@ -93,16 +97,38 @@ export function editsTable(edits: readonly EditReport[], most: number): Block[] 
   return [...table('lllr', ['Module', 'Edit', 'Channel', 'Hunks'], rows), ...rest];
 }
 
+function composedBy({ compose, composePicked, cwd, skills, appended }: ProbeScope): string {
+  const picked = compose === 'catalog' ? 'a catalog of all skills' : code(compose);
+  const how = [
+    composePicked ? `${code('compose: auto')} picked ${picked}` : code(`compose: ${compose}`),
+    cwd === null ? '' : code(`cwd: ${cwd}`),
+    skills === null ? '' : code(`skills: ${skills}`),
+  ];
+  const added =
+    appended.length > 0
+      ? ` Added by ${code('concat')}, since ${code(compose)} would not load them: ${listOf(appended.map(code))}.`
+      : '';
+  return `${how.filter(Boolean).join(', ')}.${added}`;
+}
+
 /** What a probe holds still and what it tests, in a few sentences. */
 export function scopeOf(probe: ProbeScope): string {
-  const { focal, focalEdits, testedEdits, compose, skills, cases, casesDrawn } = probe;
+  const { type, focal, focalEdits, testedEdits, leftOut, cases, casesDrawn } = probe;
   const drawn = casesDrawn < cases ? `${casesDrawn} of ${cases} cases, drawn by seed` : count(cases, 'case');
+  // Of a file that is tested too, only the focal sections are held.
+  const held = focalEdits.flatMap((path) => {
+    const sections = focal.filter((name) => name.startsWith(`${path}#`));
+    return sections.length > 0 ? sections : [path];
+  });
   return [
-    `Focal: ${listOf(focal.map(code))}.`,
-    testedEdits.length > 0 ? `Tested: ${listOf(testedEdits.map(code), 8)}.` : '',
-    focalEdits.length > 0 ? `Intended, so held at base and not tested: ${listOf(focalEdits.map(code))}.` : '',
-    `${drawn}; ${code(`compose: ${compose}`)}${skills === null ? '' : `, ${code(`skills: ${skills}`)}`}.`,
-  ].join(' ');
+    type === 'routing' ? 'Routing: which skill is picked.' : `Focal: ${listOf(focal.map(code))}.`,
+    testedEdits.length > 0 && `Tested: ${listOf(testedEdits.map(code), 8)}.`,
+    held.length > 0 && `Intended, so held at base and not tested: ${listOf(held.map(code))}.`,
+    leftOut.length > 0 && `Left out for lack of room: ${listOf(leftOut.map(code))}.`,
+    `${drawn}; ${composedBy(probe)}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function commitsOf({ base, head }: Pick<Report, 'base' | 'head'>): string {

@@ -1,5 +1,6 @@
 import { type Block, line, list } from './blocks.js';
 import { commitsOf, editsTable, scopeOf } from './evidence.js';
+import { noticeLines } from './notices.js';
 import type { Estimate, Plan, ProbePlan } from './plan.js';
 import { toPlainText } from './terminal.js';
 import { code, count, dollars, grouped, listOf } from './words.js';
@@ -29,7 +30,7 @@ export function renderPlan(plan: Plan): string {
   return toPlainText([
     line(`${commitsOf(plan)}, with ${config}.`),
     ...(edits.length === 0 ? [line('No module is edited.')] : editsTable(edits, 200)),
-    ...list(notices.map(({ path, message }) => `Notice: ${code(path)}: ${message}`)),
+    ...list(noticeLines(notices).map((text) => `Notice: ${text}`)),
     ...probes.flatMap(probeBlocks),
     ...(notMeasured.length > 0
       ? [line(`Not measured, since no probe's prompt shows the edit: ${listOf(notMeasured.map(code), 20)}.`)]

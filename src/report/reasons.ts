@@ -1,8 +1,13 @@
 // A verdict in one sentence.
-import type { MetricReport, ProbeReport, Verdict } from './report.js';
+import type { MetricReport, Move, ProbeReport, ProbeScope, Verdict } from './report.js';
 import { amount, code, count, listOf, threshold } from './words.js';
 
 const WORST_FIRST: readonly Verdict[] = ['leak', 'unmeasured', 'inconclusive', 'clean', 'skipped'];
+
+const NOT_SKILLS = new Map([
+  ['(none)', 'no skill'],
+  ['(unknown)', 'a skill that is not listed'],
+]);
 
 export function worstFirst<Item extends { verdict: Verdict }>(items: readonly Item[]): Item[] {
   return items.toSorted((one, other) => WORST_FIRST.indexOf(one.verdict) - WORST_FIRST.indexOf(other.verdict));
@@ -23,7 +28,17 @@ export function meanIsUncertain({ interval }: MetricReport): boolean {
 
 type Findings = Omit<ProbeReport, 'reason'>;
 
-export function leakReason({ name, testedEdits, causes, casesDrawn }: Findings, metric: MetricReport): string {
+export function moveText({ from, to, cases }: Move, requests: number): string {
+  const skill = (name: string): string => NOT_SKILLS.get(name) ?? code(name);
+  return `${cases.length} of ${count(requests, 'request')} moved from ${skill(from)} to ${skill(to)}`;
+}
+
+export function leftOutReason({ name, leftOut }: ProbeScope, measured = ''): string {
+  const rest = `${count(leftOut.length, 'edited module')} did not fit the context of ${code(name)}, so nothing is known about ${listOf(leftOut.map(code))}.`;
+  return `${rest} Split the change, or raise ${code('context-tokens')}.${measured && ` For the rest, ${measured}`}`;
+}
+
+export function leakReason({ name, testedEdits, causes, casesDrawn, moves }: Findings, metric: MetricReport): string {
   const paths = causes.length > 0 ? [...new Set(causes.map(({ path }) => path))] : testedEdits;
   const edit =
     paths.length > 2 ? `Edits to ${count(paths.length, 'other module')}` : `Editing ${listOf(paths.map(code))}`;
@@ -38,6 +53,9 @@ export function leakReason({ name, testedEdits, causes, casesDrawn }: Findings, 
   const allowed = metric.blocks
     ? ''
     : ` That is under its min-effect of ${threshold(metric, metric.minEffect)}, so it does not block.`;
+  const left = moves.filter(({ leak }) => leak).map((move) => moveText(move, casesDrawn));
+  if (left.length > 0 && metric.name !== 'readable')
+    return `${edit} changed which skill is picked: ${listOf(left)}.${allowed}`;
   return `${edit} changed how ${code(name)} behaves: ${change}.${allowed}`;
 }
 
@@ -48,6 +66,11 @@ export function inconclusiveReason({ name, callsToSettle }: Findings, open: read
 }
 
 export function cleanReason(probes: readonly Findings[]): string {
+  const [only] = probes;
+  const margin = only?.type === 'routing' && probes.length === 1 ? only.metrics[0]?.margin : undefined;
+  if (only && margin !== undefined) {
+    return `In ${code(only.name)}, no unedited skill lost over ${amount({ type: 'label' }, margin)} of the requests; smaller losses can be missed.`;
+  }
   const bounds = probes.flatMap(({ name, metrics }) =>
     metrics
       .filter((metric) => metric.verdict === 'clean' && metric.name !== 'readable')

@@ -50,19 +50,30 @@ export interface Place {
 /** Something that can be seen without a call. */
 export interface Notice {
   path: string;
+  /** `config` is about the gate itself, and never fails the job. The others are about what an agent loads. */
+  kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'broken-link' | 'config';
   message: string;
 }
 
 /** What a probe compares. It is known before any call. */
 export interface ProbeScope {
   name: string;
+  type: 'reply' | 'routing';
   focal: string[];
   /** Edits to the focal modules: intended, so held at base and not tested. */
   focalEdits: string[];
   /** The non-focal edits that the head arm has and the base arm lacks. */
   testedEdits: string[];
-  /** How the prompt was composed. */
+  /** How the prompt was composed: a preset's name, `concat`, `catalog`, `files`, `template` or `command`. */
   compose: string;
+  /** True when `compose: auto` picked it. */
+  composePicked: boolean;
+  /** The agent's working folder. Null for the root. */
+  cwd: string | null;
+  /** Focal and tested modules that the preset would not load, and that follow its prompt as `concat` joins them. */
+  appended: string[];
+  /** Edited modules whose text did not fit the context. With any, the probe cannot be `clean`. */
+  leftOut: string[];
   /** Which skill bodies were loaded. Null when the way of composing leaves no choice. */
   skills: SkillLoading | null;
   cases: number;
@@ -85,6 +96,8 @@ export interface ProbeReport extends ProbeScope {
   subThreshold: boolean;
   /** The config's metrics in order, then `readable` if any reply could not be read. */
   metrics: MetricReport[];
+  /** For a routing probe: the requests that went to another skill. */
+  moves: Move[];
   causes: Cause[];
   /** For a leak: how the causes were found, or why none was. */
   blame: string | null;
@@ -120,6 +133,16 @@ export interface MetricReport {
   paper: PaperFigures | null;
 }
 
+export interface Move {
+  /** A skill's name, `(none)` when no skill was loaded, or `(unknown)` for a name that no skill has. */
+  from: string;
+  to: string;
+  /** The ids of the requests. */
+  cases: string[];
+  /** True when they left an unedited skill. */
+  leak: boolean;
+}
+
 /** Lines that cause a leak. */
 export interface Cause {
   path: string;
@@ -138,6 +161,7 @@ export interface Trial {
   /** Null for a metric that could not be read. */
   values: Record<string, Value>;
   reply: string;
+  toolCalls: { name: string; input: unknown }[];
   /** True when the reply ran into `max-tokens`. */
   cutOff: boolean;
 }
@@ -168,6 +192,7 @@ export interface Setup {
   recorded: boolean;
   budget: BudgetName | number;
   failOn: FailOn;
+  failOnNotice: boolean;
   comment: CommentMode;
   /** The command that repeats the check locally. */
   repeat: string | null;

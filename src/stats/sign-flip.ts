@@ -49,9 +49,16 @@ export interface FlipPValues {
   local: Float64Array;
 }
 
-/** Each world's p-values. Undefined when no pair differs, since every world is then the same. */
-export function flipPValues(differences: readonly SignedDifference[]): FlipPValues | undefined {
-  const moved = differences.filter(({ parts }) => parts.some((part) => part !== 0));
+/**
+ * Each world's p-values. Undefined when no pair differs, since every world is then the same.
+ * @param guarded when given, the test is one-sided: only a fall in one of these parts counts
+ */
+export function flipPValues(
+  differences: readonly SignedDifference[],
+  guarded?: readonly boolean[],
+): FlipPValues | undefined {
+  const square = guarded ? (sum: number): number => Math.min(0, sum) ** 2 : (sum: number): number => sum * sum;
+  const moved = differences.filter(({ parts }) => parts.some((size, part) => size !== 0 && guarded?.[part] !== false));
   const [first] = moved;
   if (!first) return undefined;
   const worlds = first.signs.length;
@@ -60,6 +67,7 @@ export function flipPValues(differences: readonly SignedDifference[]): FlipPValu
   const local = new Float64Array(worlds);
 
   first.parts.forEach((_, part) => {
+    if (guarded?.[part] === false || moved.every(({ parts }) => parts[part] === 0)) return;
     const total = new Float64Array(worlds);
     for (const pairs of cases) {
       const sums = new Float64Array(worlds);
@@ -72,10 +80,10 @@ export function flipPValues(differences: readonly SignedDifference[]): FlipPValu
       for (let world = 0; world < worlds; world++) {
         const sum = sums[world] ?? 0;
         total[world] = (total[world] ?? 0) + sum;
-        local[world] = (local[world] ?? 0) + (sum * sum) / scale;
+        local[world] = (local[world] ?? 0) + square(sum) / scale;
       }
     }
-    total.forEach((sum, world) => (overall[world] = (overall[world] ?? 0) + sum * sum));
+    total.forEach((sum, world) => (overall[world] = (overall[world] ?? 0) + square(sum)));
   });
   return { overall: pValuesOf(overall), local: pValuesOf(local) };
 }

@@ -23,6 +23,7 @@ export function config(top: object = {}, probe: object = {}): string {
   const metrics = [SCORE, DECISION];
   return stringify({
     model: 'claude-sonnet-5-6',
+    compose: 'concat',
     probes: [{ name: 'job-fit', focal: FOCAL, cases: 'probes/jobs.yml', metrics, ...probe }],
     ...top,
   });

@@ -26,7 +26,7 @@ export interface Call {
 
 export type Answer =
   | string
-  | { text: string; stop: string }
+  | { text: string; stop?: string; tool?: { name: string; input: unknown } }
   | { status: number; message?: string; code?: string; headers?: Record<string, string> }
   | { raw: (response: ServerResponse) => void };
 
@@ -82,7 +82,7 @@ export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServe
       const error = { type: 'api_error', message: answer.message ?? 'Failed', details: { error_code: answer.code } };
       return sendJson(response, answer.status, { type: 'error', error }, answer.headers);
     }
-    const { text, stop } = typeof answer === 'string' ? { text: answer, stop: undefined } : answer;
+    const { text, stop, tool } = typeof answer === 'string' ? { text: answer } : answer;
     server.cached.add(prefix);
     const input = tokensOf(textOf(blocks)) - tokensOf(prefix);
     const used = {
@@ -94,7 +94,12 @@ export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServe
     for (const kind of ['input', 'cacheRead', 'cacheWrite', 'output'] as const) server.tokens[kind] += used[kind];
 
     if (request.url?.endsWith('/chat/completions')) {
-      const choices = [{ index: 0, finish_reason: stop ?? 'stop', message: { role: 'assistant', content: text } }];
+      const calls = tool && [
+        { id: 'call_1', type: 'function', function: { name: tool.name, arguments: JSON.stringify(tool.input) } },
+      ];
+      const choices = [
+        { index: 0, finish_reason: stop ?? 'stop', message: { role: 'assistant', content: text, tool_calls: calls } },
+      ];
       return sendJson(response, 200, {
         object: 'chat.completion',
         choices,
@@ -107,6 +112,7 @@ export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServe
       content: [
         { type: 'thinking', thinking: '{"score": 0}', signature: 's' },
         { type: 'text', text },
+        ...(tool ? [{ type: 'tool_use', id: 'toolu_1', ...tool }] : []),
       ],
       stop_reason: stop ?? 'end_turn',
       usage: {

@@ -1,6 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { localJob } from '../../src/commands/local.js';
-import { armProbes, readChange } from '../../src/commands/prepare.js';
 import { compose, plan } from '../../src/index.js';
 import {
   agentFiles,
@@ -13,24 +11,11 @@ import {
   scorer,
   skill,
 } from '../support/agent.js';
+import { armsOf, textOf } from '../support/arms.js';
 import { changed, gate } from '../support/gate.js';
-import { BARE_ENV, Repository } from '../support/repository.js';
+import { Repository } from '../support/repository.js';
 
 const RECIPES = 'skills/recipes/SKILL.md';
-const textOf = (prompt) => prompt.map(({ content }) => content).join('\n');
-
-async function armsOf(base, change) {
-  const settings = { overrides: {} };
-  const job = await localJob({
-    cwd: changed(base, change).folder,
-    env: BARE_ENV,
-    base: 'main',
-    head: 'feature',
-    settings,
-  });
-  const [{ arms }] = await armProbes(await readChange(await job.sources(), settings));
-  return { ...arms, base: textOf(arms.base), head: textOf(arms.head) };
-}
 
 describe('concat', () => {
   it('gives the instruction files, the list of skills, and the focal body', async () => {
@@ -139,9 +124,11 @@ describe('identical arms are skipped', () => {
 it('an arm can hold some of the edits', async () => {
   const arms = await armsOf(agentFiles(), { 'AGENTS.md': `First.\n${RULES}Last.\n`, 'SOUL.md': null });
   const [rules] = arms.testedEdits;
-  expect(textOf(await arms.withOnly(new Map()))).toBe(arms.base);
-  expect(textOf(await arms.withOnly(new Map(arms.testedEdits.map((edit) => [edit, edit.hunks]))))).toBe(arms.head);
-  expect(textOf(await arms.withOnly(new Map([[rules, rules.hunks.slice(1)]])))).toBe(
+  expect(textOf((await arms.withOnly(new Map())).prompt)).toBe(arms.base);
+  expect(textOf((await arms.withOnly(new Map(arms.testedEdits.map((edit) => [edit, edit.hunks])))).prompt)).toBe(
+    arms.head,
+  );
+  expect(textOf((await arms.withOnly(new Map([[rules, rules.hunks.slice(1)]]))).prompt)).toBe(
     arms.base.replace('Be exact.', 'Be exact.\nLast.'),
   );
 });
@@ -152,10 +139,10 @@ describe('the config', () => {
   it.each([
     [
       { focal: 'skills/job-fit/skill.md' },
-      /^\.github\/bleedcheck\.yml:4: .* is not a file\. Did you mean "skills\/job-fit\/SKILL\.md"\?$/,
+      /^\.github\/bleedcheck\.yml:5: .* is not a file\. Did you mean "skills\/job-fit\/SKILL\.md"\?$/,
     ],
     [{ focal: 'skills/job-fit' }, /It is a folder: name a file, such as "skills\/job-fit\/SKILL\.md"/],
-    [{ cases: 'probes/job.yml' }, /^\.github\/bleedcheck\.yml:5: The case file .* Did you mean "probes\/jobs\.yml"\?$/],
+    [{ cases: 'probes/job.yml' }, /^\.github\/bleedcheck\.yml:6: The case file .* Did you mean "probes\/jobs\.yml"\?$/],
     [
       { compose: { files: ['AGENT.md'] } },
       /in the compose of probe "job-fit", is not a file\. Did you mean "AGENTS\.md"\?$/,

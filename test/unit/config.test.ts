@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { casesSchema, configSchema } from '../../src/config/schema.js';
+import { casesSchema } from '../../src/config/probes.js';
+import { configSchema } from '../../src/config/schema.js';
 import { readYaml } from '../../src/config/yaml.js';
 import { UserError } from '../../src/errors.js';
 import { decodeText } from '../../src/repo/text.js';

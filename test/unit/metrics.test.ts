@@ -3,8 +3,14 @@ import { describe, expect, it } from 'vitest';
 import { budgetOf } from '../../src/config/budgets.js';
 import { metricOf } from '../../src/probes/metrics.js';
 
-const metric = (spec) =>
-  metricOf({ name: 'm', primary: false, 'min-effect': 0, ...spec }, budgetOf('standard'), 'c.yml:3');
+function metric(spec) {
+  const { read, ...rest } = metricOf(
+    { name: 'm', primary: false, 'min-effect': 0, ...spec },
+    budgetOf('standard'),
+    'c.yml:3',
+  );
+  return { ...rest, read: (text) => read({ text, cutOff: false }) };
+}
 const score = metric({ json: 'score', scale: [1, 5] });
 
 describe('a score by JSON path', () => {

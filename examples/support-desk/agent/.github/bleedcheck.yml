@@ -1,3 +1,4 @@
+compose: concat # this example is no particular agent's workspace
 probes:
   - name: triage
     focal: skills/triage/SKILL.md

@@ -1,0 +1,36 @@
+import { agentFiles, skill } from '../test/support/agent.js';
+import { cleanUp } from '../test/support/cleanup.js';
+import { changed } from '../test/support/gate.js';
+import { ROOT } from '../test/support/process.js';
+import type { Files } from '../test/support/repository.js';
+import { timeProcess } from './speed.js';
+import { printTable } from './table.js';
+
+/** Skills of about 8 KB, with a linked copy of the folder so that two agents list them. */
+function skills(count: number, edited: boolean): Files {
+  const files = Array.from({ length: count }, (_, index): [string, string] => {
+    const sections = Array.from({ length: 40 }, (_, part) => {
+      const ending = edited && part % 10 === 0 ? ` Then check result ${part} again.` : '';
+      return `## Step ${part}\n\n${`Do part ${part} of task ${index} with care. `.repeat(5)}${ending}\n`;
+    });
+    const description = `Handles task ${index}: ${'use it when that comes up, '.repeat(8)}and at no other time.`;
+    return [`skills/task-${index}/SKILL.md`, skill(`task-${index}`, sections.join('\n'), description)];
+  });
+  return Object.fromEntries(files);
+}
+
+export async function benchPlan(): Promise<void> {
+  const rows = [];
+  for (const count of [500, 1500, 5000]) {
+    const base = {
+      ...agentFiles({ compose: 'auto' }),
+      '.claude/skills': { link: '../skills' },
+      ...skills(count, false),
+    };
+    const cwd = changed(base, skills(count * 0.4, true)).folder;
+    const args = [`${ROOT}dist/cli.js`, 'plan', '--base', 'main', '--head', 'feature'];
+    rows.push([String(count), String(count * 0.4), ...(await timeProcess(args, () => ({ cwd })))]);
+  }
+  await cleanUp();
+  printTable(`\`plan\`, whole process on Node ${process.version}`, ['Skills', 'Edited', 'Time', 'Peak memory'], rows);
+}

@@ -1,0 +1,135 @@
+// Which modules are in the conversation, where the way of composing leaves a choice.
+import { composePrompt, type Load, type Recipe } from '../compose/compose.js';
+import { isPreset, pathsSeenBy, PRESETS } from '../compose/presets.js';
+import type { Edit } from '../modules/edits.js';
+import { byText, findModules, isGlob, isSkill, type Module } from '../modules/find.js';
+import { readSkill } from '../modules/skill.js';
+import type { Snapshot } from '../repo/snapshot.js';
+
+/** English runs to about four bytes a token, and code or Chinese to about three. */
+const BYTES_A_TOKEN = 3;
+
+export interface Scene {
+  snapshots: readonly Snapshot[];
+  focalPaths: readonly string[];
+  /** The non-focal edits. */
+  edits: readonly Edit[];
+  /** True when the model is to pick a skill, so that every skill is listed and none is loaded. */
+  routing: boolean;
+  /** The tokens that the case and the reply need. */
+  reservedTokens: number;
+}
+
+export interface Loaded extends Load {
+  /** The edits whose text there was no room for. */
+  leftOut: Edit[];
+}
+
+/** Modules that go into both arms or neither: the two sides of an edit, or one module that was not edited. */
+interface Guest {
+  modules: Module[];
+  edit?: Edit;
+}
+
+function sidesOf({ before, after }: Edit): Module[] {
+  return [before, after].filter((module) => module !== undefined);
+}
+
+/** The steps through the tree of folders from one file to another. */
+function distance(one: string, other: string): number {
+  const [ours, theirs] = [one.split('/'), other.split('/')];
+  const shared = ours.findIndex((part, index) => part !== theirs[index]);
+  return shared === -1 ? 0 : ours.length + theirs.length - 2 * shared;
+}
+
+/** Edited modules first. Then the nearest in the tree, and among those the nearest in the order of paths. */
+function nearestFirst(guests: readonly Guest[], focalPaths: readonly string[]): Guest[] {
+  const pathOf = ({ modules }: Guest): string => modules[0]?.path ?? '';
+  const order = new Map([...guests.map(pathOf), ...focalPaths].sort(byText).map((path, index) => [path, index]));
+  const nearest = (measure: (focal: string) => number): number =>
+    Math.min(Number.MAX_SAFE_INTEGER, ...focalPaths.map(measure));
+  return guests
+    .map((guest) => ({
+      guest,
+      steps: nearest((focal) => distance(pathOf(guest), focal)),
+      places: nearest((focal) => Math.abs((order.get(pathOf(guest)) ?? 0) - (order.get(focal) ?? 0))),
+    }))
+    .sort(
+      (one, other) =>
+        Number(!one.guest.edit) - Number(!other.guest.edit) || one.steps - other.steps || one.places - other.places,
+    )
+    .map(({ guest }) => guest);
+}
+
+async function changesBody({ before, after }: Edit): Promise<boolean> {
+  if (!before || !after || !isSkill(after)) return true;
+  return (await readSkill(before)).body !== (await readSkill(after)).body;
+}
+
+export async function loadOf(recipe: Recipe, scene: Scene): Promise<Loaded> {
+  const { compose, skills, picked } = recipe;
+  const { snapshots, focalPaths, edits, routing } = scene;
+  const load = { bodies: new Set(focalPaths), appended: new Set<string>(), leftOut: [] as Edit[] };
+  if (typeof compose === 'object') return load;
+
+  const inBoth = async <Item>(list: (snapshot: Snapshot) => Promise<Item[]>): Promise<Item[]> =>
+    (await Promise.all(snapshots.map(list))).flat();
+  const preset = isPreset(compose) ? PRESETS[compose] : undefined;
+  const seen = new Set(preset && (await inBoth((snapshot) => pathsSeenBy(preset, snapshot, recipe.cwd))));
+  const listed = await inBoth((snapshot) => findModules(snapshot, recipe.modules));
+  const isUnseen = ({ path }: Module): boolean => compose !== 'concat' && !seen.has(path);
+  const append = (modules: readonly Module[]): void => modules.forEach(({ path }) => load.appended.add(path));
+
+  // What the config names is in the prompt, whether or not the agent would find it.
+  const named = new Set(recipe.modules.filter((pattern) => !isGlob(pattern)));
+  const focal = listed.filter(({ path }) => focalPaths.includes(path));
+  const outright = picked ? listed.filter(({ names }) => names.some((name) => named.has(name))) : [];
+  const strays = picked ? edits.filter((edit) => sidesOf(edit).every(isUnseen)) : [];
+  const wanted = [...[...focal, ...outright].filter(isUnseen), ...strays.flatMap(sidesOf).filter(isSkill)];
+  append(wanted);
+  // A skill is never listed alone, and a module that is appended is so under both of its paths.
+  const listsSkills =
+    compose === 'catalog' ||
+    wanted.some(isSkill) ||
+    (routing && !listed.some((module) => isSkill(module) && seen.has(module.path)));
+  if (picked && listsSkills) append(listed.filter((module) => isSkill(module) && isUnseen(module)));
+  append(edits.filter((edit) => sidesOf(edit).some(({ path }) => load.appended.has(path))).flatMap(sidesOf));
+
+  const isListed = (module: Module): boolean =>
+    isSkill(module) && (!isUnseen(module) || load.appended.has(module.path));
+  const edited = new Set(edits.flatMap(sidesOf).map(({ path }) => path));
+  const presetSkills =
+    preset && skills === 'all' ? await inBoth((snapshot) => preset.skills(snapshot, recipe.cwd)) : [];
+  const unedited = new Map(
+    [...presetSkills, ...listed].filter(({ path }) => !edited.has(path)).map((module) => [module.path, module]),
+  );
+  const loadsBodies = !routing && skills !== 'catalog';
+  const guests: Guest[] = [
+    ...[
+      ...strays.filter((edit) => !sidesOf(edit).some(({ path }) => load.appended.has(path))),
+      ...(loadsBodies ? edits.filter((edit) => sidesOf(edit).some(isListed)) : []),
+    ].map((edit) => ({ edit, modules: sidesOf(edit) })),
+    ...(loadsBodies && skills === 'all'
+      ? [...unedited.values()].filter(isListed).map((module) => ({ modules: [module] }))
+      : []),
+  ].filter(({ modules }) => !modules.some(({ path }) => focalPaths.includes(path)));
+  if (guests.length === 0) return load;
+
+  const bare = await Promise.all(snapshots.map((snapshot) => composePrompt(snapshot, recipe, load)));
+  const used = Math.max(...bare.map(({ prompt }) => Buffer.byteLength(prompt.map(({ content }) => content).join(''))));
+  let room = (recipe.contextTokens - scene.reservedTokens) * BYTES_A_TOKEN - used;
+  const sized = nearestFirst(guests, focalPaths).map(async (guest) => {
+    const texts = await Promise.all(guest.modules.map(({ blob }) => blob.text()));
+    return { ...guest, bytes: Math.max(...texts.map((text) => Buffer.byteLength(text))) };
+  });
+  for (const { modules, edit, bytes } of await Promise.all(sized)) {
+    if (bytes <= room) {
+      room -= bytes;
+      for (const { path } of modules) load.bodies.add(path);
+      if (edit && modules.every(isUnseen)) append(modules);
+    } else if (edit && (await changesBody(edit))) {
+      load.leftOut.push(edit);
+    }
+  }
+  return load;
+}

@@ -1,0 +1,83 @@
+// Which files are modules, beyond those that the config lists.
+import { isPreset, namesReadBy, pickPreset, PRESETS, presetsIn } from '../compose/presets.js';
+import { composeTemplate, templateFiles } from '../compose/template.js';
+import { DEFAULT_MODULES, type PresetName } from '../config/choices.js';
+import type { ComposeSpec, TemplateSpec } from '../config/compose.js';
+import type { Config } from '../config/schema.js';
+import { UserError } from '../errors.js';
+import { composeOf } from '../probes/probe.js';
+import { changedPaths, type Snapshot } from '../repo/snapshot.js';
+import { focalFiles } from './recipe.js';
+
+function composesOf(config: Config): ComposeSpec[] {
+  return config.probes.length > 0 ? config.probes.map((probe) => composeOf(probe, config)) : [config.compose];
+}
+
+export function workingFolders({ probes }: Config): string[] {
+  return [...new Set(probes.flatMap(({ cwd }) => cwd ?? []))];
+}
+
+/** The agents that the config names, and those that the repository has files for. */
+export async function agentsOf(config: Config, snapshots: readonly Snapshot[]): Promise<PresetName[]> {
+  const present = await Promise.all(snapshots.map(presetsIn));
+  return [...new Set([...composesOf(config).filter(isPreset), ...present.flat()])];
+}
+
+/** The patterns of the modules that the config lists, or that a probe names. */
+export function modulePatterns(config: Config): string[] {
+  const listed = composesOf(config).flatMap((compose) =>
+    typeof compose === 'object' && 'files' in compose ? compose.files : [],
+  );
+  const focal = config.probes.flatMap((probe) => (probe.type === 'routing' ? [] : focalFiles(probe)));
+  return [...new Set([...config.modules, ...listed, ...focal])];
+}
+
+/** The changed files that a template reads. Only a change to one that it could read is worth a render. */
+async function readByTemplate(spec: TemplateSpec, base: Snapshot, head: Snapshot): Promise<string[]> {
+  const changed = new Set(changedPaths(base, head));
+  const read = [base, head].map(async (snapshot) => {
+    const modules = [...(await templateFiles(snapshot, spec)).values()];
+    return {
+      snapshot,
+      modules,
+      touched: modules.some(({ path, names }) => [path, ...names].some((name) => changed.has(name))),
+    };
+  });
+  const sides = await Promise.all(read);
+  if (!sides.some(({ touched }) => touched)) return [];
+  const names = sides.map(async ({ snapshot, modules }) => {
+    // A template that does not render is reported when its arm is built.
+    const parts = await composeTemplate(snapshot, spec).then(
+      (composition) => composition.parts,
+      (error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+        return undefined;
+      },
+    );
+    return modules.filter(({ path }) => parts?.has(path) ?? true).flatMap((module) => module.names);
+  });
+  return (await Promise.all(names)).flat();
+}
+
+/** Every file that a preset or a template reads at either commit. */
+export async function filesRead(config: Config, base: Snapshot, head: Snapshot): Promise<string[]> {
+  const composes = composesOf(config);
+  const auto = composes.includes('auto');
+  // With nothing narrowed, an edit for any of the repository's agents is one to measure.
+  const everyAgent = auto && config.modules.join() === DEFAULT_MODULES.join();
+  const presets = [
+    ...composes,
+    ...(auto ? [await pickPreset(base)] : []),
+    ...(everyAgent ? await agentsOf(config, [base, head]) : []),
+  ];
+  const templates = new Map(
+    composes.flatMap((spec) => (typeof spec === 'object' && 'template' in spec ? [[JSON.stringify(spec), spec]] : [])),
+  );
+  const names = await Promise.all([
+    ...[...new Set(presets.filter(isPreset))].flatMap((name) =>
+      [base, head].map((snapshot) => namesReadBy(PRESETS[name], snapshot, workingFolders(config))),
+    ),
+    ...[...templates.values()].map((spec) => readByTemplate(spec, base, head)),
+  ]);
+  return [...new Set(names.flat())];
+}

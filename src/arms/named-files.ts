@@ -1,0 +1,59 @@
+import { splitModuleName } from '../config/values.js';
+import { suggestion, UserError } from '../errors.js';
+import { isGlob } from '../modules/find.js';
+import { blocksOf, headingsNamed } from '../modules/sections.js';
+import type { Probe } from '../probes/probe.js';
+import { fileAt } from '../repo/links.js';
+import { overlay, type Snapshot } from '../repo/snapshot.js';
+
+const MAX_HEADINGS_SHOWN = 12;
+
+/** A stand-in fills a gap. Where a commit has the file, that is what the agent loads. */
+export function withStandIns(snapshot: Snapshot, { standIns }: Probe): Snapshot {
+  return overlay(
+    snapshot,
+    [...standIns].filter(([path]) => snapshot.files.get(path)?.symlink !== false),
+  );
+}
+
+function composedFiles({ compose }: Probe): string[] {
+  if (typeof compose === 'string' || 'command' in compose) return [];
+  return 'files' in compose ? compose.files.filter((pattern) => !isGlob(pattern)) : [compose.template];
+}
+
+async function faultOf(name: string, key: string, snapshots: readonly Snapshot[]): Promise<string | undefined> {
+  const { path, heading } = key === 'focal' ? splitModuleName(name) : { path: name, heading: undefined };
+  const blobs = (await Promise.all(snapshots.map((snapshot) => fileAt(snapshot, path)))).filter((blob) => !!blob);
+  if (blobs.length === 0) {
+    const paths = snapshots.flatMap(({ files }) => [...files.keys()]);
+    const inside = paths.find((file) => file.startsWith(path.replace(/\/?$/, '/')) && file.endsWith('.md'));
+    if (inside) return `is not a file. It is a folder: name a file, such as "${inside}".`;
+    const fix =
+      ' Give a committed file\'s path from the repository\'s root. A file that git ignores needs one of the "stand-ins".';
+    return `is not a file.${suggestion(path, paths) || fix}`;
+  }
+  if (heading === undefined) return undefined;
+  const blocks = (await Promise.all(blobs.map(async (blob) => blocksOf(await blob.text())))).flat();
+  if (headingsNamed(blocks, heading).length > 0) return undefined;
+  const titles = [...new Set(blocks.map(({ title }) => title))].filter(Boolean);
+  const shown = titles.slice(0, MAX_HEADINGS_SHOWN).map((title) => `"${title}"`);
+  const known = titles.length > 0 ? ` Its headings include ${shown.join(', ')}.` : ' It has no headings.';
+  return `names no heading of ${path}.${suggestion(heading, titles) || known}`;
+}
+
+/** A name that no snapshot holds is a slip in the config, and would quietly measure another prompt. */
+export async function requireNamedFiles(probe: Probe, commits: readonly Snapshot[]): Promise<void> {
+  const snapshots = commits.map((snapshot) => withStandIns(snapshot, probe));
+  const refuse = (name: string, key: string, fault: string): UserError =>
+    new UserError(`${probe.where(key)}: "${name}", in the ${key} of probe "${probe.name}", ${fault}`);
+  for (const [key, names] of Object.entries({ focal: probe.focal, compose: composedFiles(probe) })) {
+    for (const name of names) {
+      const fault = await faultOf(name, key, snapshots);
+      if (fault !== undefined) throw refuse(name, key, fault);
+    }
+  }
+  const { cwd } = probe;
+  if (cwd && !snapshots.some(({ files }) => [...files.keys()].some((path) => path.startsWith(`${cwd}/`)))) {
+    throw refuse(cwd, 'cwd', "is not a folder. Give one that holds a committed file, from the repository's root.");
+  }
+}

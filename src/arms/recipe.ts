@@ -1,0 +1,51 @@
+import type { Recipe } from '../compose/compose.js';
+import { isPreset, pickPreset, PRESETS } from '../compose/presets.js';
+import type { Config } from '../config/schema.js';
+import { splitModuleName } from '../config/values.js';
+import { findModules } from '../modules/find.js';
+import type { Probe } from '../probes/probe.js';
+import type { Snapshot } from '../repo/snapshot.js';
+
+/** The config, and what a check may do on this machine. */
+export interface Context {
+  config: Config;
+  host: Recipe['host'];
+}
+
+export function focalFiles({ focal }: Pick<Probe, 'focal'>): string[] {
+  return [...new Set(focal.map((name) => splitModuleName(name).path))];
+}
+
+/**
+ * A probe's focal modules are always in its prompt, whether or not the config lists them elsewhere.
+ * @param base decides what `auto` means, so that both arms are composed in one way
+ */
+export async function recipeOf(
+  probe: Pick<Probe, 'compose' | 'focal' | 'cwd'>,
+  base: Snapshot,
+  { config, host }: Context,
+): Promise<Recipe> {
+  const focal = focalFiles(probe);
+  let compose = probe.compose === 'auto' ? await pickPreset(base) : probe.compose;
+  if (typeof compose === 'object' && 'files' in compose) compose = { files: [...compose.files, ...focal] };
+
+  // With no working folder given, the agent starts where it would find the focal modules.
+  let { cwd } = probe;
+  if (cwd === undefined && isPreset(compose) && focal.some((path) => path.includes('/'))) {
+    const { instructionPatterns, skillPatterns, folderOf } = PRESETS[compose];
+    const names = (await findModules(base, [...instructionPatterns, ...skillPatterns])).flatMap((each) => each.names);
+    [cwd] = focal
+      .filter((path) => names.includes(path))
+      .map(folderOf)
+      .sort((one, other) => other.length - one.length);
+  }
+  return {
+    compose,
+    picked: probe.compose === 'auto',
+    skills: config.skills,
+    modules: [...config.modules, ...focal],
+    cwd: cwd ?? '',
+    contextTokens: config['context-tokens'],
+    host,
+  };
+}

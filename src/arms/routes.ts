@@ -1,0 +1,43 @@
+import type { Composition } from '../compose/composition.js';
+import type { Edit } from '../modules/edits.js';
+import { isSkill, type Module } from '../modules/find.js';
+import { fieldOf, isHidden, readSkill, type Skill } from '../modules/skill.js';
+import type { Route } from '../probes/routing.js';
+
+/** All that a list can show of a skill, but for its place. */
+function entryOf(skill: Skill): string {
+  const { name, description, body } = skill;
+  return JSON.stringify([
+    name,
+    description || body.trim().split('\n', 1),
+    fieldOf(skill, 'when_to_use'),
+    isHidden(skill),
+  ]);
+}
+
+/**
+ * The skills that either arm lists. A skill counts as edited only if its own entry was: the model picks before it sees
+ * a body, and an entry that a cap cut short is the victim of other edits.
+ */
+export async function routesOf(arms: readonly Composition[], edits: readonly Edit[]): Promise<Route[]> {
+  const read = async (module?: Module): Promise<Skill | undefined> =>
+    module && isSkill(module) ? readSkill(module) : undefined;
+  const edited = new Set<string>();
+  for (const edit of edits) {
+    const [before, after] = await Promise.all([read(edit.before), read(edit.after)]);
+    const unlinked = edit.status === 'modified' && edit.hunks.length === 0;
+    if (!unlinked && before && after && entryOf(before) === entryOf(after)) continue;
+    for (const skill of [before, after]) if (skill) edited.add(skill.path);
+  }
+  const routes = new Map<string, Route>();
+  for (const { name, path, location } of arms.flatMap(({ listed }) => listed)) {
+    const known = routes.get(name);
+    // Where several skills have one name, an unedited one is enough to guard it.
+    routes.set(name, {
+      name,
+      locations: [...(known?.locations ?? []), location],
+      edited: (known?.edited ?? true) && edited.has(path),
+    });
+  }
+  return [...routes.values()];
+}

@@ -1,0 +1,60 @@
+import { isDeepStrictEqual } from 'node:util';
+import { UserError } from '../errors.js';
+import type { Edit } from '../modules/edits.js';
+import type { Hunk } from '../modules/hunks.js';
+import { changedPaths, type Snapshot } from '../repo/snapshot.js';
+import { type Arm, type Arms, samePrompt } from './arms.js';
+
+/** One hunk, or the whole of an edit that has none, such as a pure rename. */
+export interface Suspect {
+  module: Edit;
+  hunk?: Hunk;
+}
+
+export interface LineUp {
+  suspects: Suspect[];
+  /** True when the arms also differ by something that is no module, such as the code of a builder. */
+  otherChanges: boolean;
+  /** The arm with only these suspects. It fails where they make no prompt without the others. */
+  armWith: (chosen: readonly Suspect[]) => Promise<Arm>;
+}
+
+/** Composing once more for each hunk is quick up to this many. */
+const MAX_SCREENED = 40;
+
+/**
+ * The hunks that could have caused a leak. One that never reaches the prompt is cleared with no call.
+ * @param readsFiles true when the user's own agent gets the files, so that the prompt does not tell
+ */
+export async function lineUp(arms: Arms, readsFiles: boolean): Promise<LineUp> {
+  const all = arms.testedEdits.flatMap((module): Suspect[] =>
+    module.hunks.length === 0 ? [{ module }] : module.hunks.map((hunk) => ({ module, hunk })),
+  );
+  const armWith = (chosen: readonly Suspect[]): Promise<Arm> => {
+    const hunks = new Set(chosen.map(({ hunk }) => hunk));
+    return arms.withOnly(new Map(chosen.map(({ module }) => [module, module.hunks.filter((hunk) => hunks.has(hunk))])));
+  };
+  const orNothing = (arm: Promise<Arm>): Promise<Arm | undefined> =>
+    arm.catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      return undefined;
+    });
+
+  const without = await orNothing(armWith([]));
+  const sameFiles = async ({ files }: Arm): Promise<boolean> => {
+    const paths = changedPaths(arms.base.files, files);
+    const contents = (snapshot: Snapshot): Promise<unknown[]> =>
+      Promise.all(paths.map(async (path) => snapshot.files.get(path)?.bytes()));
+    return isDeepStrictEqual(await contents(arms.base.files), await contents(files));
+  };
+  const otherChanges = !without || !samePrompt(without, arms.base) || (readsFiles && !(await sameFiles(without)));
+  if (readsFiles || typeof arms.recipe.compose === 'object' || all.length === 1 || all.length > MAX_SCREENED) {
+    return { suspects: all, otherChanges, armWith };
+  }
+  const seen: Suspect[] = [];
+  for (const suspect of all) {
+    if (!samePrompt(await armWith(all.filter((other) => other !== suspect)), arms.head)) seen.push(suspect);
+  }
+  const enough = seen.length > 0 && samePrompt(await armWith(seen), arms.head);
+  return { suspects: enough ? seen : all, otherChanges, armWith };
+}

@@ -1,0 +1,67 @@
+// What a report says about how its check was set up.
+import { composeLabel } from '../compose/compose.js';
+import { budgetOf } from '../config/budgets.js';
+import type { Config } from '../config/schema.js';
+import type { Settings } from '../config/settings.js';
+import { modelName } from '../models/connect.js';
+import { drawnCount } from '../protocol/schedule.js';
+import type { ProbeScope, Setup } from '../report/report.js';
+import type { ArmedProbe, Change } from './prepare.js';
+
+export function scopeOf({ probe, arms }: ArmedProbe, { budget }: Config): ProbeScope {
+  const { recipe } = arms;
+  const cases = probe.cases.length;
+  return {
+    name: probe.name,
+    type: probe.routing ? 'routing' : 'reply',
+    focal: [...probe.focal],
+    focalEdits: arms.focalEdits.map(({ path }) => path),
+    testedEdits: arms.testedEdits.map(({ path }) => path),
+    compose: composeLabel(recipe),
+    composePicked: recipe.picked,
+    cwd: recipe.cwd === '' ? null : recipe.cwd,
+    appended: arms.appended,
+    leftOut: arms.leftOut.map(({ path }) => path),
+    skills: typeof recipe.compose === 'object' || probe.routing ? null : recipe.skills,
+    cases,
+    casesDrawn: drawnCount(cases, budgetOf(budget).pairs(cases)),
+  };
+}
+
+function shellWord(word: string | number): string {
+  return /^[\w./:=@+-]+$/.test(String(word)) ? String(word) : `'${String(word).replace(/'/g, `'\\''`)}'`;
+}
+
+/** The flags that decide what is measured. The endpoint is left out, since a comment may be public. */
+function checkCommand({ base, head }: Change, { config, seed, overrides }: Settings): string {
+  const { provider, model, budget } = overrides;
+  const flags = {
+    base: base.commit?.slice(0, 12),
+    head: head.commit?.slice(0, 12),
+    config,
+    provider,
+    model,
+    budget,
+    seed,
+  };
+  const given = Object.entries(flags).flatMap(([flag, value]) =>
+    value === undefined ? [] : [`--${flag} ${shellWord(value)}`],
+  );
+  return ['bleedcheck check', ...given].join(' ');
+}
+
+export function setupOf(change: Change, settings: Settings): Setup {
+  const { rules, config } = change;
+  return {
+    config: rules.from && rules.path,
+    configFrom: rules.from,
+    provider: config.provider,
+    model: modelName(config) ?? null,
+    recorded: false,
+    budget: config.budget,
+    failOn: config['fail-on'],
+    failOnNotice: config['fail-on-notice'],
+    comment: config.comment,
+    repeat: checkCommand(change, settings),
+  };
+}

@@ -1,0 +1,29 @@
+import type { Context } from '../arms/recipe.js';
+import { UserError } from '../errors.js';
+import type { Sources } from './job.js';
+import type { Rules } from './rules.js';
+
+/** Head's code may not run here, through nobody's fault. */
+export class UntrustedError extends UserError {}
+
+/** A command runs head's code with no sandbox. So the change may neither come from a stranger nor name the command. */
+export function contextOf({ config, from, path }: Rules, { head, host }: Sources): Context {
+  return {
+    config: config.value,
+    host: () => {
+      if (!host) {
+        throw new UntrustedError(
+          'The config names a command, and bleedcheck runs no code for a pull request from a fork or from Dependabot. ' +
+            'To measure it, read the change and then run the command below.',
+        );
+      }
+      // The user's own work tree is as trusted as their shell.
+      if (from === 'head' && head.commit !== null) {
+        throw new UserError(
+          `${path} names a command, and only a config at base may do that. Merge the config in a change of its own.`,
+        );
+      }
+      return host;
+    },
+  };
+}

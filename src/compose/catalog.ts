@@ -1,0 +1,100 @@
+// What the agents' lists of skills have in common.
+import { present } from '../errors.js';
+import { byText, findModules, type Module } from '../modules/find.js';
+import type { Skill } from '../modules/skill.js';
+import { remembered, type Snapshot } from '../repo/snapshot.js';
+import type { Loss } from './preset.js';
+
+const allSkills = remembered((snapshot: Snapshot) => findModules(snapshot, ['**/SKILL.md']));
+
+/**
+ * The skills below each of the folders in turn. A file that several links lead to is found once.
+ * @param depth how many folders deep an agent looks; it skips hidden ones and `node_modules`
+ */
+export async function skillsBelow(snapshot: Snapshot, folders: readonly string[], depth: number): Promise<Module[]> {
+  const skills = await allSkills(snapshot);
+  const found = new Map<string, Module>();
+  for (const folder of folders) {
+    const isBelow = (name: string): boolean => {
+      if (!name.startsWith(`${folder}/`)) return false;
+      const steps = name
+        .slice(folder.length + 1)
+        .split('/')
+        .slice(0, -1);
+      return steps.length > 0 && steps.length <= depth && !steps.some((step) => /^\.|^node_modules$/.test(step));
+    };
+    const named = skills.flatMap((skill) => skill.names.filter(isBelow).map((name) => ({ name, skill })));
+    for (const { name, skill } of named.sort((one, other) => byText(one.name, other.name))) {
+      if (!found.has(skill.path)) found.set(skill.path, { ...skill, names: [name] });
+    }
+  }
+  return [...found.values()];
+}
+
+/** The largest whole number up to `most` that fits, or 0. Whatever is below a number that fits must fit too. */
+export function largest(most: number, fits: (size: number) => boolean): number {
+  if (fits(most)) return most;
+  let [low, high] = [0, most - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (fits(middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** Why an agent that needs a description cannot load a skill, if it cannot. */
+export function whyUnloadable({ fault, description }: Skill): string | undefined {
+  if (fault !== undefined) return `its frontmatter ${fault}`;
+  return description === '' ? 'its frontmatter has no description' : undefined;
+}
+
+export function unloadable({ path }: Skill, message: string): Loss {
+  return { path, kind: 'unloadable', amount: 1, message };
+}
+
+/** For each skill, the first one that has its name. */
+export function firstByName(skills: readonly Skill[]): Map<Skill, Skill> {
+  const first = new Map(skills.toReversed().map((skill) => [skill.name, skill]));
+  return new Map(skills.map((skill) => [skill, present(first.get(skill.name))]));
+}
+
+/** @param outcome what the agent does about it */
+export function sharedNames(skills: readonly Skill[], outcome: string): Loss[] {
+  return [...firstByName(skills)]
+    .filter(([skill, first]) => skill !== first)
+    .map(([{ path, name }, first]) => ({
+      path,
+      kind: 'shadowed',
+      amount: 1,
+      message: `${first.location} has the same name, "${name}", so ${outcome}. Rename one of them.`,
+    }));
+}
+
+interface Squeeze {
+  agent: string;
+  /** The cap on the whole list, in words. */
+  cap: string;
+  /** The cap on one description. */
+  longest?: number;
+  /** How much of each description the list has room for. */
+  room: number;
+}
+
+/** @param listed whether the skill has an entry at all */
+export function squeezed({ path }: Skill, description: string, listed: boolean, squeeze: Squeeze): Loss[] {
+  const { agent, cap, longest = Infinity, room } = squeeze;
+  const fix = 'Shorten descriptions, or remove a skill.';
+  if (!listed) {
+    const message = `${agent} leaves it out of its list of skills, which is over ${cap}. Remove some skills.`;
+    return [{ path, kind: 'evicted', amount: 1, message }];
+  }
+  const amount = description.length - Math.min(room, longest);
+  if (amount <= 0) return [];
+  const change = room === 0 ? 'drops its description' : `cuts its description to ${room} characters`;
+  const message =
+    room < longest
+      ? `${agent} ${change}, since the list of skills is over ${cap}. ${fix}`
+      : `${agent} cuts its description to ${longest} characters. Shorten it.`;
+  return [{ path, kind: 'shortened', amount, message }];
+}

@@ -1,0 +1,133 @@
+// Follows the source of openai/codex at commit 03478b4b.
+import { posix } from 'node:path';
+import { byText, moduleAt } from '../modules/find.js';
+import type { Skill } from '../modules/skill.js';
+import { type Blob, remembered, type Snapshot } from '../repo/snapshot.js';
+import { largest, sharedNames, skillsBelow, squeezed, unloadable, whyUnloadable } from './catalog.js';
+import { message } from './composition.js';
+import {
+  absolute,
+  type Catalog,
+  folderAbove,
+  foldersDownTo,
+  type Instructions,
+  type Preset,
+  sliced,
+} from './preset.js';
+
+const FILE_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
+const SKILL_FOLDERS = ['.agents/skills', '.codex/skills'];
+const SKILL_DEPTH = 6;
+const MAX_BYTES = 32_768;
+const MAX_NAME = 64;
+const MAX_DESCRIPTION = 1024;
+const CATALOG_SHARE = 0.02;
+const BYTES_A_TOKEN = 4;
+const INTRO =
+  "## Skills\nWhere a task matches a skill below, open that skill's file and follow it.\n### Available skills";
+
+const sized = remembered(async (blob: Blob) => {
+  const text = await blob.text();
+  return { text, bytes: Buffer.byteLength(text), blank: text.trim() === '' };
+});
+
+async function instructions(snapshot: Snapshot, cwd: string): Promise<Instructions> {
+  const result: Instructions = { files: [], losses: [] };
+  let left = MAX_BYTES;
+  for (const folder of foldersDownTo(cwd)) {
+    const names = FILE_NAMES.map((name) => posix.join(folder, name));
+    const [override, plain] = await Promise.all(names.map((name) => moduleAt(snapshot, name)));
+    const module = override ?? plain;
+    if (!module) continue;
+    if (override && plain && plain.path !== override.path) {
+      const message = 'Codex reads the AGENTS.override.md beside it, and not this file.';
+      result.losses.push({ path: plain.path, kind: 'shadowed', amount: 1, message });
+      result.files.push({ path: plain.path, name: plain.path, text: '' });
+    }
+    const { text: whole, bytes, blank } = await sized(module.blob);
+    const amount = blank ? 0 : bytes - left;
+    if (amount > 0) {
+      const change = left === 0 ? 'leaves it out' : `cuts off its last ${amount} bytes`;
+      const fix = left === MAX_BYTES ? 'Shorten it.' : 'Shorten it, or one in a folder above.';
+      const message = `Codex ${change}: it reads ${MAX_BYTES} bytes of AGENTS.md files, from the root down. ${fix}`;
+      result.losses.push({ path: module.path, kind: 'cut', amount, message });
+    }
+    const text = amount > 0 ? Buffer.from(whole).subarray(0, left).toString() : whole;
+    result.files.push({ path: module.path, name: module.path, text: blank ? '' : text });
+    if (!blank) left = Math.max(0, left - bytes);
+  }
+  return result;
+}
+
+function entryOf({ name, description, location }: Skill, room: number): string {
+  const capped =
+    description.length > MAX_DESCRIPTION ? `${sliced(description, 0, MAX_DESCRIPTION - 3)}...` : description;
+  return [`- ${name}:`, sliced(capped, 0, room), `(file: ${absolute(location)})`].filter(Boolean).join(' ');
+}
+
+function whySkipped(skill: Skill): string | undefined {
+  return skill.name.length > MAX_NAME ? `its name is over ${MAX_NAME} characters` : whyUnloadable(skill);
+}
+
+/** It shortens the descriptions evenly, and when the bare entries do not fit either, drops skills. */
+function catalog(found: readonly Skill[], contextTokens: number): Catalog {
+  const skills = found.filter((skill) => !whySkipped(skill)).sort((one, other) => byText(one.name, other.name));
+  const budget = Math.floor(contextTokens * CATALOG_SHARE);
+  const cost = (skill: Skill, room: number): number =>
+    Math.ceil((Buffer.byteLength(entryOf(skill, room)) + 1) / BYTES_A_TOKEN);
+  const fits = (room: number): boolean => {
+    let used = 0;
+    return skills.every((skill) => (used += cost(skill, room)) <= budget);
+  };
+  const room = largest(MAX_DESCRIPTION, fits);
+  const entries = new Map<string, string>();
+  let left = budget;
+  for (const skill of skills) {
+    if (cost(skill, room) > left) continue;
+    left -= cost(skill, room);
+    entries.set(skill.path, entryOf(skill, room));
+  }
+  const squeeze = { agent: 'Codex', cap: `${budget} tokens`, longest: MAX_DESCRIPTION, room };
+  return {
+    text: entries.size === 0 ? '' : [INTRO, ...entries.values()].join('\n'),
+    entries,
+    serves: new Map(skills.map((skill) => [skill.path, skill])),
+    losses: [
+      ...found.flatMap((skill) => {
+        const fault = whySkipped(skill);
+        return fault ? unloadable(skill, `Codex skips it, since ${fault}.`) : [];
+      }),
+      ...sharedNames(skills, 'Codex lists two skills under one name'),
+      ...skills.flatMap((skill) => squeezed(skill, skill.description, entries.has(skill.path), squeeze)),
+    ],
+  };
+}
+
+export const codex: Preset = {
+  title: 'Codex',
+  instructionPatterns: FILE_NAMES.map((name) => `**/${name}`),
+  skillPatterns: SKILL_FOLDERS.map((folder) => `**/${folder}/**/SKILL.md`),
+  signs: [...FILE_NAMES.map((name) => `**/${name}`), ...SKILL_FOLDERS.map((folder) => `**/${folder}/**/SKILL.md`)],
+  folderOf: (name) => folderAbove(name, /(^|\/)\.(agents|codex)\/skills\//),
+  instructions,
+  skills: (snapshot, cwd) => {
+    const folders = foldersDownTo(cwd).flatMap((above) => SKILL_FOLDERS.map((folder) => posix.join(above, folder)));
+    return skillsBelow(snapshot, folders, SKILL_DEPTH);
+  },
+  catalog,
+
+  messages: ({ files, catalog: list, loaded, cwd }) => {
+    const text = files.flatMap((file) => file.text || []).join('\n\n');
+    const bodies = loaded.map(
+      (skill) =>
+        `<skill>\n<name>${skill.name}</name>\n<path>${absolute(skill.location)}</path>\n${skill.text}\n</skill>`,
+    );
+    return [
+      ...message('system', [list]),
+      ...message('user', [
+        text && `# AGENTS.md instructions for ${absolute(cwd)}\n\n<INSTRUCTIONS>\n${text}\n</INSTRUCTIONS>`,
+      ]),
+      ...message('user', bodies),
+    ];
+  },
+};

@@ -1,0 +1,101 @@
+import { PRESET_NAMES, type PresetName } from '../config/choices.js';
+import { findModules, type Module } from '../modules/find.js';
+import { readSkill } from '../modules/skill.js';
+import { fileAt } from '../repo/links.js';
+import { remembered, type Snapshot } from '../repo/snapshot.js';
+import { claudeCode } from './claude-code.js';
+import { codex } from './codex.js';
+import type { Composition } from './composition.js';
+import { openclaw } from './openclaw.js';
+import type { Catalog, Preset } from './preset.js';
+
+export const PRESETS: Record<PresetName, Preset> = { openclaw, 'claude-code': claudeCode, codex };
+
+/** Other people's packages hold such files too. */
+const NOT_VENDORED = '!**/node_modules/**';
+
+const AUTO: readonly (readonly [file: string, preset: PresetName])[] = [
+  ['SOUL.md', 'openclaw'],
+  ['CLAUDE.md', 'claude-code'],
+  ['.claude/CLAUDE.md', 'claude-code'],
+  ['AGENTS.md', 'codex'],
+];
+
+export function isPreset(compose: unknown): compose is PresetName {
+  return PRESET_NAMES.some((name) => name === compose);
+}
+
+/** What `compose: auto` means, by the files at the root. */
+export async function pickPreset(snapshot: Snapshot): Promise<PresetName | 'catalog'> {
+  for (const [file, preset] of AUTO) if (await fileAt(snapshot, file)) return preset;
+  return 'catalog';
+}
+
+/** The agents that a repository has files for. */
+export const presetsIn = remembered(async (snapshot: Snapshot): Promise<PresetName[]> => {
+  const signs = await Promise.all(
+    PRESET_NAMES.map((name) => findModules(snapshot, [...PRESETS[name].signs, NOT_VENDORED])),
+  );
+  return PRESET_NAMES.filter((_, index) => signs[index]?.length);
+});
+
+/** The files that an agent finds by name, in any working folder. */
+export function filesFor({ instructionPatterns, skillPatterns }: Preset, snapshot: Snapshot): Promise<Module[]> {
+  return findModules(snapshot, [...instructionPatterns, ...skillPatterns, NOT_VENDORED]);
+}
+
+/** The names of all the files that an agent reads: in any folder that has files for it, and in these. */
+export async function namesReadBy(preset: Preset, snapshot: Snapshot, cwds: readonly string[]): Promise<string[]> {
+  const instructions = await findModules(snapshot, [...preset.instructionPatterns, NOT_VENDORED]);
+  const inFolders = cwds.filter(Boolean).map(async (cwd) => {
+    const [{ files }, skills] = await Promise.all([preset.instructions(snapshot, cwd), preset.skills(snapshot, cwd)]);
+    return [...files.map(({ name }) => name), ...skills.flatMap(({ names }) => names)];
+  });
+  return [
+    ...(await filesFor(preset, snapshot)).flatMap(({ names }) => names),
+    ...((await preset.imports?.(snapshot, instructions)) ?? []),
+    ...(await Promise.all(inFolders)).flat(),
+  ];
+}
+
+/** Where an agent starts, and how much room it has. */
+export interface Session {
+  cwd: string;
+  contextTokens: number;
+}
+
+export async function catalogOf(preset: Preset, snapshot: Snapshot, session: Session): Promise<Catalog> {
+  const skills = await Promise.all((await preset.skills(snapshot, session.cwd)).map(readSkill));
+  return preset.catalog(skills, session.contextTokens);
+}
+
+/** The paths of all that an agent looks at from one folder, whether or not it then keeps them. */
+export async function pathsSeenBy(preset: Preset, snapshot: Snapshot, cwd: string): Promise<string[]> {
+  const [{ files }, skills] = await Promise.all([preset.instructions(snapshot, cwd), preset.skills(snapshot, cwd)]);
+  return [...files, ...skills].map(({ path }) => path);
+}
+
+/** @param inUse the paths of the skills that the conversation has loaded */
+export async function composePreset(
+  preset: Preset,
+  snapshot: Snapshot,
+  session: Session,
+  inUse: ReadonlySet<string>,
+): Promise<Required<Composition>> {
+  const { cwd } = session;
+  const [{ files }, catalog] = await Promise.all([
+    preset.instructions(snapshot, cwd),
+    catalogOf(preset, snapshot, session),
+  ]);
+  const served = [...catalog.serves];
+  const loaded = new Set(served.flatMap(([path, skill]) => (inUse.has(path) ? [skill] : [])));
+  const skillParts = served.map(([path, skill]): [string, string] => [
+    path,
+    (catalog.entries.get(path) ?? '') + (loaded.has(skill) && skill.path === path ? skill.text : ''),
+  ]);
+  return {
+    prompt: preset.messages({ files, catalog: catalog.text, loaded: [...loaded], cwd }),
+    parts: new Map([...skillParts, ...files.map(({ path, text }): [string, string] => [path, text])]),
+    listed: served.flatMap(([path, skill]) => (catalog.entries.has(path) ? [skill] : [])),
+  };
+}

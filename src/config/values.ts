@@ -1,0 +1,33 @@
+// The kinds of value that many keys share.
+import * as z from 'zod';
+
+export const text = z.string().regex(/\S/, 'is empty. Fill it in.');
+
+export const path = text
+  .refine((value) => !/^\/|(^|\/)\.\.(\/|$)/.test(value), 'must be a path from the repository\'s root, with no "..".')
+  .transform((value) => value.replace(/^(\.\/)+/, ''));
+
+export const paths = z
+  .union([path, z.array(path).min(1)], 'must be a path or a list of paths.')
+  .transform((value) => [value].flat());
+
+/** Refuses a list in which two items have one name. */
+export function distinct<Item>(key: string, nameOf: (item: Item) => string) {
+  return (items: Item[], context: z.RefinementCtx): void => {
+    const seen = new Set<string>();
+    items.forEach((item, index) => {
+      const name = nameOf(item);
+      const message = `repeats the ${key} "${name}". Give each its own.`;
+      if (seen.has(name)) context.addIssue({ code: 'custom', path: [index], message });
+      seen.add(name);
+    });
+  };
+}
+
+export const folder = path.transform((value) => value.replace(/\/+$|^\.$/g, ''));
+
+/** A module as the config names it: `AGENTS.md`, or `AGENTS.md#Scoring` for one heading's section. */
+export function splitModuleName(name: string): { path: string; heading?: string } {
+  const [, file, heading] = /^(.*?[^/]\.\w+)#(.*)$/s.exec(name) ?? [];
+  return file === undefined ? { path: name } : { path: file, heading };
+}

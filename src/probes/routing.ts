@@ -1,0 +1,60 @@
+// A routing probe gives the model the list of skills and a tool that loads one, and reads which it picks.
+import type { Reply, Tool } from '../models/model.js';
+import type { Metric } from './metrics.js';
+import type { Value } from './values.js';
+
+export type Routing = Pick<Metric, 'margin' | 'minEffect'>;
+
+const NO_SKILL = '(none)';
+/** The model asked for a skill that neither arm has. */
+const UNKNOWN_SKILL = '(unknown)';
+
+/** It lists no names, so the arms differ by their prompts alone. */
+export const LOAD_SKILL: Tool = {
+  name: 'load_skill',
+  description: "Loads a skill's instructions. Call it first when one of the listed skills fits the request.",
+  parameters: {
+    type: 'object',
+    properties: { name: { type: 'string', description: "The skill's name, as it is listed." } },
+    required: ['name'],
+  },
+};
+
+export interface Route {
+  name: string;
+  /** Where the arms keep it. */
+  locations: readonly string[];
+  /** True when its name or its description differs between the commits. */
+  edited: boolean;
+}
+
+export function isPick(value: Value): boolean {
+  return value !== null && value !== NO_SKILL && value !== UNKNOWN_SKILL;
+}
+
+export function routingMetric(routes: readonly Route[], routing: Routing): Metric {
+  // Models give a skill as its name, as a slash command, or as the path that the list shows.
+  const spellings = new Map([
+    ...routes.flatMap(({ name, locations }) =>
+      locations.map((location) => [location.split('/').at(-2)?.toLowerCase(), name] as const),
+    ),
+    ...routes.map(({ name }) => [name.toLowerCase(), name] as const),
+    ...routes.map(({ name }) => [name, name] as const),
+  ]);
+  const read = ({ toolCalls = [], cutOff }: Reply): string | null => {
+    const call = toolCalls.find(({ name }) => name === LOAD_SKILL.name);
+    if (!call) return cutOff ? null : NO_SKILL;
+    const { input } = call;
+    if (typeof input !== 'object' || input === null || !('name' in input) || typeof input.name !== 'string')
+      return null;
+    const asked = input.name.trim();
+    const bare = asked
+      .toLowerCase()
+      .replace(/\/skill\.md$/, '')
+      .replace(/^.*\/|^\$/, '');
+    return spellings.get(asked) ?? spellings.get(asked.toLowerCase()) ?? spellings.get(bare) ?? UNKNOWN_SKILL;
+  };
+  const labels = [...routes.map(({ name }) => name), NO_SKILL, UNKNOWN_SKILL];
+  const guarded = labels.map((_, index) => routes[index]?.edited === false);
+  return { name: 'skill', kind: { type: 'label', labels }, primary: true, ...routing, guarded, read };
+}

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { linksOf } from './links.js';
+import type { Snapshot } from './snapshot.js';
+import { ON_DISK } from './work-tree.js';
+
+/** So many files are held in memory at once. */
+const FILES_AT_ONCE = 500;
+
+/** git itself refuses to check out such a path, but a commit can be built to hold one. */
+function isSafe(path: string): boolean {
+  return path.split(/[/\\]/).every((part) => part !== '..' && part.toLowerCase() !== '.git');
+}
+
+/** Writes a snapshot into an empty folder, less the symlinks that loop or leave the repository. */
+export async function unpack(snapshot: Snapshot, folder: string): Promise<void> {
+  const { ends } = await linksOf(snapshot);
+  const safe = [...snapshot.files].filter(([path]) => isSafe(path));
+  // Every folder is made before any link, so nothing is ever written through one.
+  for (const parent of new Set(safe.map(([path]) => dirname(join(folder, path))))) {
+    await mkdir(parent, { recursive: true });
+  }
+  const files = safe.filter(([, blob]) => !blob.symlink);
+  for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
+    const writes = files.slice(start, start + FILES_AT_ONCE).map(async ([path, blob]) => {
+      await writeFile(join(folder, path), await blob.bytes(), { mode: blob.executable ? 0o755 : 0o644 });
+    });
+    await Promise.all(writes);
+  }
+  for (const [path, blob] of safe) {
+    if (blob.symlink && ends.get(path) !== undefined) await symlink(await blob.text(), join(folder, path));
+  }
+}
+
+/** A name for a snapshot that changes whenever any of its files does. */
+export async function contentDigest({ files }: Snapshot): Promise<string> {
+  const hash = createHash('sha256');
+  for (const [path, blob] of [...files].sort(([one], [other]) => (one < other ? -1 : 1))) {
+    hash.update(JSON.stringify([path, blob.id.startsWith(ON_DISK) ? '' : blob.id]));
+    if (blob.id.startsWith(ON_DISK)) hash.update(await blob.bytes());
+  }
+  return hash.digest('hex');
+}

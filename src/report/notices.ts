@@ -1,0 +1,29 @@
+import type { Notice, Report } from './report.js';
+import { code, count, listOf } from './words.js';
+
+/** What stops a module from loading comes before what trims it. */
+const GRAVEST_FIRST: readonly Notice['kind'][] = [
+  'config',
+  'unloadable',
+  'shadowed',
+  'evicted',
+  'cut',
+  'broken-link',
+  'shortened',
+];
+
+/** One line for each message, since a new skill can shorten a hundred others in the same way. */
+export function noticeLines(notices: readonly Notice[]): string[] {
+  const paths = new Map<string, string[]>();
+  const ordered = notices.toSorted((one, other) => GRAVEST_FIRST.indexOf(one.kind) - GRAVEST_FIRST.indexOf(other.kind));
+  for (const { path, message } of ordered) if (!paths.get(message)?.push(path)) paths.set(message, [path]);
+  return [...paths].map(([message, own]) => `${own.length > 1 ? 'Each of ' : ''}${listOf(own.map(code))}: ${message}`);
+}
+
+/** Says so when notices fail the job, since the verdict alone would not explain it. */
+export function noticeBlock({ notices, setup }: Report): string {
+  const failing = notices.filter(({ kind }) => kind !== 'config').length;
+  return setup?.failOnNotice && failing > 0
+    ? `This fails with ${count(failing, 'notice')}, since ${code('fail-on-notice')} is set.`
+    : '';
+}
