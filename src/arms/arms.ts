@@ -14,6 +14,7 @@ import { requireNamedFiles, withStandIns } from './named-files.js';
 import { type Context, recipeOf } from './recipe.js';
 import { type FileChange, reverting } from './revert.js';
 import { routesOf } from './routes.js';
+import { editsNeeded, editsShown, samePrompt } from './tested.js';
 
 /** Some of the tested edits, each with the hunks of it that are applied. */
 export type Selection = ReadonlyMap<Edit, readonly Hunk[]>;
@@ -45,13 +46,6 @@ export interface Arms {
   skip?: string;
   /** Head with only some of the tested edits. */
   withOnly: (selection: Selection) => Promise<Arm>;
-}
-
-/** A builder is run once more for each edit, to see which ones it loads, up to this many. */
-const MAX_EDITS_TRACED = 6;
-
-export function samePrompt(one: Pick<Arm, 'prompt'>, other: Pick<Arm, 'prompt'>): boolean {
-  return JSON.stringify(one.prompt) === JSON.stringify(other.prompt);
 }
 
 function whySkipped({ focalIsNew, focalEdits, others }: Parted): string {
@@ -133,27 +127,13 @@ export async function buildArms(change: Comparison, probe: Probe, context: Conte
     // The user's own agent may read any of the files.
     if (idle || context.config.provider === 'command') return idle ? [] : others;
     if (samePrompt(before, after)) return [];
-    if ('parts' in before && 'parts' in after) {
-      const reaches = (edit: Edit): boolean =>
-        before.parts?.get(edit.before?.path ?? edit.path) !== after.parts?.get(pins.get(edit.path) ?? edit.path);
-      // With no module's text changed, it is their order or their place that differs.
-      return others.some(reaches)
-        ? others.filter(reaches)
-        : others.filter(({ hunks, status }) => status === 'renamed' || hunks.length === 0);
-    }
+    if ('parts' in before) return editsShown(others, [before, after], pins);
     if (!samePrompt(before, await armOf(base))) {
       throw new UserError(
         `${probe.where('compose')}: The command prints another prompt each time it runs. Give dates, ids and the like fixed values.`,
       );
     }
-    if (others.length > MAX_EDITS_TRACED) return others;
-    const loaded = [];
-    for (const edit of others) {
-      // A builder that fails without an edit needs it.
-      const without = await withOnly(new Map(), [edit]).catch(() => undefined);
-      if (!without || !samePrompt(without, after)) loaded.push(edit);
-    }
-    return loaded;
+    return editsNeeded(others, after, (edit) => withOnly(new Map(), [edit]));
   };
   const testedEdits = await findTested();
   const told = new Set([...parted.focalPaths, ...testedEdits.map(({ path }) => path)]);

@@ -2,7 +2,8 @@
 import { composePrompt, type Load, type Recipe } from '../compose/compose.js';
 import { isPreset, pathsSeenBy, PRESETS } from '../compose/presets.js';
 import type { Edit } from '../modules/edits.js';
-import { byText, findModules, isGlob, isSkill, type Module } from '../modules/find.js';
+import { findModules, isGlob, isSkill, type Module } from '../modules/find.js';
+import { nearestFirst } from '../modules/nearness.js';
 import { readSkill } from '../modules/skill.js';
 import type { Snapshot } from '../repo/snapshot.js';
 
@@ -25,6 +26,8 @@ export interface Loaded extends Load {
   leftOut: Edit[];
 }
 
+type Filling = Loaded & Record<keyof Load, Set<string>>;
+
 /** Modules that go into both arms or neither: the two sides of an edit, or one module that was not edited. */
 interface Guest {
   modules: Module[];
@@ -35,35 +38,43 @@ function sidesOf({ before, after }: Edit): Module[] {
   return [before, after].filter((module) => module !== undefined);
 }
 
-/** The steps through the tree of folders from one file to another. */
-function distance(one: string, other: string): number {
-  const [ours, theirs] = [one.split('/'), other.split('/')];
-  const shared = ours.findIndex((part, index) => part !== theirs[index]);
-  return shared === -1 ? 0 : ours.length + theirs.length - 2 * shared;
-}
-
-/** Edited modules first. Then the nearest in the tree, and among those the nearest in the order of paths. */
-function nearestFirst(guests: readonly Guest[], focalPaths: readonly string[]): Guest[] {
-  const pathOf = ({ modules }: Guest): string => modules[0]?.path ?? '';
-  const order = new Map([...guests.map(pathOf), ...focalPaths].sort(byText).map((path, index) => [path, index]));
-  const nearest = (measure: (focal: string) => number): number =>
-    Math.min(Number.MAX_SAFE_INTEGER, ...focalPaths.map(measure));
-  return guests
-    .map((guest) => ({
-      guest,
-      steps: nearest((focal) => distance(pathOf(guest), focal)),
-      places: nearest((focal) => Math.abs((order.get(pathOf(guest)) ?? 0) - (order.get(focal) ?? 0))),
-    }))
-    .sort(
-      (one, other) =>
-        Number(!one.guest.edit) - Number(!other.guest.edit) || one.steps - other.steps || one.places - other.places,
-    )
-    .map(({ guest }) => guest);
+/** Edited modules first, and then the nearest. */
+function inOrderOfClaim(guests: readonly Guest[], focalPaths: readonly string[]): Guest[] {
+  return nearestFirst(guests, ({ modules }) => modules[0]?.path ?? '', focalPaths).sort(
+    (one, other) => Number(!one.edit) - Number(!other.edit),
+  );
 }
 
 async function changesBody({ before, after }: Edit): Promise<boolean> {
   if (!before || !after || !isSkill(after)) return true;
   return (await readSkill(before)).body !== (await readSkill(after)).body;
+}
+
+/** Loads as many of the guests as the context has room for. */
+async function admit(
+  guests: readonly Guest[],
+  load: Filling,
+  recipe: Recipe,
+  { snapshots, focalPaths, reservedTokens }: Scene,
+  isUnseen: (module: Module) => boolean,
+): Promise<Loaded> {
+  const bare = await Promise.all(snapshots.map((snapshot) => composePrompt(snapshot, recipe, load)));
+  const used = Math.max(...bare.map(({ prompt }) => Buffer.byteLength(prompt.map(({ content }) => content).join(''))));
+  let room = (recipe.contextTokens - reservedTokens) * BYTES_A_TOKEN - used;
+  const sized = inOrderOfClaim(guests, focalPaths).map(async (guest) => {
+    const texts = await Promise.all(guest.modules.map(({ blob }) => blob.text()));
+    return { ...guest, bytes: Math.max(...texts.map((text) => Buffer.byteLength(text))) };
+  });
+  for (const { modules, edit, bytes } of await Promise.all(sized)) {
+    if (bytes <= room) {
+      room -= bytes;
+      for (const { path } of modules) load.bodies.add(path);
+      if (edit && modules.every(isUnseen)) for (const { path } of modules) load.appended.add(path);
+    } else if (edit && (await changesBody(edit))) {
+      load.leftOut.push(edit);
+    }
+  }
+  return load;
 }
 
 export async function loadOf(recipe: Recipe, scene: Scene): Promise<Loaded> {
@@ -113,23 +124,5 @@ export async function loadOf(recipe: Recipe, scene: Scene): Promise<Loaded> {
       ? [...unedited.values()].filter(isListed).map((module) => ({ modules: [module] }))
       : []),
   ].filter(({ modules }) => !modules.some(({ path }) => focalPaths.includes(path)));
-  if (guests.length === 0) return load;
-
-  const bare = await Promise.all(snapshots.map((snapshot) => composePrompt(snapshot, recipe, load)));
-  const used = Math.max(...bare.map(({ prompt }) => Buffer.byteLength(prompt.map(({ content }) => content).join(''))));
-  let room = (recipe.contextTokens - scene.reservedTokens) * BYTES_A_TOKEN - used;
-  const sized = nearestFirst(guests, focalPaths).map(async (guest) => {
-    const texts = await Promise.all(guest.modules.map(({ blob }) => blob.text()));
-    return { ...guest, bytes: Math.max(...texts.map((text) => Buffer.byteLength(text))) };
-  });
-  for (const { modules, edit, bytes } of await Promise.all(sized)) {
-    if (bytes <= room) {
-      room -= bytes;
-      for (const { path } of modules) load.bodies.add(path);
-      if (edit && modules.every(isUnseen)) append(modules);
-    } else if (edit && (await changesBody(edit))) {
-      load.leftOut.push(edit);
-    }
-  }
-  return load;
+  return guests.length === 0 ? load : admit(guests, load, recipe, scene, isUnseen);
 }

@@ -18,10 +18,12 @@ export function reverting({ before, after }: Edit, base: Snapshot, head?: Snapsh
   const kept = before?.path === after?.path ? (before?.names.filter((name) => after?.names.includes(name)) ?? []) : [];
   const linksOf = (names: readonly string[], snapshot: Snapshot): string[] =>
     names.filter((name) => !kept.includes(name)).flatMap((name) => linksOnTheWay(name, snapshot));
+  // A file that base has too became a module by a link alone.
+  const existed = before !== undefined || base.files.has(after?.path ?? '');
   const paths = [
     ...[after?.path, before?.path].filter((path) => path !== undefined),
     ...(before ? linksOf(before.names, base) : []),
-    ...(before && after && head ? linksOf(after.names, head) : []),
+    ...(existed && after && head ? linksOf(after.names, head) : []),
   ];
   return paths.map((path) => [path, base.files.get(path)]);
 }

@@ -3,7 +3,8 @@ import { UserError } from '../errors.js';
 import type { Edit } from '../modules/edits.js';
 import type { Hunk } from '../modules/hunks.js';
 import { changedPaths, type Snapshot } from '../repo/snapshot.js';
-import { type Arm, type Arms, samePrompt } from './arms.js';
+import type { Arm, Arms } from './arms.js';
+import { samePrompt } from './tested.js';
 
 /** One hunk, or the whole of an edit that has none, such as a pure rename. */
 export interface Suspect {

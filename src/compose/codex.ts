@@ -47,7 +47,7 @@ async function instructions(snapshot: Snapshot, cwd: string): Promise<Instructio
     const { text: whole, bytes, blank } = await sized(module.blob);
     const amount = blank ? 0 : bytes - left;
     if (amount > 0) {
-      const change = left === 0 ? 'leaves it out' : `cuts off its last ${amount} bytes`;
+      const change = left === 0 ? 'leaves it out' : `cuts off its last ${amount === 1 ? 'byte' : `${amount} bytes`}`;
       const fix = left === MAX_BYTES ? 'Shorten it.' : 'Shorten it, or one in a folder above.';
       const message = `Codex ${change}: it reads ${MAX_BYTES} bytes of AGENTS.md files, from the root down. ${fix}`;
       result.losses.push({ path: module.path, kind: 'cut', amount, message });

@@ -23,7 +23,8 @@ const FUEL = 20_000_000;
 const ESCAPED = /\.(html?|xml|json5?|js|ya?ml)(\.(j2|jinja2?))?$/;
 
 function faultOf(error: unknown): Fault {
-  const text = error instanceof Error ? error.message : String(error);
+  // A syntax error goes on to list the source.
+  const [text = ''] = (error instanceof Error ? error.message : String(error)).split('\n---');
   if (text.includes('unreachable')) return { error: 'it ran out of memory' };
   const [, what = text, name, line] = /^(.*) \(in (.+):(\d+)\)$/s.exec(text) ?? [];
   const said = what.includes('fuel') ? 'it takes too many steps' : what.slice(0, 300);

@@ -95,7 +95,7 @@ export async function openClawFiles(snapshot: Snapshot, cwd: string): Promise<In
       const amount = whole.length - cap;
       const why =
         cap === own
-          ? `it is ${amount} characters over the cap of ${own} a file. Shorten it`
+          ? `it is over the cap of ${own} characters a file, by ${amount}. Shorten it`
           : `the root files are over their cap of ${CAPS.total} characters, and ${amount} of its own do not fit. Shorten it, or a file before it`;
       const message = `OpenClaw ${cap === 0 ? 'leaves it out' : 'cuts out its middle'}, since ${why}.`;
       result.losses.push({ path: module.path, kind: 'cut', amount, message });

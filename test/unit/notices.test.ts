@@ -18,7 +18,7 @@ describe('a notice says that the change', () => {
       SOUL,
       { 'USER.md': text(4001) },
       'cut USER.md',
-      'it is 1 characters over the cap of 4000',
+      'over the cap of 4000 characters a file, by 1',
     ],
     [
       'pushes an unedited file past a shared cap',

@@ -51,7 +51,7 @@ describe('openclaw', () => {
       }),
     );
     const soul = text.slice(text.indexOf('START'), text.indexOf('END') + 3);
-    expect(soul).toContain('…(truncated SOUL.md: kept 14916+4972 chars of 28814)…');
+    expect(soul).toContain('…(truncated SOUL.md: kept 14920+4973 chars of 28814)…');
     expect(text).toContain('[Policy digest from AGENTS.md]\nNever push.\n');
     expect(text).not.toContain('LOST');
   });
@@ -232,6 +232,13 @@ describe('auto', () => {
       false,
       true,
     ]);
+    expect(textOf((await arms.withOnly(new Map())).prompt)).toBe(arms.base);
+  });
+
+  it('can undo a link that makes a skill of a plain file', async () => {
+    const files = { ...probeOn('CLAUDE.md'), 'CLAUDE.md': 'Rules.', 'commands/tidy.md': skill('tidy', 'Tidy up.') };
+    const arms = await armsOf(files, { '.claude/skills/tidy/SKILL.md': { link: '../../../commands/tidy.md' } });
+    expect(arms.head).toContain('Does tidy');
     expect(textOf((await arms.withOnly(new Map())).prompt)).toBe(arms.base);
   });
 
