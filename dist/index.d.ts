@@ -235,6 +235,7 @@ interface Setup {
 	/** True when the replies were replayed from a recording, and no model was asked. */
 	recorded: boolean;
 	budget: BudgetName | number;
+	maxUsd: number;
 	failOn: FailOn;
 	failOnNotice: boolean;
 	comment: CommentMode;

@@ -59,7 +59,16 @@ async function readByTemplate(spec: TemplateSpec, base: Snapshot, head: Snapshot
   return (await Promise.all(names)).flat();
 }
 
-/** Every file that a preset or a template reads at either commit. */
+/** The scripts that the config's commands name. An edit to one can change the prompt as much as any module's. */
+function scriptsOf(config: Config, base: Snapshot): string[] {
+  return [...composesOf(config), config.agent]
+    .flatMap((spec) => (typeof spec === 'object' && 'command' in spec ? spec.command : []))
+    .flatMap((line) => line.split(/[\s"';&|<>]+/))
+    .map((word) => word.replace(/^\.\//, ''))
+    .filter((word) => base.files.has(word));
+}
+
+/** Every file that a preset, a template or a command is known to read at either commit. */
 export async function filesRead(config: Config, base: Snapshot, head: Snapshot): Promise<string[]> {
   const composes = composesOf(config);
   const auto = composes.includes('auto');
@@ -79,5 +88,5 @@ export async function filesRead(config: Config, base: Snapshot, head: Snapshot):
     ),
     ...[...templates.values()].map((spec) => readByTemplate(spec, base, head)),
   ]);
-  return [...new Set(names.flat())];
+  return [...new Set([...names.flat(), ...scriptsOf(config, base)])];
 }

@@ -8,7 +8,7 @@ import type { Config } from '../config/schema.js';
 import { findModules, isSkill, matcherOf } from '../modules/find.js';
 import { readSkill, type Skill } from '../modules/skill.js';
 import { linksOf } from '../repo/links.js';
-import type { Snapshot } from '../repo/snapshot.js';
+import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
 import type { Comparison } from './focal.js';
 import { modulePatterns, workingFolders } from './module-files.js';
 
@@ -77,7 +77,15 @@ export async function brokenLinks(snapshot: Snapshot, config: Config, agents: re
 }
 
 /** Everything that is lost at one commit, the worst of each kind for each module and agent. */
-export async function lossesAt(snapshot: Snapshot, config: Config, agents: readonly PresetName[]): Promise<Found[]> {
+export async function lossesAt(commit: Snapshot, config: Config, agents: readonly PresetName[]): Promise<Found[]> {
+  // A file that has a stand-in is not missing.
+  const ignored = config.probes
+    .flatMap((probe) => Object.keys(probe['stand-ins']))
+    .filter((path) => !commit.files.has(path));
+  const snapshot = overlay(
+    commit,
+    ignored.map((path) => [path, textBlob('')] as const),
+  );
   const under = await Promise.all(agents.map((agent) => lossesUnder(agent, snapshot, config)));
   const claimed = new Set(under.flatMap(({ skills }) => skills));
   const unclaimed = (await findModules(snapshot, modulePatterns(config))).filter(

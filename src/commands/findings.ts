@@ -1,13 +1,14 @@
 // From the outcome of a probe's experiment to its part of the report.
 import { present } from '../errors.js';
 import type { Probe } from '../probes/probe.js';
-import { isPick } from '../probes/routing.js';
+import { isPick, LOAD_SKILL } from '../probes/routing.js';
 import type { Outcome } from '../protocol/experiment.js';
 import { callsToSettle, flipsOf, paperFigures } from '../protocol/figures.js';
 import { READABLE } from '../protocol/measures.js';
 import { movesOf } from '../protocol/moves.js';
 import type { RepliedPair } from '../protocol/rounds.js';
 import type { Judgement } from '../protocol/verdicts.js';
+import { saidIn } from '../report/evidence.js';
 import { cleanReason, inconclusiveReason, leadingLeak, leakReason, leftOutReason } from '../report/reasons.js';
 import type { MetricReport, ProbeReport, ProbeScope, Trial } from '../report/report.js';
 import { clipped, code, count } from '../report/words.js';
@@ -59,15 +60,14 @@ function trialsOf({ probe, outcome }: Run): Trial[] {
 function unreadableReason({ probe }: Run, metric: MetricReport, trials: readonly Trial[]): string {
   const unread = trials.filter(({ values }) => values[metric.name] === null);
   const sample = present(unread[0]);
-  const broken = "The model did not give a skill's name to the tool. Use a model that can call tools.";
+  const broken = `${code(LOAD_SKILL.name)} needs the skill's ${code('name')} as its argument. Use a model that can call tools.`;
   const hint = metric.type === 'yes-no' ? ' A metric with no "scale" and no "labels" is a yes/no.' : '';
   const fix = sample.cutOff
     ? 'It was cut off: raise max-tokens.'
     : probe.routing
       ? broken
       : `Make the metric (${probe.where('metrics')}) match what the agent says.${hint}`;
-  const said =
-    sample.reply.trim() === '' ? 'One reply was empty.' : `One reply was ${code(clipped(sample.reply.trim(), 200))}.`;
+  const said = saidIn(sample) === '' ? 'One reply was empty.' : `One reply was ${code(clipped(saidIn(sample), 200))}.`;
   return `${code(metric.name)} of ${code(probe.name)} could not be read in ${unread.length} of ${trials.length} replies. ${said} ${fix}`;
 }
 
@@ -86,7 +86,7 @@ function picksNothing({ probe, outcome: { verdict, pairs } }: Run): boolean {
 }
 
 function noPickReason({ probe }: Run, trials: readonly Trial[]): string {
-  const sample = clipped(trials[0]?.reply.trim() ?? '', 200);
+  const sample = clipped(trials.slice(0, 1).map(saidIn).join(''), 200);
   const said = sample === '' ? '' : ` One reply was ${code(sample)}.`;
   return `Under base, the model loaded no listed skill for any request of ${code(probe.name)}.${said} Check that the requests need a skill, and that the model and its server can call tools.`;
 }
@@ -133,7 +133,7 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
       leadingLeak(metrics)?.name !== READABLE &&
       flips.length > 0 &&
       flips.every((flipped) => flipped === 0),
-    metrics,
+    metrics: picksNothing(run) ? [] : metrics,
     moves: judgements
       .flatMap(movesOf)
       .map((move) => ({ ...move, cases: move.cases.map((index) => present(run.probe.cases[index]).id) })),

@@ -59,6 +59,7 @@ export function setupOf(change: Change, settings: Settings): Setup {
     model: modelName(config) ?? null,
     recorded: false,
     budget: config.budget,
+    maxUsd: config['max-usd'],
     failOn: config['fail-on'],
     failOnNotice: config['fail-on-notice'],
     comment: config.comment,

@@ -15,7 +15,9 @@ export async function gateFile(kind: string, path: string, source: Snapshot, whe
   const alike = [...source.files.keys()].filter((other) => posix.extname(other) === posix.extname(path));
   const place =
     source.commit === null ? 'the work tree' : `commit ${source.commit.slice(0, 7)}, where the config is from`;
-  const fix = suggestion(path, alike) || " Commit it, and give its path from the repository's root.";
+  const fix =
+    suggestion(path, alike) ||
+    " Commit it, check that git does not ignore it, and give its path from the repository's root.";
   throw new UserError(`${where}: The ${kind} "${path}" is not in ${place}.${fix}`);
 }
 

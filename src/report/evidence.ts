@@ -21,7 +21,7 @@ function wordFor(value: Value): string {
   return value === null ? 'unreadable' : String(value);
 }
 
-function saidIn({ reply, toolCalls }: Trial): string {
+export function saidIn({ reply, toolCalls }: Trial): string {
   return [...toolCalls.map(({ name, input }) => `${name}(${JSON.stringify(input)})`), reply].join(' ').trim();
 }
 

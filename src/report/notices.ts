@@ -21,7 +21,7 @@ export function noticeLines(notices: readonly Notice[]): string[] {
 }
 
 /** Says so when notices fail the job, since the verdict alone would not explain it. */
-export function noticeBlock({ notices, setup }: Report): string {
+export function noticeBlock({ notices, setup }: Pick<Report, 'notices' | 'setup'>): string {
   const failing = notices.filter(({ kind }) => kind !== 'config').length;
   return setup?.failOnNotice && failing > 0
     ? `This fails with ${count(failing, 'notice')}, since ${code('fail-on-notice')} is set.`

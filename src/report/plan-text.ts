@@ -1,6 +1,6 @@
 import { type Block, line, list } from './blocks.js';
 import { commitsOf, editsTable, scopeOf } from './evidence.js';
-import { noticeLines } from './notices.js';
+import { noticeBlock, noticeLines } from './notices.js';
 import type { Estimate, Plan, ProbePlan } from './plan.js';
 import { toPlainText } from './terminal.js';
 import { code, count, dollars, grouped, listOf } from './words.js';
@@ -26,11 +26,14 @@ export function renderPlan(plan: Plan): string {
   const { setup, edits, probes, notMeasured, notices, estimate } = plan;
   const config = setup.config === null ? 'no config file' : `${code(setup.config)} from ${setup.configFrom ?? ''}`;
   const blame =
-    estimate.calls > 0 ? ' Most checks stop sooner. After a leak, blame can add 144 calls for each probe.' : '';
+    estimate.calls > 0
+      ? ` Most checks stop sooner. After a leak, blame can add 144 calls for each probe. The cap, ${code('max-usd')}, is ${dollars(setup.maxUsd)}.`
+      : '';
   return toPlainText([
     line(`${commitsOf(plan)}, with ${config}.`),
     ...(edits.length === 0 ? [line('No module is edited.')] : editsTable(edits, 200)),
     ...list(noticeLines(notices).map((text) => `Notice: ${text}`)),
+    ...[noticeBlock(plan)].filter(Boolean).map((text) => line(text)),
     ...probes.flatMap(probeBlocks),
     ...(notMeasured.length > 0
       ? [line(`Not measured, since no probe's prompt shows the edit: ${listOf(notMeasured.map(code), 20)}.`)]

@@ -39,12 +39,14 @@ describe('compose: command', () => {
     );
   });
 
-  it('does not blame a module for what the code of the builder did', async () => {
-    const change = { 'parts/tone.txt': 'Be nice.\n', 'build.cjs': `${READ}${PRINT}console.log('${LEAKY_LINE}')` };
-    const { report } = await (await PullRequest.open(building(PRINT), change, scorer)).run();
-    expect(report.probes).toMatchObject([
-      { verdict: 'leak', causes: [], blame: expect.stringContaining('files that are not modules') },
-    ]);
+  it.each([
+    ['build.cjs', { causes: [{ path: 'build.cjs' }] }],
+    ['more.cjs', { causes: [], blame: expect.stringContaining('files that are not modules') }],
+  ])('does not blame a prompt file for what the code in %s did', async (path, found) => {
+    const base = { ...building(`${PRINT}require('./more.cjs');`), 'more.cjs': '' };
+    const change = { 'parts/tone.txt': 'Be nice.\n', [path]: `${base[path]}console.log('${LEAKY_LINE}')` };
+    const { report } = await (await PullRequest.open(base, change, scorer)).run();
+    expect(report.probes).toMatchObject([{ verdict: 'leak', ...found }]);
   });
 
   it('takes messages as JSON, with a fixed path, and with only the listed variables', async () => {

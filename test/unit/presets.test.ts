@@ -280,3 +280,21 @@ describe('stand-ins', () => {
     );
   });
 });
+
+it('does not warn of an import that has a stand-in', async () => {
+  const config = probeOn('CLAUDE.md', {}, { 'stand-ins': { 'cv.md': { text: 'My CV.' } } });
+  const warnings = [];
+  expect(textOf(await promptOf({ ...config, 'CLAUDE.md': 'Read @cv.md' }, (text) => warnings.push(text)))).toContain(
+    'My CV.',
+  );
+  expect(warnings).toEqual([]);
+});
+
+it('tests an edit to the script that a command names', async () => {
+  const config = probeOn('AGENTS.md', { compose: { command: 'sh ./build.sh' } });
+  const arms = await armsOf(
+    { ...config, 'AGENTS.md': 'Rules.', 'build.sh': 'cat AGENTS.md' },
+    { 'build.sh': 'cat AGENTS.md; echo Rude.' },
+  );
+  expect([arms.tested, arms.head]).toEqual([['build.sh'], 'Rules.Rude.']);
+});

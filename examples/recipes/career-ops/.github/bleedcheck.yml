@@ -4,7 +4,7 @@ max-tokens: 8000 # its reports are long
 probes:
   - name: job-fit
     focal: ['modes/_shared.md#Scoring System', modes/oferta.md]
-    stand-ins: { cv.md: probes/cv.md } # git ignores the real CV
+    stand-ins: { cv.md: probes/sample-cv.md } # git ignores the real CV
     cases:
       - 'Evaluate this offer: Senior data engineer, remote, Python and Kafka, some on-call.'
       - 'Evaluate this offer: Engineering manager for a team of six, three days in the office.'
