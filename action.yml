@@ -2,7 +2,8 @@ name: bleedcheck
 description: Tells you on the pull request whether editing one prompt module shifted the behaviour of the others.
 branding: { icon: droplet, color: red }
 
-# An input that is set outranks the config key of the same name, so the defaults of those live in the config.
+# An input that is set outranks the config key of the same name, so it has no default here.
+# "npm run build" copies the descriptions of those from the config's schema.
 inputs:
   anthropic-api-key:
     description: The key for Claude. Pass it from a secret.
@@ -14,27 +15,27 @@ inputs:
   model:
     description: The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`.
   provider:
-    description: '`anthropic` (the default), `openai-compatible` or `command`.'
+    description: '`anthropic`, `openai-compatible` for Ollama, llama.cpp and vLLM, or `command` for your own agent. The default is `anthropic`.'
   base-url:
     description: The provider's address. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`.
   api-key:
     description: The key of an OpenAI-compatible server, if it has one.
   budget:
-    description: '`quick`, `standard` (the default), `thorough`, `paper`, or a number of calls for each probe.'
+    description: 'The trials for each probe: `quick`, `standard`, `thorough`, `paper`, or a number from 24 to 5,000. The default is `standard`.'
   max-usd:
-    description: The most that one run may cost, in US dollars. The default is 5.
+    description: The most that one run may cost, in US dollars. The default is 5, or 1 with drafted probes.
   max-calls:
     description: The most model calls that one run may make.
   concurrency:
-    description: The most requests at once. The default is 8.
+    description: The most requests at once. Use 1 for a server on a CPU. The default is `8`.
   seed:
     description: The seed of all random choices. By default it is derived from the two prompts.
   fail-on:
-    description: What fails the job. `leak` (the default), `inconclusive` or `never`.
+    description: 'What fails the job: `leak`, `inconclusive` or `never`. The default is `leak`, or `never` with drafted probes.'
   fail-on-notice:
-    description: Set to `true` to fail the job on a notice too, such as a module pushed past a size cap.
+    description: Whether a notice, such as a module pushed past a size cap, fails the job. The default is `false`.
   comment:
-    description: When to comment on a pull request that edits a module. `always` (the default), `on-finding` or `never`.
+    description: 'When to start a comment on a pull request that edits a module: `always`, `on-finding` or `never`. The default is `always`.'
   comment-key:
     description: Gives this step a comment of its own, where one pull request has several bleedcheck steps.
   cache:

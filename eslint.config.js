@@ -6,7 +6,8 @@ import typescript from 'typescript-eslint';
 /** The folders of `src/` that each one may import. Any may import `config/`, `errors.ts` and `subprocess.ts`. */
 const LOWER = ['report', 'protocol', 'arms', 'probes', 'compose', 'modules', 'models', 'repo', 'stats'];
 const MAY_IMPORT = {
-  commands: LOWER,
+  commands: [...LOWER, 'drafting'],
+  drafting: ['arms', 'probes', 'compose', 'modules', 'models', 'repo'],
   github: ['repo'],
   report: [],
   protocol: ['probes', 'models', 'stats'],

@@ -30,11 +30,12 @@ export async function replayRates(
   const { arms } = JSON.parse(read('recording.json')) as Recording;
   const probe = present(readYaml('config', read('agent/.github/bleedcheck.yml'), configSchema).value.probes[0]);
   const metrics = ('metrics' in probe ? probe.metrics : []).map((spec) => metricOf(spec, budgetOf(budget), ''));
-  const valuesOf = (arm: string): Value[][][] =>
-    Object.values(present(arms[arm]).replies).map((replies) =>
-      replies.map((reply) => metrics.map((metric) => metric.read({ text: reply, cutOff: false }))),
-    );
-  const recorded = [valuesOf('base'), valuesOf(head)] as const;
+  const scene = { item: { id: '', turns: [] }, consult: () => Promise.reject(new Error('The example has no judge.')) };
+  const valuesIn = (text: string): Promise<Value[]> =>
+    Promise.all(metrics.map(async (metric) => metric.read({ text, cutOff: false }, scene)));
+  const valuesOf = (arm: string): Promise<Value[][][]> =>
+    Promise.all(Object.values(present(arms[arm]).replies).map((replies) => Promise.all(replies.map(valuesIn))));
+  const recorded = [await valuesOf('base'), await valuesOf(head)] as const;
   const cases = recorded[0].length;
   const random = seededRandom(seed, 13);
   const rates = { leak: 0, clean: 0, calls: 0 };

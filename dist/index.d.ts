@@ -1,7 +1,3 @@
-interface PromptMessage {
-	role: "system" | "user" | "assistant";
-	content: string;
-}
 declare const PROVIDERS: readonly [
 	"anthropic",
 	"openai-compatible",
@@ -72,9 +68,17 @@ export interface Report {
 	notMeasured: string[];
 	probes: ProbeReport[];
 	notices: Notice[];
+	/** Null unless the probes were made for this run, since the config has none. */
+	drafts: Drafts | null;
 	usage: Usage;
 	/** Null when the run ended before a config was read. */
 	setup: Setup | null;
+}
+interface Drafts {
+	/** The probes, as the YAML of a config. */
+	config: string;
+	/** Unedited modules that share the context with an edit, and that got no probe. */
+	unprotected: string[];
 }
 interface EditReport {
 	/** For a renamed module, the new path. */
@@ -102,6 +106,8 @@ interface Notice {
 }
 interface ProbeScope {
 	name: string;
+	/** Who wrote it: the config's author, a skill's author in its evals, or a model. */
+	origin: "config" | "evals" | "drafted";
 	type: "reply" | "routing";
 	focal: string[];
 	/** Edits to the focal modules: intended, so held at base and not tested. */
@@ -137,6 +143,8 @@ interface ProbeReport extends ProbeScope {
 	callsToSettle: number | null;
 	/** True for a leak in which no case's decision flipped. */
 	subThreshold: boolean;
+	/** True when a model thinks that the cause speaks directly to the behaviour. Only asked where the config has no probes. */
+	probablyIntended: boolean;
 	/** The config's metrics in order, then `readable` if any reply could not be read. */
 	metrics: MetricReport[];
 	/** For a routing probe: the requests that went to another skill. */
@@ -242,6 +250,53 @@ interface Setup {
 	/** The command that repeats the check locally. */
 	repeat: string | null;
 }
+/** What `init` found, wrote and tried. */
+export interface Initialised {
+	/** A preset's name, or `catalog` where no agent was found. */
+	agent: string;
+	/** Files that the instructions tell the agent to read, which are proposed as modules. */
+	referenced: string[];
+	written: string[];
+	/** Files that were there already, and were left as they are. */
+	kept: string[];
+	metrics: TriedMetric[];
+	/** What a pull request that reaches every probe would cost at its whole budget. Null when that is not known. */
+	pullRequestUsd: number | null;
+	/** What went wrong with a draft or a trial. */
+	problems: string[];
+	nextSteps: string[];
+	usage: Pick<Usage, "calls" | "costUsd">;
+}
+interface TriedMetric {
+	probe: string;
+	name: string;
+	type: MetricReport["type"];
+	replies: number;
+	unreadable: number;
+	/** For a score, the SD of one case's replies. Otherwise, the share of repeats that disagree. */
+	noise: number | null;
+	/** About the smallest shift that the budget finds four times in five. */
+	smallestShift: number | null;
+}
+interface Progress {
+	stage: "drafting" | "measuring" | "blaming";
+	/** The requests answered so far. */
+	calls: number;
+	/** The most that `calls` can reach in this stage. */
+	maxCalls: number;
+}
+interface InitChoices {
+	/** Replaces files that exist. */
+	force?: boolean;
+	/** The modules to draft probes for. */
+	focal?: readonly string[];
+	/** What the workflow's `uses` names. */
+	action?: string;
+}
+interface PromptMessage {
+	role: "system" | "user" | "assistant";
+	content: string;
+}
 /** What a check would do, worked out with no key and no call. */
 export interface Plan {
 	version: 1;
@@ -259,6 +314,8 @@ export interface Plan {
 interface ProbePlan extends ProbeScope {
 	/** Why the probe would make no call, if it would make none. */
 	skipped: string | null;
+	/** What its case files hold that is not used. */
+	notes: string[];
 	/** The size of each arm's prompt in tokens, estimated from its bytes. */
 	promptTokens: {
 		base: number;
@@ -272,13 +329,6 @@ interface Estimate {
 	costUsd: number | null;
 	/** With every reply as long as `max-tokens` allows. */
 	maxCostUsd: number | null;
-}
-interface Progress {
-	stage: "measuring" | "blaming";
-	/** The requests answered so far. */
-	calls: number;
-	/** The most that `calls` can reach in this stage. */
-	maxCalls: number;
 }
 /** The pull request's comment, in GitHub's Markdown. Where it would be too long, detail goes first. */
 export declare function renderComment(report: Report): string;
@@ -317,10 +367,14 @@ export interface PlanOptions extends RepositoryOptions, Overrides {
 	/** The default is the work tree. */
 	head?: string;
 }
-export interface CheckOptions extends PlanOptions, RunOptions {
+interface StoreOptions {
 	/** False turns the trial store off. */
 	cache?: boolean;
 	cacheDir?: string;
+}
+export interface CheckOptions extends PlanOptions, RunOptions, StoreOptions {
+}
+export interface InitOptions extends RepositoryOptions, RunOptions, StoreOptions, InitChoices {
 }
 export interface ComposeOptions extends RepositoryOptions {
 	/** The default is the work tree. */
@@ -342,6 +396,8 @@ export declare function check(options: CheckOptions): Promise<Report>;
 export declare function plan(options: PlanOptions): Promise<Plan>;
 /** The composed prompt, as the messages that come before a case. */
 export declare function compose(options?: ComposeOptions): Promise<PromptMessage[]>;
+/** Writes a workflow, a config and cases. With a key, it drafts the probes and tries them. */
+export declare function init(options?: InitOptions): Promise<Initialised>;
 /** The gate on the example agent, with a real model's recorded replies. */
 export declare function demo({ edit, live, ...options }?: DemoOptions): Promise<Report>;
 

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { dirname } from 'node:path';
 import { generateDtsBundle } from 'dts-bundle-generator';
 import { createGenerator } from 'ts-json-schema-generator';
-import { actionDocs } from './action-docs.js';
 import { bundle } from './bundle.js';
+import { actionManifest, configJsonSchema, withTables } from './reference.js';
 
 function reportSchema(): string {
   const generator = createGenerator({
@@ -25,7 +25,10 @@ function declarations(): string {
 const files = await bundle();
 files.set('dist/index.d.ts', declarations());
 files.set('schemas/report.schema.json', reportSchema());
-files.set('docs/action.md', actionDocs('docs/action.md'));
+files.set('schemas/config.schema.json', configJsonSchema());
+files.set('action.yml', actionManifest());
+for (const page of readdirSync('docs').filter((name) => name.endsWith('.md')))
+  files.set(`docs/${page}`, withTables(`docs/${page}`));
 
 const inDist = existsSync('dist') ? readdirSync('dist', { recursive: true, encoding: 'utf8' }) : [];
 const strays = inDist

@@ -36,10 +36,10 @@ for (const edit of DEMO_EDITS) {
       const known = recording.arms[label];
       const arm = known?.prompt === digestOf(prompt) ? known : { prompt: digestOf(prompt), replies: {} };
       recording.arms[label] = arm;
-      for (const { id, input } of probe.cases) {
-        const replies = (arm.replies[input] ??= []);
+      for (const { id, turns } of probe.cases) {
+        const replies = (arm.replies[present(turns[0]).content] ??= []);
         while (replies.length < Number(values.replies)) {
-          replies.push((await model.send({ prompt, input }, new AbortController().signal)).text);
+          replies.push((await model.send({ prompt, turns }, new AbortController().signal)).text);
           writeFileSync(file, `${JSON.stringify(recording, null, 2)}\n`);
         }
         console.log(`${label} ${id}: ${replies.length} replies`);

@@ -2,18 +2,20 @@ import { fileURLToPath } from 'node:url';
 import { check as runCheck } from './commands/check.js';
 import { compose as runCompose } from './commands/compose.js';
 import { demo as runDemo } from './commands/demo.js';
+import { init as runInit, type InitChoices } from './commands/init.js';
 import { type Local, localJob } from './commands/local.js';
 import { plan as runPlan } from './commands/plan.js';
 import type { PromptMessage } from './compose/composition.js';
 import type { BudgetName, FailOn, Provider } from './config/choices.js';
 import { camelCase, readSettings } from './config/settings.js';
 import { suggestion, UserError } from './errors.js';
+import type { Initialised } from './report/init.js';
 import type { Plan } from './report/plan.js';
 import type { Progress } from './report/progress.js';
 import type { Report } from './report/report.js';
 
 export { renderComment } from './report/comment.js';
-export type { Plan, Report };
+export type { Initialised, Plan, Report };
 
 interface Warnings {
   /** The default is `process.emitWarning`. */
@@ -56,11 +58,15 @@ export interface PlanOptions extends RepositoryOptions, Overrides {
   head?: string;
 }
 
-export interface CheckOptions extends PlanOptions, RunOptions {
+interface StoreOptions {
   /** False turns the trial store off. */
   cache?: boolean;
   cacheDir?: string;
 }
+
+export interface CheckOptions extends PlanOptions, RunOptions, StoreOptions {}
+
+export interface InitOptions extends RepositoryOptions, RunOptions, StoreOptions, InitChoices {}
 
 export interface ComposeOptions extends RepositoryOptions {
   /** The default is the work tree. */
@@ -81,8 +87,8 @@ export interface DemoOptions extends RunOptions {
 const OPTIONS = Object.keys({
   ...{ cwd: 0, config: 0, base: 0, head: 0, cache: 0, cacheDir: 0, ref: 0, probe: 0, arm: 0, edit: 0, live: 0 },
   ...{ model: 0, provider: 0, budget: 0, apiKey: 0, baseUrl: 0, seed: 0, maxUsd: 0, maxCalls: 0, concurrency: 0 },
-  ...{ failOn: 0, failOnNotice: 0, signal: 0, onProgress: 0, onWarning: 0 },
-} satisfies Record<keyof (CheckOptions & ComposeOptions & DemoOptions), 0>);
+  ...{ failOn: 0, failOnNotice: 0, signal: 0, onProgress: 0, onWarning: 0, force: 0, focal: 0, action: 0 },
+} satisfies Record<keyof (CheckOptions & ComposeOptions & DemoOptions & InitOptions), 0>);
 
 function localOf(options: Partial<CheckOptions>): Local {
   // JavaScript has no type check, and a misspelt cap must not be dropped in silence.
@@ -119,6 +125,11 @@ export async function plan(options: PlanOptions): Promise<Plan> {
 export async function compose(options: ComposeOptions = {}): Promise<PromptMessage[]> {
   const job = await localJob(localOf({ ...options, head: options.ref }));
   return runCompose(job, options);
+}
+
+/** Writes a workflow, a config and cases. With a key, it drafts the probes and tries them. */
+export async function init(options: InitOptions = {}): Promise<Initialised> {
+  return runInit(await localJob(localOf(options)), options);
 }
 
 /** The gate on the example agent, with a real model's recorded replies. */

@@ -5,6 +5,7 @@ import { UserError } from '../errors.js';
 import { type Edit, isPinned } from '../modules/edits.js';
 import { isSkill, type Module } from '../modules/find.js';
 import { applyHunks, type Hunk } from '../modules/hunks.js';
+import { charactersOf } from '../probes/case.js';
 import type { Probe } from '../probes/probe.js';
 import type { Route } from '../probes/routing.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
@@ -27,7 +28,7 @@ export interface Arm {
 
 export interface Arms {
   recipe: Recipe;
-  base: Arm;
+  base: Arm & Pick<Composition, 'listed'>;
   /** Head, with the focal modules as they were at base. */
   head: Arm;
   /** Edits to the focal modules: intended, so held back. */
@@ -68,7 +69,7 @@ async function setUp(
   const seen = new Set(isPreset(compose) ? await pathsSeenBy(PRESETS[compose], head, cwd) : []);
   const follows = (module: Module): boolean => !isSkill(module) && (builtInCode || seen.has(module.path));
   const parted = await partEdits(comparison, probe.focal, follows);
-  const longestCase = probe.cases.reduce((most, { input }) => Math.max(most, input.length), 0);
+  const longestCase = probe.cases.reduce((most, item) => Math.max(most, charactersOf(item)), 0);
   const load = await loadOf(recipe, {
     snapshots: [base, parted.held],
     focalPaths: parted.focalPaths,

@@ -15,20 +15,24 @@ function entryOf(skill: Skill): string {
   ]);
 }
 
+/** The skills whose own entries were added, changed or removed, as they are at base and at head. */
+export async function editedEntries(edits: readonly Edit[]): Promise<Skill[]> {
+  const read = async (module?: Module): Promise<Skill | undefined> =>
+    module && isSkill(module) ? readSkill(module) : undefined;
+  const sides = edits.map(async (edit) => {
+    const [before, after] = await Promise.all([read(edit.before), read(edit.after)]);
+    const unlinked = edit.status === 'modified' && edit.hunks.length === 0;
+    return !unlinked && before && after && entryOf(before) === entryOf(after) ? [] : [before ?? [], after ?? []].flat();
+  });
+  return (await Promise.all(sides)).flat();
+}
+
 /**
  * The skills that either arm lists. A skill counts as edited only if its own entry was: the model picks before it sees
  * a body, and an entry that a cap cut short is the victim of other edits.
  */
 export async function routesOf(arms: readonly Composition[], edits: readonly Edit[]): Promise<Route[]> {
-  const read = async (module?: Module): Promise<Skill | undefined> =>
-    module && isSkill(module) ? readSkill(module) : undefined;
-  const edited = new Set<string>();
-  for (const edit of edits) {
-    const [before, after] = await Promise.all([read(edit.before), read(edit.after)]);
-    const unlinked = edit.status === 'modified' && edit.hunks.length === 0;
-    if (!unlinked && before && after && entryOf(before) === entryOf(after)) continue;
-    for (const skill of [before, after]) if (skill) edited.add(skill.path);
-  }
+  const edited = new Set((await editedEntries(edits)).map(({ path }) => path));
   const routes = new Map<string, Route>();
   for (const { name, path, location } of arms.flatMap(({ listed }) => listed)) {
     const known = routes.get(name);

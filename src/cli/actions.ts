@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { check } from '../commands/check.js';
 import { compose } from '../commands/compose.js';
 import { demo, type DemoEdit } from '../commands/demo.js';
+import { init, type InitChoices } from '../commands/init.js';
 import { type Local, localJob } from '../commands/local.js';
 import { plan } from '../commands/plan.js';
 import { camelCase, readSettings } from '../config/settings.js';
@@ -11,6 +12,7 @@ import { messageOf, UserError } from '../errors.js';
 import { interruption } from '../process.js';
 import { printable } from '../report/blocks.js';
 import { renderComment, renderForTerminal } from '../report/comment.js';
+import { renderInit } from '../report/init.js';
 import { renderPlan } from '../report/plan-text.js';
 import { progressDisplay } from '../report/progress.js';
 import type { Report } from '../report/report.js';
@@ -57,7 +59,7 @@ function deliver(text: string, data: unknown, { json }: Flags): void {
 }
 
 /** Shows progress on standard error, and lets Ctrl-C end the run with a report. */
-async function watched(flags: Flags, run: (local: Local) => Promise<Report>): Promise<Report> {
+async function watched<Result>(flags: Flags, run: (local: Local) => Promise<Result>): Promise<Result> {
   const display = process.stderr.isTTY
     ? progressDisplay(500, (text) => process.stderr.write(CLEAR_LINE + text))
     : progressDisplay(10_000, (text) => console.error(text));
@@ -93,6 +95,11 @@ export async function runCompose(
   const labelled = prompt.some(({ role }) => role !== 'system');
   const text = prompt.map(({ role, content }) => (labelled ? `[${role}]\n${content}` : content)).join('\n\n');
   deliver(process.stdout.isTTY ? printable(text) : text, prompt, flags);
+}
+
+export async function runInit(flags: Flags & InitChoices): Promise<void> {
+  const result = await watched(flags, async (local) => init(await localJob(local), flags));
+  deliver(renderInit(result), result, flags);
 }
 
 export async function runDemo(flags: Flags & { edit: DemoEdit; live: boolean }): Promise<void> {

@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { DEMO_EDITS } from '../commands/demo.js';
 import { BUDGET_NAMES, DEFAULT_CONFIG_PATH, FAIL_ON, PROVIDERS } from '../config/choices.js';
-import { runCheck, runCompose, runDemo, runPlan } from './actions.js';
+import { runCheck, runCompose, runDemo, runInit, runPlan } from './actions.js';
 
 const FLAGS = {
   head: ['--head <ref>', 'the change to check (default: the work tree)'],
@@ -12,7 +12,7 @@ const FLAGS = {
   provider: ['--provider <name>', PROVIDERS.join(', ')],
   baseUrl: ['--base-url <url>', "the provider's address"],
   seed: ['--seed <number>', 'the seed of all random choices (default: derived from the prompts)'],
-  maxUsd: ['--max-usd <dollars>', 'the most that the run may cost (default: 5)'],
+  maxUsd: ['--max-usd <dollars>', 'the most that the run may cost (default: 5, or 1 with no probes)'],
   maxCalls: ['--max-calls <number>', 'the most calls that the run may make'],
   concurrency: ['--concurrency <number>', 'the most requests at once (default: 8)'],
   failOn: ['--fail-on <verdict>', `what gives exit code 1: ${FAIL_ON.join(', ')}`],
@@ -26,6 +26,8 @@ type Flag = keyof typeof FLAGS;
 
 const ALL = Object.keys(FLAGS) as Flag[];
 const OF_A_REPOSITORY: readonly Flag[] = ['head', 'config', 'cacheDir', 'noCache'];
+
+const OF_A_MODEL: readonly Flag[] = ['budget', 'model', 'provider', 'baseUrl', 'maxUsd', 'maxCalls', 'concurrency'];
 
 function withFlags(command: Command, flags: readonly Flag[]): Command {
   for (const [usage, description] of flags.map((flag) => FLAGS[flag])) command.option(usage, description);
@@ -54,6 +56,12 @@ export function program(): Command {
     .option('--base <ref>', 'print an arm of the check against this branch, with the edited skills loaded')
     .addOption(new Option('--arm <name>', 'with --base: the arm to print (default: head)').choices(['base', 'head']))
     .action(runCompose);
+  withFlags(root.command('init'), ['config', ...OF_A_MODEL, 'cacheDir', 'noCache', 'json'])
+    .description('write a workflow, a config and cases; with a key, draft the probes and try them')
+    .option('--focal <module...>', 'the modules to draft probes for (default: up to three)')
+    .option('--action <ref>', "what the workflow's uses names (default: OWNER/bleedcheck@v1)")
+    .option('--force', 'replace files that exist')
+    .action(runInit);
   withFlags(
     root.command('demo'),
     ALL.filter((flag) => !OF_A_REPOSITORY.includes(flag)),

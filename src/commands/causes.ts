@@ -75,7 +75,8 @@ export async function findCauses(
       stopped ??= `Some of the hunks make no prompt without the others. ${error.message}`;
       return () => Promise.resolve({ pairs: [], lost: [], stop: { cause: 'error', reason: error.message } });
     }
-    const runRound = roundsOn(await lab.contrast(pair, probe.tools, { ...test, duel: duels++ }), probe, random);
+    const contrast = await lab.contrast(pair, probe.tools, { ...test, duel: duels++ });
+    const runRound = roundsOn({ contrast, probe, consult: lab.consult }, random);
     return async (cases, spare) => {
       const round = await runRound(cases, spare);
       stopped ??= round.stop?.reason;

@@ -1,15 +1,16 @@
-import { UserError } from '../errors.js';
+import { isDrafting } from '../config/schema.js';
+import { present, UserError } from '../errors.js';
 import { MissingKeyError } from '../models/connect.js';
 import { editReport } from '../report/edits.js';
-import { conclusionOf, leftOutReason } from '../report/reasons.js';
-import type { Report } from '../report/report.js';
-import { code } from '../report/words.js';
-import { unrunProbe } from './findings.js';
+import { conclusionOf, nothingToProtect } from '../report/reasons.js';
+import type { ProbeReport, Report } from '../report/report.js';
+import { configOf, markIntent, sketchProbes, writeProbes } from './drafts.js';
+import { pendingProbe } from './findings.js';
 import type { Job } from './job.js';
 import { NOTHING_SPENT, openLab } from './lab.js';
 import { measure } from './measure.js';
-import { armProbes, notMeasured, readChange } from './prepare.js';
-import { scopeOf, setupOf } from './setup.js';
+import { armProbe, armProbes, notMeasured, readChange } from './prepare.js';
+import { setupOf } from './setup.js';
 import { UntrustedError } from './trust.js';
 
 type Conclusion = Pick<Report, 'verdict' | 'reason'>;
@@ -17,7 +18,7 @@ type Conclusion = Pick<Report, 'verdict' | 'reason'>;
 /** A report of a run that has found nothing out yet. */
 export function blankReport(conclusion: Conclusion): Report {
   const nothing = { edits: [], notMeasured: [], probes: [], notices: [], usage: { ...NOTHING_SPENT, seconds: 0 } };
-  return { version: 1, ...conclusion, blocked: false, base: null, head: null, ...nothing, setup: null };
+  return { version: 1, ...conclusion, blocked: false, base: null, head: null, ...nothing, drafts: null, setup: null };
 }
 
 /** snapshots -> edits -> arms -> trials -> findings. Each step goes into the report at once, so an error loses none. */
@@ -39,28 +40,38 @@ async function gate(job: Job, report: Report): Promise<Conclusion> {
   change.warnings.forEach(job.warn);
   if (edits.length === 0) return { verdict: 'skipped', reason: 'No prompt module was edited.' };
 
-  const probes = await armProbes(change);
+  const { sketches, unprotected } = isDrafting(config) ? await sketchProbes(change) : { sketches: [], unprotected: [] };
+  let probes = await armProbes(change, sketches);
   report.notMeasured = notMeasured(edits, probes);
-  if (probes.length === 0)
-    return { verdict: 'skipped', reason: `There is no probe to measure with. Add one to ${code(rules.path)}.` };
-  report.probes = probes.map((armed) => {
-    const [scope, { skip }] = [scopeOf(armed, config), armed.arms];
-    if (skip === undefined) return unrunProbe(scope, 'unmeasured', '');
-    return scope.leftOut.length > 0
-      ? unrunProbe(scope, 'inconclusive', leftOutReason(scope))
-      : unrunProbe(scope, 'skipped', skip);
-  });
+  if (probes.length === 0) return { verdict: 'skipped', reason: nothingToProtect(rules.path) };
+  report.probes = probes.map((armed) => pendingProbe(armed, config));
+  if (probes.every(({ arms }) => arms.skip !== undefined)) return conclusionOf(report.probes);
 
-  const differing = probes.filter(({ arms }) => arms.skip === undefined);
-  if (differing.length > 0) {
-    const lab = await openLab(job, change);
-    try {
-      const measured = await measure(differing, config, lab, job.settings.seed);
-      report.probes = report.probes.map((probe) => measured.find(({ name }) => name === probe.name) ?? probe);
-    } finally {
-      lab.close();
-      Object.assign(report.usage, lab.spent());
+  const lab = await openLab(job, change);
+  const record = (found: readonly ProbeReport[]): void => {
+    report.probes = report.probes.map((probe) => found.find(({ name }) => name === probe.name) ?? probe);
+  };
+  try {
+    if (sketches.length > 0) {
+      lab.begin('drafting', sketches.length);
+      const drafts = await writeProbes(sketches, change, lab.consult);
+      report.drafts = { config: configOf(drafts), unprotected };
+      for (const [index, draft] of drafts.entries())
+        if ('failure' in draft) present(report.probes[index]).reason = draft.failure;
+      probes = await Promise.all(drafts.flatMap((draft) => ('probe' in draft ? armProbe(change, draft.probe) : [])));
     }
+    record(
+      await measure(
+        probes.filter(({ arms }) => arms.skip === undefined),
+        config,
+        lab,
+        job.settings.seed,
+      ),
+    );
+    await markIntent(report.probes, sketches, lab.consult);
+  } finally {
+    lab.close();
+    Object.assign(report.usage, lab.spent());
   }
   return conclusionOf(report.probes);
 }

@@ -2,7 +2,7 @@ import { agentsOf } from '../arms/module-files.js';
 import { lossesAt } from '../arms/notices.js';
 import type { PromptMessage } from '../compose/composition.js';
 import { suggestion, UserError } from '../errors.js';
-import { loadProbes, type Probe } from '../probes/probe.js';
+import { bareProbe, loadProbes, type Probe } from '../probes/probe.js';
 import { buildArms } from '../arms/arms.js';
 import type { Job } from './job.js';
 import { warningsOf } from './module-notices.js';
@@ -35,10 +35,9 @@ export async function compose({ sources, settings, warn }: Job, wanted: Wanted):
   const { rules, config, head } = change;
   const probe = named(await loadProbes(rules.config, rules.source), wanted.probe);
   if (!probe && wanted.base !== undefined) throw new UserError('An arm belongs to one probe. Name it with --probe.');
-  const bare = { name: '', focal: [], standIns: new Map(), cases: [], tools: [], metrics: [] };
   const arms = await buildArms(
     change,
-    probe ?? { ...bare, compose: config.compose, where: rules.config.where },
+    probe ?? bareProbe({ compose: config.compose, where: rules.config.where }),
     change,
   );
   warningsOf(await lossesAt(head, config, await agentsOf(config, [head]))).forEach(warn);

@@ -34,7 +34,10 @@ export async function configNotices(
   settings: Settings,
 ): Promise<Notice[]> {
   if (rules.from === null || rules.from === 'disk') return [];
-  const caseFiles = rules.config.value.probes.flatMap(filesOf);
+  const named = rules.config.value.probes.flatMap((spec) =>
+    [sources.base, sources.head].map((side) => filesOf(spec, side)),
+  );
+  const caseFiles = (await Promise.all(named)).flat();
   const sooner = sources.head.commit === null ? ' To try it now, pass a copy of the config with --config.' : '';
   const notices: Notice[] = [];
   for (const path of rules.from === 'base' ? new Set([rules.path, ...caseFiles]) : []) {

@@ -1,8 +1,9 @@
 // From the outcome of a probe's experiment to its part of the report.
+import type { Config } from '../config/schema.js';
 import { present } from '../errors.js';
 import type { Probe } from '../probes/probe.js';
 import { isPick, LOAD_SKILL } from '../probes/routing.js';
-import type { Outcome } from '../protocol/experiment.js';
+import { failingArm, type Outcome } from '../protocol/experiment.js';
 import { callsToSettle, flipsOf, paperFigures } from '../protocol/figures.js';
 import { READABLE } from '../protocol/measures.js';
 import { movesOf } from '../protocol/moves.js';
@@ -13,6 +14,8 @@ import { cleanReason, inconclusiveReason, leadingLeak, leakReason, leftOutReason
 import type { MetricReport, ProbeReport, ProbeScope, Trial } from '../report/report.js';
 import { clipped, code, count } from '../report/words.js';
 import type { Causes } from './causes.js';
+import type { ArmedProbe } from './prepare.js';
+import { scopeOf } from './setup.js';
 
 export interface Run {
   probe: Probe;
@@ -62,21 +65,20 @@ function unreadableReason({ probe }: Run, metric: MetricReport, trials: readonly
   const sample = present(unread[0]);
   const broken = `${code(LOAD_SKILL.name)} needs the skill's ${code('name')} as its argument. Use a model that can call tools.`;
   const hint = metric.type === 'yes-no' ? ' A metric with no "scale" and no "labels" is a yes/no.' : '';
-  const fix = sample.cutOff
-    ? 'It was cut off: raise max-tokens.'
-    : probe.routing
-      ? broken
-      : `Make the metric (${probe.where('metrics')}) match what the agent says.${hint}`;
+  let fix = probe.routing ? broken : `Make the metric (${probe.where('metrics')}) match what the agent says.${hint}`;
+  if (probe.metrics.some(({ name, judged }) => judged && name === metric.name))
+    fix = `The judge gave no answer of the right kind. Make the rubric plainer, or name a stronger model under ${code('judge')}.`;
+  else if (sample.cutOff) fix = 'It was cut off: raise max-tokens.';
   const said = saidIn(sample) === '' ? 'One reply was empty.' : `One reply was ${code(clipped(saidIn(sample), 200))}.`;
   return `${code(metric.name)} of ${code(probe.name)} could not be read in ${unread.length} of ${trials.length} replies. ${said} ${fix}`;
 }
 
 function failureReason({ probe, outcome: { stop, lost, pairs } }: Run): string {
   if (stop?.cause === 'error') return stop.reason;
-  const [first] = lost;
+  const [[first], arm] = [lost, failingArm(lost)];
   if (first === undefined)
     return `${stop?.reason ?? ''} No pair of ${code(probe.name)} was run. Raise the cap, or lower max-tokens.`;
-  return `${code(probe.name)} lost ${lost.length} of ${count(lost.length + pairs.length, 'pair')} to failed requests. ${first}`;
+  return `${code(probe.name)} lost ${lost.length} of ${count(lost.length + pairs.length, 'pair')} to failed requests${arm ? `, all under ${arm}` : ''}. ${first.reason}`;
 }
 
 /** Where base never picks a skill, no request can leave one, and `clean` would rest on nothing. */
@@ -139,17 +141,38 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
       .map((move) => ({ ...move, cases: move.cases.map((index) => present(run.probe.cases[index]).id) })),
     ...causes,
     trials,
-    notes: unread.map((metric) => unreadableReason(run, metric, trials)),
+    probablyIntended: false,
+    notes: [...unread.map((metric) => unreadableReason(run, metric, trials)), ...run.probe.notes],
   };
   return { ...findings, reason: reasonOf(run, findings) };
 }
 
-/** A probe that made no call. */
-export function unrunProbe(
-  scope: ProbeScope,
-  verdict: 'skipped' | 'unmeasured' | 'inconclusive',
-  reason: string,
-): ProbeReport {
-  const nothing = { seed: null, lostPairs: 0, callsToSettle: null, subThreshold: false, blame: null };
-  return { ...scope, verdict, reason, ...nothing, metrics: [], moves: [], causes: [], trials: [], notes: [] };
+/** A probe before any call: `unmeasured` with no reason yet, unless its arms leave nothing to measure. */
+export function pendingProbe(armed: ArmedProbe, config: Config): ProbeReport {
+  const [scope, { skip }] = [scopeOf(armed, config), armed.arms];
+  let conclusion: Pick<ProbeReport, 'verdict' | 'reason'> = { verdict: 'unmeasured', reason: '' };
+  if (skip !== undefined) {
+    conclusion =
+      scope.leftOut.length > 0
+        ? { verdict: 'inconclusive', reason: leftOutReason(scope) }
+        : { verdict: 'skipped', reason: skip };
+  }
+  const nothing = {
+    seed: null,
+    lostPairs: 0,
+    callsToSettle: null,
+    subThreshold: false,
+    probablyIntended: false,
+    blame: null,
+  };
+  return {
+    ...scope,
+    ...conclusion,
+    ...nothing,
+    metrics: [],
+    moves: [],
+    causes: [],
+    trials: [],
+    notes: skip === undefined ? [...armed.probe.notes] : [],
+  };
 }

@@ -1,10 +1,13 @@
+import { setMaxListeners } from 'node:events';
 import type { Arm } from '../arms/arms.js';
 import type { Context } from '../arms/recipe.js';
-import { DEFAULT_MAX_USD } from '../config/schema.js';
+import { maxUsdOf } from '../config/schema.js';
 import { UserError } from '../errors.js';
-import { connect, endpointOf, modelName } from '../models/connect.js';
-import { type Contrast, Dispatcher, type Two } from '../models/dispatcher.js';
-import type { Prefix, Tool } from '../models/model.js';
+import { Caller, type Line } from '../models/caller.js';
+import { connect, endpointOf, judgeChoice, type ModelChoice, modelName } from '../models/connect.js';
+import { type Consult, Consultant } from '../models/consultant.js';
+import { type Contrast, Dispatcher, type Subject } from '../models/dispatcher.js';
+import type { Tool } from '../models/model.js';
 import { priceOf } from '../models/prices.js';
 import { Sender } from '../models/sender.js';
 import { Spending } from '../models/spending.js';
@@ -25,67 +28,94 @@ export const NOTHING_SPENT: Spent = {
   outputTokens: 0,
 };
 
-/** A model with the store, the caps and the deadline of one run around it. */
+/** The models of one run, with its store, its caps and its deadline around them. */
 export interface Lab {
-  /** @param test tells apart the tests on the same two arms, which must never share pairs */
-  contrast: (arms: Two<Arm>, tools: readonly Tool[], test: unknown) => Promise<Contrast>;
+  /** @param test tells apart the tests on the same arms, which must never share trials */
+  contrast: (arms: readonly Arm[], tools: readonly Tool[], test: unknown) => Promise<Contrast>;
+  /** Asks the model that judges and drafts. */
+  consult: Consult;
+  /** Fails now, and not amid paid trials, if that model cannot be reached. */
+  requireJudge: () => Promise<unknown>;
   /** True when trials go through the user's own agent, which gets each arm's files. */
   readsFiles: boolean;
-  /** Starts a stage of at most this many calls, for the progress report. */
+  /** Starts a stage of about this many calls at most, for the progress report. */
   begin: (stage: Progress['stage'], calls: number) => void;
   spent: () => Spent;
   close: () => void;
 }
 
-export async function openLab(job: Job, { config, host }: Context): Promise<Lab> {
-  const { provider, concurrency, 'timeout-minutes': minutes } = config;
-  if (provider === 'command' && !config.agent)
-    throw new UserError('The provider "command" needs a config with the key "agent".');
-  const own = provider === 'command' && config.agent ? { spec: config.agent, host: host() } : undefined;
-  const endpoint = endpointOf(config, job.access);
-  const [model, store] = await Promise.all([job.recording ?? connect(provider, endpoint), job.openStore()]);
-  const price = priceOf(modelName(config), config);
-  // A server that takes no key is as a rule local and free, unless its user has set a cap.
-  const mayCost =
-    endpoint.apiKey !== undefined || 'max-usd' in job.settings.overrides || config['max-usd'] !== DEFAULT_MAX_USD;
-  if (!price && mayCost) {
-    job.warn(
-      `The price of ${endpoint.name || "the agent's model"} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
-    );
-  }
-  const spending = new Spending(
-    { maxUsd: config['max-usd'], maxCalls: config['max-calls'] },
-    price,
-    endpoint.maxTokens,
-  );
-
+/** A signal that aborts, with a reason for the user, at the run's deadline or when the job is cancelled. */
+function endingOf({ signal }: Job, minutes: number): { signal: AbortSignal; close: () => void } {
   const ending = new AbortController();
+  setMaxListeners(0, ending.signal);
   const late = `The run passed its deadline of ${minutes} minutes. Run it again to resume, or raise timeout-minutes.`;
   const deadline = setTimeout(() => ending.abort(late), minutes * 60_000);
   const cancel = (): void => ending.abort('The run was cancelled. Run it again to resume.');
-  if (job.signal?.aborted) cancel();
-  job.signal?.addEventListener('abort', cancel);
-
-  let progress: Omit<Progress, 'calls'> = { stage: 'measuring', maxCalls: 0 };
-  const report = (): void => job.onProgress?.({ ...progress, calls: spending.calls });
-  const { name, baseUrl, maxTokens, params } = endpoint;
-  const dispatcher = new Dispatcher({
-    sender: new Sender(model, concurrency, ending.signal),
-    spending,
-    store,
-    model: { provider, name, baseUrl, maxTokens, params },
-    concurrency,
-    onCall: report,
-  });
+  if (signal?.aborted) cancel();
+  signal?.addEventListener('abort', cancel);
   return {
-    contrast: async ([one, other], tools, test) => {
-      const prefixOf = async ({ prompt, files }: Arm): Promise<Prefix> => ({
+    signal: ending.signal,
+    close: () => {
+      clearTimeout(deadline);
+      signal?.removeEventListener('abort', cancel);
+      ending.abort('The run is over.');
+    },
+  };
+}
+
+/** @param capped true when the user has set `max-usd` */
+async function lineTo(choice: ModelChoice, job: Job, capped: boolean): Promise<Line> {
+  const { provider } = choice;
+  const endpoint = endpointOf(choice, job.access);
+  const { name, baseUrl, maxTokens, params } = endpoint;
+  const price = priceOf(modelName(choice), choice);
+  // A server that takes no key is as a rule local and free.
+  if (!price && (capped || endpoint.apiKey !== undefined)) {
+    job.warn(
+      `The price of ${name || "the agent's model"} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
+    );
+  }
+  const model = job.recording ?? (await connect(provider, endpoint));
+  return { model, price, maxTokens, identity: { provider, name, baseUrl, maxTokens, params } };
+}
+
+export async function openLab(job: Job, { config, host }: Context): Promise<Lab> {
+  const { provider, concurrency } = config;
+  if (provider === 'command' && !config.agent)
+    throw new UserError('The provider "command" needs a config with the key "agent".');
+  const own = provider === 'command' && config.agent ? { spec: config.agent, host: host() } : undefined;
+  const capped = config['max-usd'] !== undefined;
+  const line = await lineTo(config, job, capped);
+  const store = await job.openStore();
+
+  const spending = new Spending({ maxUsd: maxUsdOf(config), maxCalls: config['max-calls'] });
+  let progress: Omit<Progress, 'calls'> = { stage: 'measuring', maxCalls: 0 };
+  const report = (): void =>
+    job.onProgress?.({ ...progress, calls: spending.calls, maxCalls: Math.max(progress.maxCalls, spending.calls) });
+  const ending = endingOf(job, config['timeout-minutes']);
+  const pace = { concurrency, attemptMs: config['request-timeout-seconds'] * 1000 };
+  const caller = new Caller(new Sender(pace, ending.signal), spending, report);
+  const dispatcher = new Dispatcher(caller, store, concurrency);
+
+  let consultant: Consultant | undefined;
+  let connecting: Promise<Consultant> | undefined;
+  const judge = (): Promise<Consultant> =>
+    (connecting ??= lineTo(judgeChoice(config), job, capped).then(
+      (to) => (consultant = new Consultant(caller, to, store)),
+    ));
+
+  return {
+    contrast: async (arms, tools, test) => {
+      const subjects = arms.map(async ({ prompt, files }): Promise<Subject> => ({
+        line,
         prompt,
         tools,
         agent: own && (await agentOn(files, own.spec, own.host)),
-      });
-      return dispatcher.contrast(await Promise.all([prefixOf(one), prefixOf(other)]), test);
+      }));
+      return dispatcher.contrast(await Promise.all(subjects), test);
     },
+    consult: async (question) => (await judge()).consult(question),
+    requireJudge: judge,
     readsFiles: own !== undefined,
     begin: (stage, calls) => {
       progress = { stage, maxCalls: spending.calls + calls };
@@ -93,17 +123,13 @@ export async function openLab(job: Job, { config, host }: Context): Promise<Lab>
     },
     spent: () => ({
       calls: spending.calls,
-      reusedCalls: dispatcher.reused,
+      reusedCalls: dispatcher.reused + (consultant?.reused ?? 0),
       costUsd: spending.costUsd,
       inputTokens: spending.tokens.input,
       cacheReadTokens: spending.tokens.cacheRead,
       cacheWriteTokens: spending.tokens.cacheWrite,
       outputTokens: spending.tokens.output,
     }),
-    close: () => {
-      clearTimeout(deadline);
-      job.signal?.removeEventListener('abort', cancel);
-      ending.abort('The run is over.');
-    },
+    close: ending.close,
   };
 }

@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema.js';
 import { digestOf } from '../models/digest.js';
+import { callsOf } from '../probes/probe.js';
 import { BLAME_PAIRS } from '../protocol/blame.js';
 import { ruleFor } from '../protocol/design.js';
 import { runExperiment } from '../protocol/experiment.js';
@@ -35,13 +36,14 @@ export async function measure(
     return { armed, rule, test: { probe: name, budget, seed } };
   });
 
-  lab.begin('measuring', 2 * sumOf(planned, ({ rule }) => rule.maxPairs));
+  if (probes.some(({ probe }) => probe.metrics.some(({ judged }) => judged))) await lab.requireJudge();
+  lab.begin('measuring', Math.ceil(2 * sumOf(planned, ({ rule, armed }) => rule.maxPairs * callsOf(armed.probe).all)));
   const runs = await Promise.all(
     planned.map(async ({ armed, rule, test }) => {
       const contrast = await lab.contrast([armed.arms.base, armed.arms.head], armed.probe.tools, test);
       const outcome = await runExperiment(
         rule,
-        roundsOn(contrast, armed.probe, seededRandom(test.seed, STREAMS.order)),
+        roundsOn({ contrast, probe: armed.probe, consult: lab.consult }, seededRandom(test.seed, STREAMS.order)),
       );
       if (outcome.verdict !== 'unmeasured' && !outcome.stop) contrast.keepLosses();
       return { armed, test, outcome };

@@ -88,8 +88,9 @@ export async function armProbe(change: Change, probe: Probe): Promise<ArmedProbe
   return { probe: { ...probe, metrics: [routingMetric(arms.routes, probe.routing)] }, arms };
 }
 
-export async function armProbes(change: Change): Promise<ArmedProbe[]> {
-  const probes = await loadProbes(change.rules.config, change.rules.source);
+/** @param drafts the probes that stand in for a config's */
+export async function armProbes(change: Change, drafts: readonly { probe: Probe }[] = []): Promise<ArmedProbe[]> {
+  const probes = [...(await loadProbes(change.rules.config, change.rules.source)), ...drafts.map(({ probe }) => probe)];
   return Promise.all(probes.map((probe) => armProbe(change, probe)));
 }
 

@@ -1,7 +1,7 @@
 // What a report says about how its check was set up.
 import { composeLabel } from '../compose/compose.js';
 import { budgetOf } from '../config/budgets.js';
-import type { Config } from '../config/schema.js';
+import { type Config, failOnOf, maxUsdOf } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
 import { modelName } from '../models/connect.js';
 import { drawnCount } from '../protocol/schedule.js';
@@ -13,6 +13,7 @@ export function scopeOf({ probe, arms }: ArmedProbe, { budget }: Config): ProbeS
   const cases = probe.cases.length;
   return {
     name: probe.name,
+    origin: probe.origin,
     type: probe.routing ? 'routing' : 'reply',
     focal: [...probe.focal],
     focalEdits: arms.focalEdits.map(({ path }) => path),
@@ -59,8 +60,8 @@ export function setupOf(change: Change, settings: Settings): Setup {
     model: modelName(config) ?? null,
     recorded: false,
     budget: config.budget,
-    maxUsd: config['max-usd'],
-    failOn: config['fail-on'],
+    maxUsd: maxUsdOf(config),
+    failOn: failOnOf(config),
     failOnNotice: config['fail-on-notice'],
     comment: config.comment,
     repeat: checkCommand(change, settings),

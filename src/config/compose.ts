@@ -7,16 +7,18 @@ import { folder, path, paths } from './values.js';
 /** The ways of composing that list the skills. */
 export const composeName = z.enum(['auto', 'concat', ...PRESET_NAMES]);
 
-const template = mapping({
-  template: path,
-  vars: z.record(z.string(), z.json()).default({}),
-  root: folder.optional(),
-  'trim-blocks': z.boolean().default(false),
-  'lstrip-blocks': z.boolean().default(false),
-});
+export const templateFields = {
+  template: path.describe('The Jinja2 file. What it renders is the system message.'),
+  vars: z.record(z.string(), z.json()).default({}).describe('Its variables.'),
+  root: folder.optional().describe("The folder that includes start from. The default is the template's own."),
+  'trim-blocks': z.boolean().default(false).describe('As in Jinja2.'),
+  'lstrip-blocks': z.boolean().default(false).describe('As in Jinja2.'),
+};
+
+const template = mapping(templateFields);
 
 export const composeSchema = z.union(
-  [composeName, mapping({ files: paths }), template, commandSchema],
+  [composeName, mapping({ files: paths.describe('The files to join, in order.') }), template, commandSchema],
   `must be one of ${composeName.options.join(', ')}, or have one of the keys files, template and command.`,
 );
 

@@ -1,97 +1,73 @@
 import * as z from 'zod';
-import { messageOf } from '../errors.js';
+import { caseSchema, MAX_CASES, toolResult } from './cases.js';
 import { composeName, composeSchema } from './compose.js';
 import { mapping } from './issues.js';
-import { compileRegex, JSON_PATH } from './readers.js';
+import { metricSchema } from './metrics.js';
 import { distinct, folder, path, paths, text } from './values.js';
 
-const MAX_CASES = 10_000;
-
-export const casesSchema = z
-  .array(
-    z.union(
-      [text, mapping({ id: text.optional(), input: text }, ' Put quotes around text that holds ": ".')],
-      'must be text or { id, input }. Put quotes around a bare number.',
-    ),
-  )
-  .min(1)
-  .max(MAX_CASES)
-  .transform((items) =>
-    items.map((item, index) => {
-      const { id = `case-${index + 1}`, input } = typeof item === 'string' ? { input: item } : item;
-      return { id, input };
-    }),
-  )
-  .superRefine(distinct('id', ({ id }) => id));
-
-const regex = text.superRefine((source, context) => {
-  try {
-    compileRegex(source);
-  } catch (error) {
-    context.addIssue({ code: 'custom', message: `does not compile (${messageOf(error)}). Use JavaScript's syntax.` });
-  }
-});
-
-const metric = mapping({
-  name: text.refine((name) => name !== 'readable', 'is the name of a built-in metric. Choose another.'),
-  json: text.regex(JSON_PATH, 'must be a path such as score, result.score or items[0].score.').optional(),
-  regex: regex.optional(),
-  scale: z
-    .tuple([z.number(), z.number()], 'must be [lowest, highest], such as [1, 5].')
-    .refine(([low, high]) => low < high, 'must be [lowest, highest], such as [1, 5].')
-    .optional(),
-  labels: z
-    .array(z.union([text, z.number(), z.boolean()], 'must be text.').transform(String))
-    .min(2)
-    .max(50)
-    .superRefine(distinct('label', (label) => label.toLowerCase()))
-    .optional(),
-  threshold: z.number().optional(),
-  primary: z.boolean().default(false),
-  margin: z.number().positive().optional(),
-  'min-effect': z.number().nonnegative().default(0),
-}).superRefine((spec, context) => {
-  const refuse = (message: string): void => {
-    context.addIssue({ code: 'custom', message });
-  };
-  const [low, high] = spec.scale ?? [0, 1];
-  if ((spec.json === undefined) === (spec.regex === undefined)) refuse('needs exactly one of "json" and "regex".');
-  if (spec.scale && spec.labels) refuse('has both "scale" and "labels". Keep one.');
-  if (spec.threshold !== undefined && !(spec.scale && spec.threshold > low && spec.threshold <= high)) {
-    refuse('needs a "scale" that holds its "threshold".');
-  }
-  for (const key of ['margin', 'min-effect'] as const) {
-    if ((spec[key] ?? 0) >= high - low)
-      refuse(`has a ${key} that covers its whole range. Keep it under ${high - low}.`);
-  }
-});
-
-const shared = {
-  name: text,
-  cases: z.union([path, casesSchema], 'must be the path of a case file, or a list of cases.'),
-  cwd: folder.optional(),
-  'stand-ins': z
-    .record(path, z.union([path, mapping({ text: z.string() })], 'must be the path of a committed file, or { text }.'))
-    .default({}),
+export const toolFields = {
+  name: z
+    .string()
+    .regex(/^[\w-]{1,64}$/, 'must be letters, digits, "_" and "-".')
+    .describe('What the model calls it by.'),
+  description: z.string().default('').describe('What the model is told about it.'),
+  parameters: z
+    .looseObject({ type: z.literal('object') })
+    .default({ type: 'object', properties: {} })
+    .describe('The JSON Schema of its arguments.'),
+  result: toolResult.optional().describe('What it gives back. Without this, a call of it ends the trial.'),
 };
 
-const replyProbe = mapping({
-  ...shared,
-  type: z.literal('reply').default('reply'),
-  focal: paths,
+const shared = {
+  name: text.describe('Names the probe in the comment.'),
+  cases: z
+    .union([path, z.array(caseSchema).min(1).max(MAX_CASES)], 'must be the path of a case file, or a list of cases.')
+    .describe('A list of [cases](cases.md), or the path of a case file or a folder, or a glob.'),
+  input: text
+    .optional()
+    .describe(
+      "For a table or promptfoo tests: the column or variable that holds the user's message, or a text with `{{name}}` in it.",
+    ),
+  cwd: folder.optional().describe("The agent's working folder, for nested instruction files."),
+  'stand-ins': z
+    .record(path, z.union([path, mapping({ text: z.string() })], 'must be the path of a committed file, or { text }.'))
+    .default({})
+    .describe(
+      'For files that the agent loads and git ignores: `{ cv.md: probes/sample-cv.md }`, or `{ cv.md: { text: ... } }`.',
+    ),
+};
+
+const { name, ...rest } = shared;
+
+export const probeFields = {
+  name,
+  focal: paths.describe(
+    'The module, or the list of modules, that owns this behaviour. Edits to it are intended and not tested. `FILE#Heading` names [a section](prompts.md#sections).',
+  ),
   metrics: z
-    .array(metric)
-    .min(1)
-    .superRefine(distinct('name', ({ name }) => name)),
-  compose: composeSchema.optional(),
-});
+    .array(metricSchema)
+    .superRefine(distinct('name', (metric) => metric.name))
+    .default([])
+    .describe('[What to read](metrics.md) from each reply. Cases that bring their own assertions need none.'),
+  ...rest,
+  tools: z
+    .array(mapping(toolFields))
+    .max(128)
+    .superRefine(distinct('name', (tool) => tool.name))
+    .default([])
+    .describe('[Mock tools](metrics.md#tools) that the model may call.'),
+  compose: composeSchema.optional().describe('Outranks the top-level `compose` for this probe.'),
+  type: z.literal('reply').default('reply').describe('Or `routing`, for a [routing probe](#routing-probes).'),
+};
+
+const replyProbe = mapping(probeFields);
 
 const routingProbe = mapping({
   ...shared,
-  type: z.literal('routing'),
-  compose: composeName.optional(),
-  margin: z.number().positive().lt(1).optional(),
-  'min-effect': z.number().nonnegative().lt(1).default(0),
+  type: z.literal('routing').describe('Measures which skill the model picks.'),
+  compose: composeName.optional().describe('Outranks the top-level `compose` for this probe.'),
+  margin: z.number().positive().lt(1).optional().describe('The largest share of lost requests that `clean` may hide.'),
+  'min-effect': z.number().nonnegative().lt(1).default(0).describe('A smaller share of lost requests does not block.'),
 });
 
 export const probeSchema = z.discriminatedUnion('type', [replyProbe, routingProbe], {
@@ -100,6 +76,6 @@ export const probeSchema = z.discriminatedUnion('type', [replyProbe, routingProb
 });
 
 export type ProbeSpec = z.output<typeof probeSchema>;
-export type RoutingSpec = z.output<typeof routingProbe>;
-export type MetricSpec = z.output<typeof metric>;
-export type Case = z.output<typeof casesSchema>[number];
+export type ReplySpec = z.output<typeof replyProbe>;
+/** A probe as it is written in a config. */
+export type WrittenProbe = z.input<typeof probeSchema>;

@@ -3,6 +3,8 @@ import * as z from 'zod';
 
 export const text = z.string().regex(/\S/, 'is empty. Fill it in.');
 
+export const word = z.union([z.string(), z.number(), z.boolean()], 'must be text.').transform(String);
+
 export const path = text
   .refine((value) => !/^\/|(^|\/)\.\.(\/|$)/.test(value), 'must be a path from the repository\'s root, with no "..".')
   .transform((value) => value.replace(/^(\.\/)+/, ''));

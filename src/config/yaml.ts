@@ -1,6 +1,19 @@
-import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  Composer,
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+} from 'yaml';
 import type * as z from 'zod';
-import { messageOf, UserError } from '../errors.js';
+import { messageOf, present, UserError } from '../errors.js';
+import { MAX_CASES } from './cases.js';
 import { validate } from './issues.js';
 
 export interface Located<T> {
@@ -9,11 +22,12 @@ export interface Located<T> {
   where: (...path: PropertyKey[]) => string;
 }
 
+const MAX_NESTING = 64;
+
 const SYNTAX_FIXES: Record<string, string> = {
   DUPLICATE_KEY: 'Remove one of the two.',
   TAB_AS_INDENT: 'Indent with spaces.',
   BAD_DQ_ESCAPE: 'Use single quotes around text with backslashes.',
-  MULTIPLE_DOCS: 'Remove the "---" line.',
 };
 
 /** What copying from a web page or a chat leaves behind, and an editor does not show. */
@@ -25,15 +39,15 @@ function pasteFix(text: string, line: number): string | undefined {
 }
 
 /** Keys whose values are names or prose: `id: 007` and `input: 1.50` mean what was typed, not a number. */
-const TEXT_KEYS = new Set(['id', 'input', 'name', 'text']);
+const TEXT_KEYS = new Set(['id', 'input', 'name', 'text', 'prompt', 'query', 'user', 'assistant', 'content']);
+/** Keys that hold data of any shape. */
+const DATA_KEYS = new Set(['params', 'price', 'vars', 'parameters', 'result', 'results']);
 
 function keepTextAsTyped(document: Document): void {
   visit(document, {
     Pair(_, { key, value }, ancestors) {
-      const holdsNumbers = ancestors.some(
-        (node) => isPair(node) && ['params', 'price', 'vars'].includes(String(node.key)),
-      );
-      if (holdsNumbers || !TEXT_KEYS.has(String(key))) return;
+      const holdsNumbers = ancestors.some((node) => isPair(node) && DATA_KEYS.has(String(node.key)));
+      if (holdsNumbers || !TEXT_KEYS.has(String(key).toLowerCase())) return;
       if (isScalar(value) && value.value !== null) value.value = value.source;
     },
   });
@@ -57,35 +71,76 @@ function keyName(path: readonly PropertyKey[]): string {
   return name.startsWith('.') ? name.slice(1) : `Item ${name}`;
 }
 
-/** Reads YAML (and so JSON) against a schema. Every fault is reported with its file and line. */
+/** Stops at once at a limit, since the parser recurses through nesting and compares every key with every other. */
+function documentsIn(text: string, lines: LineCounter, at: (offset: number) => string): Document.Parsed[] {
+  const parser = new Parser(lines.addNewLine);
+  const tokens = [];
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    const { stack, offset } = parser;
+    if (stack.length > MAX_NESTING + 2)
+      throw new UserError(`${at(offset)}: This is nested over ${MAX_NESTING} levels deep. Flatten it.`);
+    if (stack.some((token) => 'items' in token && token.items.length > MAX_CASES + 1))
+      throw new UserError(`${at(offset)}: A list or a mapping may have ${MAX_CASES} items at most. Split it.`);
+  }
+  return [...new Composer({ merge: true }).compose([...tokens, ...parser.end()], true, text.length)];
+}
+
+/**
+ * Reads YAML, and so JSON. Every fault is reported with its file and line.
+ * @param linesBefore for a text that is only a part of its file
+ */
+export function parseYaml(file: string, text: string, linesBefore = 0): Located<unknown> {
+  const lines = new LineCounter();
+  const at = (offset: number): string => `${file}:${linesBefore + lines.linePos(offset).line}`;
+  const [first, second] = documentsIn(text.replace(/\r\n?/g, '\n'), lines, at);
+  const document = present(first);
+
+  const [syntax] = document.errors;
+  if (syntax) {
+    const fix =
+      pasteFix(text, lines.linePos(syntax.pos[0]).line) ??
+      SYNTAX_FIXES[syntax.code] ??
+      (/\.jsonl?$/i.test(file)
+        ? 'Check the commas, quotes and brackets.'
+        : 'Check the indentation, and put quotes around text that holds ": " or "#".');
+    throw new UserError(
+      `${at(syntax.pos[0])}: This is not valid ${/\.jsonl?$/i.test(file) ? 'JSON' : 'YAML'} (${syntax.message}). ${fix}`,
+    );
+  }
+  if (
+    second
+      ?.toString()
+      .replace(/^(---|#.*|null)$/gm, '')
+      .trim()
+  )
+    throw new UserError(`${at(second.range[0])}: A second YAML document starts here. Remove the "---" line.`);
+  try {
+    keepTextAsTyped(document);
+    return { value: document.toJS(), where: (...path) => at(offsetOf(document, path)) };
+  } catch (error) {
+    throw new UserError(`${file}: This is not valid YAML (${messageOf(error)}). Quote text that starts with "*".`);
+  }
+}
+
+/** Checks what was read against a schema. @param within the path of `value` in its file */
+export function checked<Schema extends z.ZodType>(
+  { value, where }: Located<unknown>,
+  schema: Schema,
+  within: readonly PropertyKey[] = [],
+): z.output<Schema> {
+  return validate(schema, value, ({ path: own, key, message }) => {
+    const path = [...within, ...own];
+    return new UserError(`${key === undefined ? where(...path) : where(...path, key)}: ${keyName(path)} ${message}`);
+  });
+}
+
 export function readYaml<Schema extends z.ZodType>(
   file: string,
   text: string,
   schema: Schema,
 ): Located<z.output<Schema>> {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
-  const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
-  const where = (...path: PropertyKey[]): string => at(offsetOf(document, path));
-
-  const [syntax] = document.errors;
-  if (syntax) {
-    const fix =
-      pasteFix(text, lineCounter.linePos(syntax.pos[0]).line) ??
-      SYNTAX_FIXES[syntax.code] ??
-      'Check the indentation, and put quotes around text that holds ": " or "#".';
-    throw new UserError(`${at(syntax.pos[0])}: This is not valid YAML (${syntax.message}). ${fix}`);
-  }
-  let data: unknown;
-  try {
-    keepTextAsTyped(document);
-    data = document.toJS();
-  } catch (error) {
-    throw new UserError(`${file}: This is not valid YAML (${messageOf(error)}). Quote text that starts with "*".`);
-  }
-  const value = validate(schema, data, ({ path, key, message }) => {
-    const place = key === undefined ? where(...path) : where(...path, key);
-    return new UserError(`${place}: ${keyName(path)} ${message}`);
-  });
-  return { value, where };
+  const parsed = parseYaml(file, text);
+  return { value: checked(parsed, schema), where: parsed.where };
 }

@@ -1,18 +1,48 @@
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { type Endpoint, failureOf } from './failure.js';
-import { ATTEMPT_TIMEOUT_MS, type Message, type Model, type Reply, type Request } from './model.js';
+import { callId, type Message, type Model, type Reply, type Request, SDK_TIMEOUT_MS, type Turn } from './model.js';
 
-function bodyOf({ prompt, input, tools = [] }: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
+type Block = Anthropic.ContentBlockParam;
+
+const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
+
+function blocksOf(turn: Turn, index: number, turns: readonly Turn[]): Block[] {
+  if (turn.role === 'user') return [{ type: 'text', text: turn.content }];
+  if (turn.role === 'tool') {
+    const before = turns[index - 1];
+    const ids = (before ? blocksOf(before, index - 1, turns) : []).flatMap((block) =>
+      block.type === 'tool_use' ? block.id : [],
+    );
+    return turn.results.map((content, call) => ({ type: 'tool_result', tool_use_id: ids[call] ?? '', content }));
+  }
+  // Thinking blocks have to come back with the tool calls that they led to.
+  if (turn.toolCalls?.length && Array.isArray(turn.native)) {
+    return (turn.native as Block[]).filter((block) => block.type !== 'text' || block.text.trim() !== '');
+  }
+  const calls = (turn.toolCalls ?? []).map((call, at): Block => ({ type: 'tool_use', id: callId(index, at), ...call }));
+  // The API refuses empty text.
+  const text = turn.content.trim() === '' && calls.length === 0 ? '(no reply)' : turn.content;
+  return text.trim() === '' ? calls : [{ type: 'text', text }, ...calls];
+}
+
+function bodyOf(request: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
+  const { prompt, turns, tools = [], schema } = request;
   // The breakpoint goes on the last shared block. The API's automatic one would mark the case, which never repeats.
   const block = (message: Message): Anthropic.TextBlockParam => ({
     type: 'text',
     text: message.content,
-    ...(message === prompt.at(-1) && { cache_control: { type: 'ephemeral' } }),
+    ...(message === prompt.at(-1) && BREAKPOINT),
   });
   const system = prompt.filter(({ role }) => role === 'system').map(block);
-  const turns = prompt.flatMap((message) =>
+  const opening = prompt.flatMap((message) =>
     message.role === 'system' ? [] : [{ role: message.role, content: [block(message)] }],
   );
+  const conversation = turns.map((turn, index): Anthropic.MessageParam => {
+    const content = blocksOf(turn, index, turns);
+    // A conversation that has grown once is likely to grow again, and its next request then reads all of this one.
+    if (index > 0 && index === turns.length - 1) Object.assign(content.at(-1) ?? {}, BREAKPOINT);
+    return { role: turn.role === 'assistant' ? 'assistant' : 'user', content };
+  });
   return {
     ...endpoint.params,
     model: endpoint.name,
@@ -21,7 +51,10 @@ function bodyOf({ prompt, input, tools = [] }: Request, endpoint: Endpoint): Ant
     ...(tools.length > 0 && {
       tools: tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
     }),
-    messages: [...turns, { role: 'user', content: input }],
+    ...(schema && {
+      output_config: { ...(endpoint.params.output_config as object), format: { type: 'json_schema', schema } },
+    }),
+    messages: [...opening, ...conversation],
   };
 }
 
@@ -32,7 +65,8 @@ function replyOf(message: Partial<Anthropic.Message>): Reply {
     block.type === 'tool_use' ? [{ name: block.name, input: block.input }] : [],
   );
   return {
-    ...(toolCalls.length > 0 && { toolCalls }),
+    ...(toolCalls.length > 0 && { toolCalls, native: content }),
+    ...(stop === 'refusal' && { refused: true }),
     text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
     cutOff: stop === 'max_tokens' || stop === 'model_context_window_exceeded',
     tokens: usage && {
@@ -51,7 +85,7 @@ export function anthropicModel(endpoint: Endpoint): Model {
     baseURL: endpoint.baseUrl,
     // The SDK would retry a spend limit, and would wait out any retry-after. The dispatcher retries in its place.
     maxRetries: 0,
-    timeout: ATTEMPT_TIMEOUT_MS,
+    timeout: SDK_TIMEOUT_MS,
   });
   return {
     send: async (request, signal) => {

@@ -57,8 +57,10 @@ function replyOf(output: string): Reply {
 /** Sends each trial through the user's own agent. */
 export function commandModel({ name, maxTokens, params }: ModelSettings): Model {
   return {
-    send: async ({ prompt, input, tools = [], agent }, signal) => {
-      const messages = [...prompt, { role: 'user', content: input }];
+    ownTiming: true,
+    send: async ({ prompt, turns, tools = [], agent }, signal) => {
+      const messages = [...prompt, ...turns];
+      const input = turns.findLast((turn) => turn.role === 'user')?.content;
       const trial = { input, messages, tools, model: name || null, maxTokens, params };
       return replyOf(await present(agent).run(`${JSON.stringify(trial)}\n`, signal));
     },

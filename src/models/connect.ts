@@ -6,6 +6,8 @@ import type { Endpoint } from './failure.js';
 import type { Model } from './model.js';
 
 const DEFAULT_CLAUDE = 'claude-sonnet-5-6';
+/** Room for a model that thinks first, and then drafts a dozen cases. */
+const JUDGE_MAX_TOKENS = 6000;
 const ANTHROPIC_URL = 'https://api.anthropic.com';
 
 /** How to reach one provider. It comes from the workflow or the environment, never from the repository. */
@@ -19,11 +21,25 @@ export interface Access {
 
 export class MissingKeyError extends UserError {}
 
-export function modelName({ model, provider }: Config): string | undefined {
+/** The keys of the config that say which model is asked, and how. */
+export type ModelChoice = Pick<Config, 'provider' | 'model' | 'max-tokens' | 'params' | 'price'>;
+
+/** The model that judges and drafts. It is the agent's, without the agent's own request fields, unless one is named. */
+export function judgeChoice(config: Config): ModelChoice {
+  const { judge = {}, params } = config;
+  const provider = judge.provider ?? (config.provider === 'command' ? 'anthropic' : config.provider);
+  const sameApi = provider === config.provider;
+  const model = judge.model ?? (sameApi ? config.model : undefined);
+  const limit = sameApi && 'max_completion_tokens' in params ? { max_completion_tokens: JUDGE_MAX_TOKENS } : {};
+  const price = judge.price ?? (model === config.model && sameApi ? config.price : undefined);
+  return { provider, model, 'max-tokens': JUDGE_MAX_TOKENS, params: judge.params ?? limit, price };
+}
+
+export function modelName({ model, provider }: ModelChoice): string | undefined {
   return model ?? (provider === 'anthropic' ? DEFAULT_CLAUDE : undefined);
 }
 
-export function endpointOf(config: Config, accessTo: (api: Api) => Access): Endpoint {
+export function endpointOf(config: ModelChoice, accessTo: (api: Api) => Access): Endpoint {
   const name = modelName(config);
   const request = { maxTokens: config['max-tokens'], params: config.params };
   if (config.provider === 'command')

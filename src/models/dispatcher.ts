@@ -1,129 +1,121 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import { present } from '../errors.js';
+import { type Caller, Halt, type Line } from './caller.js';
 import { digestOf } from './digest.js';
 import { RequestFailure } from './failure.js';
-import type { ModelSettings, Prefix, Reply, Request } from './model.js';
-import type { Sender } from './sender.js';
-import type { Spending } from './spending.js';
-import type { Entry, TrialStore } from './store.js';
+import type { Prefix, Reply, Turn } from './model.js';
+import type { Release } from './spending.js';
+import { type Entry, isLoss, kept, type Loss, type TrialStore } from './store.js';
 
-export type Two<Item> = readonly [Item, Item];
+/** An arm, on the model that it is sent to. */
+export interface Subject extends Prefix {
+  line: Line;
+}
 
-export type PairResult =
-  | { kind: 'done'; replies: Two<Reply> }
-  | { kind: 'lost'; reason: string }
-  | { kind: 'stopped'; cause: 'cap' | 'error'; reason: string }
-  | { kind: 'withdrawn' };
+/** Sends a conversation to one arm. It fails with a `RequestFailure` or a `Halt`. */
+export type Ask = (turns: readonly Turn[]) => Promise<Reply>;
 
-export interface PairOrder {
-  /** Tells this pair from the contrast's others: the case, and which repeat of it this is. */
+/** One case on every arm of a contrast. With two arms it is a pair. */
+export interface BlockOrder {
+  /** Tells this block from the contrast's others: the case, its content, and which repeat of it this is. */
   identity: unknown;
-  input: string;
-  /** Sends the second arm's request first. */
-  reversed: boolean;
-  /** Asked just before the pair is sent. */
+  /** Plays one trial, which may take several requests. */
+  play: (ask: Ask) => Promise<Reply>;
+  /** What `play` asks first, if it does so at once. Room is then made for all the arms together. */
+  opening?: readonly Turn[];
+  /** The arms, in the order in which they are sent. */
+  sequence: readonly number[];
+  /** Asked just before the block is sent. */
   stillWanted: () => boolean;
-  /** Told at once, so that the pairs that wait behind this one can be withdrawn. */
+  /** Told at once, so that the blocks that wait behind this one can be withdrawn. */
   onLost: () => void;
 }
 
-/** Two prompts, side by side. */
+export type BlockResult =
+  | { kind: 'done'; replies: readonly (Reply | Loss)[] }
+  | { kind: 'stopped'; cause: Halt['kind']; reason: string }
+  | { kind: 'withdrawn' };
+
+/** Prompts, side by side. */
 export interface Contrast {
-  run: (order: PairOrder) => Promise<PairResult>;
-  /** Stores which pairs were lost, so that a later run reaches the same verdict without them. */
+  run: (order: BlockOrder) => Promise<BlockResult>;
+  /** Stores the blocks that lost a trial too, so that a later run reaches the same verdict. */
   keepLosses: () => void;
 }
 
-interface Parts {
-  sender: Sender;
-  spending: Spending;
-  store: TrialStore;
-  /** Everything besides the prompts and the case that can change a reply. */
-  model: ModelSettings & { provider: string };
-  concurrency: number;
-  onCall: () => void;
-}
-
-function resultOf(entry: Entry): PairResult {
-  return 'lost' in entry ? { kind: 'lost', reason: entry.lost } : { kind: 'done', replies: entry.replies };
-}
-
-/** Runs pairs as wholes. Their two requests are stored, paid for and sent together, so that drift hits both alike. */
+/** Runs blocks as wholes. Their trials are stored, paid for and sent together, so that drift hits all arms alike. */
 export class Dispatcher {
   /** The replies that came from the store. */
   reused = 0;
   private readonly limit: LimitFunction;
   private readonly warming = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly parts: Parts) {
-    this.limit = pLimit(Math.ceil(parts.concurrency / 2));
+  constructor(
+    private readonly caller: Caller,
+    private readonly store: TrialStore,
+    concurrency: number,
+  ) {
+    this.limit = pLimit(Math.ceil(concurrency / 2));
   }
 
-  /** @param test tells apart the tests on the same two prompts, which must never share pairs */
-  contrast(arms: Two<Prefix>, test: unknown): Contrast {
-    const prefixes = arms.map(({ prompt, tools, agent }) => digestOf({ prompt, tools, agent: agent?.digest }));
-    const shelf = this.parts.store.shelf(digestOf([this.parts.model, prefixes, test]));
+  /** @param test tells apart the tests on the same prompts, which must never share trials */
+  contrast(arms: readonly Subject[], test: unknown): Contrast {
+    const prefixes = arms.map(({ line, prompt, tools, agent }) =>
+      digestOf([line.identity, prompt, tools, agent?.digest]),
+    );
+    const shelf = this.store.shelf(digestOf([prefixes, test]));
     const losses: Entry[] = [];
     return {
       run: async (order) => {
-        const key = digestOf([order.identity, order.input]);
+        const key = digestOf(order.identity);
         const stored = shelf.get(key);
         if (stored) {
-          this.reused += 'replies' in stored ? 2 : 0;
-          return resultOf(stored);
+          this.reused += stored.replies.filter((reply) => !isLoss(reply)).length;
+          return { kind: 'done', replies: stored.replies };
         }
         const result = await this.onceWarm(prefixes, () => this.limit(() => this.send(arms, order)));
-        if (result.kind === 'lost') losses.push({ key, lost: result.reason });
-        if (result.kind === 'done') {
-          const [first, second] = result.replies;
-          const kept = ({ text, toolCalls, cutOff }: Reply): Reply => ({ text, toolCalls, cutOff });
-          shelf.add({ key, replies: [kept(first), kept(second)] });
-        }
-        return result;
+        if (result.kind !== 'done') return result;
+        const entry = { key, replies: result.replies.map((reply) => (isLoss(reply) ? reply : kept(reply))) };
+        if (entry.replies.some(isLoss)) losses.push(entry);
+        else shelf.add(entry);
+        return { kind: 'done', replies: entry.replies };
       },
       keepLosses: () => losses.splice(0).forEach(shelf.add),
     };
   }
 
-  /** A cached prompt is readable only once a request has written it, so each prompt's first pair goes alone. */
-  private onceWarm(prefixes: readonly string[], send: () => Promise<PairResult>): Promise<PairResult> {
+  /** A cached prompt is readable only once a request has written it, so each prompt's first block goes alone. */
+  private onceWarm(prefixes: readonly string[], send: () => Promise<BlockResult>): Promise<BlockResult> {
     const result = Promise.allSettled(prefixes.flatMap((prefix) => this.warming.get(prefix) ?? [])).then(send);
     for (const prefix of prefixes) if (!this.warming.has(prefix)) this.warming.set(prefix, result);
     return result;
   }
 
-  private async send([one, other]: Two<Prefix>, order: PairOrder): Promise<PairResult> {
-    const { sender, spending } = this.parts;
-    if (sender.stopped() !== undefined) return this.failure('', order);
-    if (!order.stillWanted()) return { kind: 'withdrawn' };
-    const [early, late] = order.reversed ? [other, one] : [one, other];
-    const requests = [
-      { ...early, input: order.input },
-      { ...late, input: order.input },
-    ] as const;
-    const reservation = await spending.reserve(requests);
-    if (typeof reservation === 'string') return { kind: 'stopped', cause: 'cap', reason: reservation };
-
-    const [first, second] = await Promise.all([this.call(requests[0]), this.call(requests[1])]).finally(
-      reservation.release,
-    );
-    if (first instanceof RequestFailure) return this.failure(first.message, order);
-    if (second instanceof RequestFailure) return this.failure(second.message, order);
-    return { kind: 'done', replies: order.reversed ? [second, first] : [first, second] };
-  }
-
-  private async call(request: Request): Promise<Reply | RequestFailure> {
-    const reply = await this.parts.sender.send(request);
-    if (!(reply instanceof RequestFailure)) {
-      this.parts.spending.record(request, reply);
-      this.parts.onCall();
+  private async send(arms: readonly Subject[], order: BlockOrder): Promise<BlockResult> {
+    const { opening, sequence } = order;
+    try {
+      this.caller.proceed();
+      if (!order.stillWanted()) return { kind: 'withdrawn' };
+      const room = opening ? await this.caller.reserve(arms.map((arm) => [arm.line, { ...arm, turns: opening }])) : [];
+      const trials = new Map(sequence.map((arm) => [arm, this.trial(present(arms[arm]), order, room[arm])]));
+      // What is in flight is paid for, so it is counted before a halt ends the block.
+      await Promise.allSettled(trials.values());
+      const replies = await Promise.all(arms.map((_, arm) => present(trials.get(arm))));
+      if (replies.some(isLoss)) order.onLost();
+      return { kind: 'done', replies };
+    } catch (error) {
+      if (error instanceof Halt) return { kind: 'stopped', cause: error.kind, reason: error.message };
+      throw error;
     }
-    return reply;
   }
 
-  private failure(reason: string, order: PairOrder): PairResult {
-    const stopped = this.parts.sender.stopped();
-    if (stopped !== undefined) return { kind: 'stopped', cause: 'error', reason: stopped };
-    order.onLost();
-    return { kind: 'lost', reason };
+  private async trial({ line, ...prefix }: Subject, { play }: BlockOrder, reserved?: Release): Promise<Reply | Loss> {
+    let step = 0;
+    try {
+      return await play((turns) => this.caller.call(line, { ...prefix, turns }, step++ === 0 ? reserved : undefined));
+    } catch (error) {
+      if (error instanceof RequestFailure) return { lost: error.message };
+      throw error;
+    }
   }
 }

@@ -31,9 +31,17 @@ export interface Prefix {
   agent?: Agent;
 }
 
-/** One trial: a case's input, after its arm's prefix. */
+export type Turn =
+  | { role: 'user'; content: string }
+  | { role: 'assistant'; content: string; toolCalls?: readonly ToolCall[]; native?: unknown }
+  /** One result for each tool call of the turn before. */
+  | { role: 'tool'; results: readonly string[] };
+
+/** A conversation so far, after its arm's prefix. */
 export interface Request extends Prefix {
-  input: string;
+  turns: readonly Turn[];
+  /** A JSON Schema that the reply's text must fit. */
+  schema?: Record<string, unknown>;
 }
 
 export interface Tokens {
@@ -51,6 +59,10 @@ export interface Reply {
   toolCalls?: ToolCall[];
   /** True when the reply ran into `max-tokens` or the end of the context. */
   cutOff: boolean;
+  /** Set when the provider says that the model refused. */
+  refused?: true;
+  /** The provider's own form of the reply, which the same conversation must send back whole. It is never stored. */
+  native?: unknown;
   /** Undefined when the server does not count them. */
   tokens?: Tokens;
 }
@@ -58,6 +70,8 @@ export interface Reply {
 export interface Model {
   /** Makes one attempt. It fails with a `RequestFailure`. */
   send: (request: Request, signal: AbortSignal) => Promise<Reply>;
+  /** True when it keeps a time limit of its own. */
+  ownTiming?: boolean;
 }
 
 /** Everything besides the request that can change a reply. */
@@ -68,5 +82,10 @@ export interface ModelSettings {
   params: Readonly<Record<string, unknown>>;
 }
 
-/** One attempt gets this long. The run's deadline may end it sooner. */
-export const ATTEMPT_TIMEOUT_MS = 5 * 60_000;
+/** The SDKs' own time limit, set so high that the run's limits always come first. */
+export const SDK_TIMEOUT_MS = 24 * 3600_000;
+
+/** An id for a tool call that has none. Some chat templates insist on nine letters and digits. */
+export function callId(turn: number, call: number): string {
+  return `c${String(turn).padStart(4, '0')}${String(call).padStart(4, '0')}`;
+}

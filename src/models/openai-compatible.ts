@@ -1,14 +1,33 @@
 import OpenAI, { APIError } from 'openai';
 import { type Endpoint, failureOf } from './failure.js';
-import { ATTEMPT_TIMEOUT_MS, type Message, type Model, type Reply, type Request, type ToolCall } from './model.js';
+import { callId, type Model, type Reply, type Request, SDK_TIMEOUT_MS, type ToolCall, type Turn } from './model.js';
+
+type Chat = OpenAI.ChatCompletionMessageParam;
+
+function chatOf(turn: Turn, index: number): Chat[] {
+  if (turn.role === 'tool') {
+    return turn.results.map((content, call) => ({ role: 'tool', tool_call_id: callId(index - 1, call), content }));
+  }
+  if (turn.role === 'user' || !turn.toolCalls?.length) return [{ role: turn.role, content: turn.content }];
+  const calls = turn.toolCalls.map(({ name, input }, call) => ({
+    type: 'function' as const,
+    id: callId(index, call),
+    function: { name, arguments: JSON.stringify(typeof input === 'string' ? { input } : input) },
+  }));
+  return [{ role: 'assistant', content: turn.content, tool_calls: calls }];
+}
 
 /** Many chat templates insist that the roles take turns. */
-function alternating(messages: readonly Message[]): Message[] {
-  const turns: Message[] = [];
-  for (const { role, content } of messages) {
+function alternating(messages: readonly Chat[]): Chat[] {
+  const turns: Chat[] = [];
+  for (const message of messages) {
     const last = turns.at(-1);
-    if (last?.role === role) last.content += `\n\n${content}`;
-    else turns.push({ role, content });
+    const joins = last?.role === message.role && message.role !== 'tool' && !('tool_calls' in message);
+    if (joins && typeof last.content === 'string' && typeof message.content === 'string') {
+      last.content += `\n\n${message.content}`;
+    } else {
+      turns.push({ ...message });
+    }
   }
   return turns;
 }
@@ -22,7 +41,7 @@ function toolCallOf({ name, arguments: text }: { name: string; arguments: string
 }
 
 function bodyOf(
-  { prompt, input, tools = [] }: Request,
+  { prompt, turns, tools = [], schema }: Request,
   endpoint: Endpoint,
 ): OpenAI.ChatCompletionCreateParamsNonStreaming {
   // Every local server knows `max_tokens`. OpenAI's own newer models want `max_completion_tokens`, set through params.
@@ -32,7 +51,8 @@ function bodyOf(
     ...limit,
     model: endpoint.name,
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
-    messages: alternating([...prompt, { role: 'user', content: input }]),
+    ...(schema && { response_format: { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } } }),
+    messages: alternating([...prompt, ...turns.flatMap(chatOf)]),
   };
 }
 
@@ -46,6 +66,7 @@ function replyOf({ choices, usage }: Partial<OpenAI.ChatCompletion>): Reply {
   return {
     ...(toolCalls.length > 0 && { toolCalls }),
     text: choice.message.content ?? choice.message.refusal ?? '',
+    ...((choice.message.refusal || choice.finish_reason === 'content_filter') && { refused: true }),
     cutOff: choice.finish_reason === 'length',
     tokens: usage
       ? { input: usage.prompt_tokens - cacheRead, cacheRead, cacheWrite: 0, output: usage.completion_tokens }
@@ -61,7 +82,7 @@ export function openAiCompatibleModel(endpoint: Endpoint): Model {
     adminAPIKey: null,
     baseURL: endpoint.baseUrl,
     maxRetries: 0,
-    timeout: ATTEMPT_TIMEOUT_MS,
+    timeout: SDK_TIMEOUT_MS,
   });
   return {
     send: async (request, signal) => {

@@ -28,7 +28,10 @@ const PRICES: Readonly<Record<string, Price>> = {
 };
 
 /** An unknown price is undefined, never zero. */
-export function priceOf(model: string | undefined, { price, provider }: Config): Price | undefined {
+export function priceOf(
+  model: string | undefined,
+  { price, provider }: Pick<Config, 'price' | 'provider'>,
+): Price | undefined {
   if (price) {
     const { input, output } = price;
     const cacheWrite = price['cache-write'] ?? (provider === 'anthropic' ? input * 1.25 : input);

@@ -15,7 +15,8 @@ export interface Recording {
 export function replaying({ arms }: Recording): Model {
   const unused = structuredClone(Object.values(arms));
   return {
-    send: ({ prompt, input }) => {
+    send: ({ prompt, turns: [turn] }) => {
+      const input = turn?.role === 'user' ? turn.content : '';
       const digest = digestOf(prompt);
       const text = unused.find((arm) => arm.prompt === digest)?.replies[input]?.shift();
       if (text !== undefined) return Promise.resolve({ text, cutOff: false });

@@ -17,10 +17,17 @@ export function bytesOf(prompt: readonly Message[]): number {
   return prompt.reduce((bytes, { content }) => bytes + Buffer.byteLength(content), 0);
 }
 
-/** Room that is set aside for some requests until `release` is called. */
-export interface Reservation {
-  release: () => void;
+/** What one model's requests can cost. */
+export interface Tariff {
+  /** Undefined when it is not known. */
+  price: Price | undefined;
+  maxTokens: number;
 }
+
+export type Order = readonly [tariff: Tariff, request: Request];
+
+/** Gives back the room that was set aside for one request. */
+export type Release = () => void;
 
 /** Counts what a run spends, and lets a request start only if the caps would hold at the worst that it can cost. */
 export class Spending {
@@ -30,71 +37,70 @@ export class Spending {
   private started = 0;
   private usd = 0;
   private uncounted = false;
-  private dearestCall = 0;
+  private inFlight = 0;
+  private heldUsd = 0;
+  private waiting: (() => void)[] = [];
+  private readonly dearestCall = new Map<Tariff, number>();
   private readonly promptTokens = new WeakMap<readonly Message[], number>();
-  private readonly inFlight = new Set<{ usd: number; released: Promise<void> }>();
 
-  constructor(
-    private readonly caps: Caps,
-    private readonly price: Price | undefined,
-    private readonly maxTokens: number,
-  ) {}
+  constructor(private readonly caps: Caps) {}
 
-  /** Null when the price is unknown, or the server did not count its tokens. */
+  /** Null when a price is unknown, or a server did not count its tokens. */
   get costUsd(): number | null {
-    if (this.calls === 0) return 0;
-    return this.price && !this.uncounted ? Number(this.usd.toFixed(6)) : null;
+    return this.uncounted ? null : Number(this.usd.toFixed(6));
   }
 
-  /** Waits for requests in flight if they may leave room. Returns the reason when the caps leave none. */
-  async reserve(requests: readonly Request[]): Promise<Reservation | string> {
+  /** Makes room for all of the requests or for none, waiting for those in flight if need be. Else gives the reason. */
+  async reserve(orders: readonly Order[]): Promise<Release[] | string> {
     const { maxUsd, maxCalls = Infinity } = this.caps;
     for (;;) {
-      if (this.started + requests.length > maxCalls) return `The run reached max-calls (${maxCalls}).`;
-      const usd = requests.reduce((sum, request) => sum + this.worstCost(request), 0);
-      const held = [...this.inFlight];
-      if (held.reduce((sum, other) => sum + other.usd, this.usd + usd) <= maxUsd)
-        return this.hold(usd, requests.length);
-      if (held.length === 0) return `The run reached max-usd (${maxUsd}): the next pair could cost $${usd.toFixed(3)}.`;
-      await Promise.race(held.map(({ released }) => released));
+      if (this.started + orders.length > maxCalls) return `The run reached max-calls (${maxCalls}).`;
+      const costs = orders.map((order) => this.worstCost(order));
+      const usd = costs.reduce((sum, cost) => sum + cost, 0);
+      if (this.usd + this.heldUsd + usd <= maxUsd) return costs.map((cost) => this.hold(cost));
+      if (this.inFlight === 0) {
+        const next = orders.length === 2 ? 'pair' : orders.length === 1 ? 'call' : `${orders.length} calls`;
+        return `The run reached max-usd (${maxUsd}): the next ${next} could cost $${usd.toFixed(3)}.`;
+      }
+      await new Promise<void>((resolve) => this.waiting.push(resolve));
     }
   }
 
-  record(request: Request, { tokens }: Reply): void {
+  record(order: Order, { tokens }: Reply): void {
+    const [tariff, { prompt, turns }] = order;
     this.calls++;
+    this.uncounted ||= !tariff.price;
     if (!tokens || !Object.values(tokens).every(Number.isFinite)) {
       this.uncounted = true;
-      this.usd += this.worstCost(request);
+      this.usd += this.worstCost(order);
       return;
     }
     for (const kind of ['input', 'cacheRead', 'cacheWrite', 'output'] as const) this.tokens[kind] += tokens[kind];
-    const cost = this.price ? costOf(tokens, this.price) : 0;
+    const cost = tariff.price ? costOf(tokens, tariff.price) : 0;
     this.usd += cost;
-    this.dearestCall = Math.max(this.dearestCall, cost);
-    this.promptTokens.set(request.prompt, inputOf(tokens));
+    this.dearestCall.set(tariff, Math.max(this.dearestCall.get(tariff) ?? 0, cost));
+    if (turns.length === 1) this.promptTokens.set(prompt, inputOf(tokens));
   }
 
-  private hold(usd: number, calls: number): Reservation {
-    let wake = (): void => undefined;
-    const held = { usd, released: new Promise<void>((resolve) => (wake = resolve)) };
-    this.started += calls;
-    this.inFlight.add(held);
-    return {
-      release: () => {
-        this.inFlight.delete(held);
-        wake();
-      },
+  private hold(usd: number): Release {
+    this.started++;
+    this.inFlight++;
+    this.heldUsd += usd;
+    return () => {
+      this.heldUsd = --this.inFlight === 0 ? 0 : this.heldUsd - usd;
+      for (const wake of this.waiting.splice(0)) wake();
     };
   }
 
   /** The cost if the prompt cache misses and the reply runs to `max-tokens`. */
-  private worstCost({ prompt, input, tools }: Request): number {
-    if (!this.price) return 0;
+  private worstCost([tariff, { prompt, turns, tools }]: Order): number {
+    const { price, maxTokens } = tariff;
+    if (!price) return 0;
     const toolTokens = tools?.length ? TOOL_FRAMING_TOKENS + JSON.stringify(tools).length / FEWEST_BYTES_A_TOKEN : 0;
     const shared =
       this.promptTokens.get(prompt) ?? FRAMING_TOKENS + toolTokens + bytesOf(prompt) / FEWEST_BYTES_A_TOKEN;
-    const own = Buffer.byteLength(input) / FEWEST_BYTES_A_TOKEN;
-    const worst = costOf({ input: own, cacheRead: 0, cacheWrite: shared, output: this.maxTokens }, this.price);
-    return Math.max(worst, this.dearestCall);
+    const own = Buffer.byteLength(JSON.stringify(turns)) / FEWEST_BYTES_A_TOKEN;
+    const worst = costOf({ input: 0, cacheRead: 0, cacheWrite: shared + own, output: maxTokens }, price);
+    return Math.max(worst, this.dearestCall.get(tariff) ?? 0);
   }
 }

@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync,
 import { join } from 'node:path';
 import * as z from 'zod';
 import { codeOf, messageOf } from '../errors.js';
+import type { Reply } from './model.js';
 
 export const STORE_VERSION = 1;
 
@@ -10,14 +11,24 @@ const LIFETIME_MS = 30 * 24 * 3600_000;
 
 const header = z.object({ version: z.literal(STORE_VERSION), created: z.iso.datetime() });
 const toolCalls = z.array(z.object({ name: z.string(), input: z.unknown() })).optional();
-const reply = z.object({ text: z.string(), toolCalls, cutOff: z.boolean() });
-const entry = z.union([
-  z.object({ key: z.string(), replies: z.tuple([reply, reply]) }),
-  z.object({ key: z.string(), lost: z.string() }),
-]);
+const reply = z.object({ text: z.string(), toolCalls, cutOff: z.boolean(), refused: z.literal(true).optional() });
+const loss = z.object({ lost: z.string() });
+const entry = z.object({ key: z.string(), replies: z.array(z.union([reply, loss])).min(1) });
 
-/** A whole pair, or the reason why a finished experiment went without it. */
+/** Why a trial has no reply. */
+export type Loss = z.output<typeof loss>;
+
+/** One reply for each arm, or the one answer to a question. */
 export type Entry = z.output<typeof entry>;
+
+export function isLoss(result: Reply | Loss): result is Loss {
+  return 'lost' in result;
+}
+
+/** The part of a reply that is stored. A fresh reply is cut down to it too, so that a re-run reads the same. */
+export function kept({ text, toolCalls, cutOff, refused }: Reply): Reply {
+  return { text, ...(toolCalls && { toolCalls }), cutOff, ...(refused && { refused }) };
+}
 
 /** The stored pairs of one experiment. */
 export interface Shelf {

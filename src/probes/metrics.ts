@@ -1,11 +1,15 @@
-import { type Context, createContext, Script } from 'node:vm';
 import type { Budget } from '../config/budgets.js';
+import { LENGTH_SCALES, type MetricSpec } from '../config/metrics.js';
 import { compileRegex, jsonPathSteps } from '../config/readers.js';
-import type { MetricSpec } from '../config/probes.js';
-import { UserError } from '../errors.js';
+import { suggestion, UserError } from '../errors.js';
 import type { Reply } from '../models/model.js';
+import type { Case } from './case.js';
+import { fieldIn } from './fields.js';
 import { jsonValuesIn, valueAt } from './json-reply.js';
-import { type Kind, type Value, valueOf } from './values.js';
+import { grade, type Scene, shareMet } from './judge.js';
+import { isRefusal } from './refusal.js';
+import { matchInTime } from './regex.js';
+import { type Kind, NONE, UNKNOWN, type Value, valueOf } from './values.js';
 
 export interface Metric {
   name: string;
@@ -19,50 +23,72 @@ export interface Metric {
   threshold?: number;
   /** For each label, whether it is guarded. When given, only replies that leave a guarded label count as a shift. */
   guarded?: readonly boolean[];
-  read: (reply: Reply) => Value;
+  /** True when reading a reply can take a model call. */
+  judged?: boolean;
+  read: (reply: Reply, scene: Scene) => Value | Promise<Value>;
 }
 
-const REGEX_TIMEOUT_MS = 2000;
-const matching = new Script('regex.exec(reply)');
-let context: Context | undefined;
+const LENGTH_UNITS = {
+  // Chinese and Japanese have no spaces, so there each character counts.
+  words: /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+/gu,
+  characters: /./gsu,
+  lines: /\S.*/g,
+};
 
-/** A script's timeout is the one way to interrupt a regex that backtracks without end. */
-function matchInTime(regex: RegExp, reply: string, where: string): RegExpExecArray | null {
-  context = Object.assign(context ?? createContext(), { regex, reply });
-  try {
-    return matching.runInContext(context, { timeout: REGEX_TIMEOUT_MS }) as RegExpExecArray | null;
-  } catch {
-    throw new UserError(
-      `${where}: This regex ran for over ${REGEX_TIMEOUT_MS / 1000} s on one reply. Remove nested repeats such as (a+)+.`,
-    );
-  }
-}
-
-function regexReader(source: string, kind: Kind, where: string): Metric['read'] {
+function regexReader(source: string, kind: Kind, where: string): (text: string) => Value {
   const regex = compileRegex(source);
   const groups = (new RegExp(`${regex.source}|`).exec('')?.length ?? 1) - 1;
-  return ({ text }) => {
+  return (text) => {
     const match = matchInTime(regex, text, where);
     if (groups === 0) return kind.type === 'yes-no' ? match !== null : valueOf(match?.[0], kind);
     return valueOf(match?.slice(1).find(Boolean), kind);
   };
 }
 
-/** Where a reply holds the path more than once, the last one is its answer and the others are drafts. */
-function jsonReader(path: string, kind: Kind): Metric['read'] {
-  const steps = jsonPathSteps(path);
-  return ({ text }) => {
-    const said = jsonValuesIn(text).map((root) => valueAt(root, steps));
-    return valueOf(
-      said.findLast((value) => value !== undefined),
+function textReader(spec: MetricSpec, kind: Kind, where: string): ((text: string) => Value) | undefined {
+  const { regex, json, field, contains, length } = spec;
+  if (regex !== undefined) return regexReader(regex, kind, where);
+  if (field !== undefined) return (text) => fieldIn(text, field, kind);
+  if (contains) return (text) => contains.some((wanted) => text.toLowerCase().includes(wanted.toLowerCase()));
+  if (length) return (text) => text.trim().match(LENGTH_UNITS[length])?.length ?? 0;
+  if (json === undefined) return undefined;
+  const steps = jsonPathSteps(json);
+  // Where a reply holds the path more than once, the last one is its answer and the others are drafts.
+  return (text) =>
+    valueOf(
+      jsonValuesIn(text)
+        .map((root) => valueAt(root, steps))
+        .findLast((value) => value !== undefined),
       kind,
     );
+}
+
+/** Not calling a tool is an answer, unless the reply was cut off before it could. */
+function toolReader(spec: MetricSpec, kind: Kind, where: string): Metric['read'] {
+  const readText = textReader(spec, kind, where);
+  return ({ toolCalls = [], cutOff }) => {
+    const call = toolCalls.find(({ name }) => spec['first-tool'] ?? name === spec.tool);
+    if (!call) return cutOff ? null : { 'yes-no': false, label: NONE, score: null }[kind.type];
+    if (spec['first-tool']) return kind.type === 'label' && kind.labels.includes(call.name) ? call.name : UNKNOWN;
+    const said = valueAt(call.input, jsonPathSteps(spec.argument ?? '$'));
+    if (readText) return readText(typeof said === 'string' ? said : JSON.stringify(said ?? ''));
+    return spec.argument === undefined ? true : valueOf(said, kind);
   };
 }
 
-function kindOf({ scale, labels }: MetricSpec): Kind {
-  if (scale) return { type: 'score', scale };
-  return labels ? { type: 'label', labels } : { type: 'yes-no' };
+function readerOf(spec: MetricSpec, kind: Kind, where: string): Metric['read'] {
+  if (spec.refusal) return isRefusal;
+  if (spec['first-tool'] ?? spec.tool) return toolReader(spec, kind, where);
+  const readText = textReader(spec, kind, where);
+  const { judge } = spec;
+  return (reply, scene) => readText?.(reply.text) ?? (judge === undefined ? null : grade(judge, kind, reply, scene));
+}
+
+function kindOf({ scale, labels, length, tool, 'first-tool': firstTool }: MetricSpec, tools: readonly string[]): Kind {
+  if (firstTool) return { type: 'label', labels: [...tools, NONE, UNKNOWN] };
+  if (labels) return { type: 'label', labels: tool === undefined ? labels : [...labels, NONE] };
+  const range = scale ?? (length && LENGTH_SCALES[length]);
+  return range ? { type: 'score', scale: range } : { type: 'yes-no' };
 }
 
 export function defaultMargin(kind: Kind, budget: Budget): number {
@@ -70,9 +96,17 @@ export function defaultMargin(kind: Kind, budget: Budget): number {
   return Number((budget.scoreMargin * (kind.scale[1] - kind.scale[0])).toPrecision(12));
 }
 
-/** @param where the metric's place in the config, for messages */
-export function metricOf(spec: MetricSpec, budget: Budget, where: string): Metric {
-  const kind = kindOf(spec);
+/**
+ * @param where the metric's place in the config, for messages
+ * @param tools the names of the probe's tools
+ */
+export function metricOf(spec: MetricSpec, budget: Budget, where: string, tools: readonly string[] = []): Metric {
+  // A tool that the model is not offered is never called, and the metric would be `clean` for ever.
+  if (spec.tool === undefined ? spec['first-tool'] && tools.length === 0 : !tools.includes(spec.tool)) {
+    const fix = suggestion(spec.tool ?? '', tools) || ` Declare it under the probe's "tools".`;
+    throw new UserError(`${where}: The metric "${spec.name}" reads a tool that the probe does not have.${fix}`);
+  }
+  const kind = kindOf(spec, tools);
   return {
     name: spec.name,
     kind,
@@ -80,6 +114,17 @@ export function metricOf(spec: MetricSpec, budget: Budget, where: string): Metri
     margin: spec.margin ?? defaultMargin(kind, budget),
     minEffect: spec['min-effect'],
     threshold: spec.threshold,
-    read: spec.regex === undefined ? jsonReader(spec.json ?? '$', kind) : regexReader(spec.regex, kind, where),
+    judged: spec.judge !== undefined,
+    read: readerOf(spec, kind, where),
   };
+}
+
+/** The metric that the cases' own assertions make, if they have any. */
+export function assertionsMetric(cases: readonly Case[], { shareMargin: margin }: Budget): Metric[] {
+  const checks = cases.flatMap((item) => item.checks ?? []);
+  if (checks.length === 0) return [];
+  const judged = checks.some((check) => 'statement' in check);
+  return [
+    { name: 'assertions', kind: { type: 'yes-no' }, primary: false, margin, minEffect: 0, judged, read: shareMet },
+  ];
 }

@@ -1,17 +1,22 @@
-import { budgetOf } from '../config/budgets.js';
+import { type Budget, budgetOf } from '../config/budgets.js';
 import type { ComposeSpec } from '../config/compose.js';
-import type { Case, ProbeSpec } from '../config/probes.js';
+import type { ProbeSpec, ReplySpec } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
 import type { Located } from '../config/yaml.js';
+import { UserError } from '../errors.js';
 import type { Tool } from '../models/model.js';
 import { type Blob, type Snapshot, textBlob } from '../repo/snapshot.js';
-import { gateFile, loadCases } from './cases.js';
-import { type Metric, metricOf } from './metrics.js';
+import type { Case } from './case.js';
+import { filesNamed, gateFile, loadCases } from './cases.js';
+import { questionsOf, type Script, scriptOf } from './conversation.js';
+import { assertionsMetric, type Metric, metricOf } from './metrics.js';
 import { LOAD_SKILL, type Routing } from './routing.js';
 
 /** One behaviour to protect. */
 export interface Probe {
   name: string;
+  /** Who wrote it: the config's author, a skill's author in its evals, or a model. */
+  origin: 'config' | 'evals' | 'drafted';
   /** Paths, each with or without a heading. A routing probe has none. */
   focal: readonly string[];
   compose: ComposeSpec;
@@ -20,6 +25,9 @@ export interface Probe {
   standIns: ReadonlyMap<string, Blob>;
   cases: readonly Case[];
   tools: readonly Tool[];
+  script: (item: Case) => Script;
+  /** What its case files hold that is not used. */
+  notes: readonly string[];
   /** A routing probe gets its one metric when the skills of both arms are known. */
   metrics: readonly Metric[];
   routing?: Routing;
@@ -33,34 +41,93 @@ export function composeOf(spec: ProbeSpec, { compose }: Config): ComposeSpec {
 }
 
 /** The files besides the config that a probe is made of. */
-export function filesOf(spec: ProbeSpec): string[] {
-  return [spec.cases, ...Object.values(spec['stand-ins'])].filter((file) => typeof file === 'string');
+export async function filesOf(spec: ProbeSpec, source: Snapshot): Promise<string[]> {
+  const { cases } = spec;
+  const ofCases =
+    typeof cases === 'string'
+      ? await filesNamed(cases, source)
+      : cases.flatMap((item) => ('files' in item && item.files) || []);
+  return [...ofCases, ...Object.values(spec['stand-ins']).filter((file) => typeof file === 'string')];
+}
+
+/** A probe with nothing to ask, whose arms can already be built. */
+export function bareProbe(given: Pick<Probe, 'compose' | 'where'> & Partial<Probe>): Probe {
+  const nothing = { focal: [], standIns: new Map(), cases: [], tools: [], metrics: [], notes: [] };
+  return { name: '', origin: 'config', script: (item) => scriptOf(item, {}), ...nothing, ...given };
+}
+
+/** The calls that one trial takes on average, less those that follow a tool's result. */
+export function callsOf({ cases, metrics, origin }: Probe): { agent: number; judge: number; all: number } {
+  const agent = cases.reduce((sum, item) => sum + questionsOf(item).length, 0) / cases.length;
+  // A probe that is still to be drafted will as a rule have one judged metric.
+  const judge = metrics.length === 0 && origin === 'drafted' ? 1 : metrics.filter(({ judged }) => judged).length;
+  return { agent, judge, all: agent + judge };
+}
+
+const MAX_NAMED = 8;
+
+type At = (...path: PropertyKey[]) => string;
+
+function measured(spec: ReplySpec, all: readonly Case[], budget: Budget, at: At): Pick<Probe, 'cases' | 'metrics'> {
+  const tools = spec.tools.map(({ name }) => name);
+  const own = spec.metrics.map((metric, position) => metricOf(metric, budget, at('metrics', position), tools));
+  const asserted = assertionsMetric(all, budget).filter(({ name }) => !own.some((metric) => metric.name === name));
+  if (own.length + asserted.length === 0)
+    throw new UserError(
+      `${at('metrics')}: The probe "${spec.name}" has no "metrics", and its cases have no assertion that is supported. Add a metric.`,
+    );
+  // With only assertions to go by, a case that has none would count as proof that nothing moved.
+  return { cases: own.length > 0 ? all : all.filter(({ checks }) => checks), metrics: [...own, ...asserted] };
 }
 
 /** @param source the snapshot that the config came from, which holds the case files too */
-export function loadProbes({ value: config, where }: Located<Config>, source: Snapshot): Promise<Probe[]> {
+export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapshot, at: At): Promise<Probe> {
   const budget = budgetOf(config.budget);
-  const probes = config.probes.map(async (spec, index): Promise<Probe> => {
-    const at = (...path: PropertyKey[]): string => where('probes', index, ...path);
-    const standIns = Object.entries(spec['stand-ins']).map(async ([path, from]): Promise<[string, Blob]> => [
-      path,
-      typeof from === 'string' ? await gateFile('stand-in', from, source, at('stand-ins', path)) : textBlob(from.text),
-    ]);
-    const [cases, files] = await Promise.all([loadCases(spec.cases, source, at('cases')), Promise.all(standIns)]);
-    const shared = {
-      name: spec.name,
-      compose: composeOf(spec, config),
-      cwd: spec.cwd,
-      standIns: new Map(files),
-      cases,
-      where: at,
-    };
-    if (spec.type === 'routing') {
-      const routing = { margin: spec.margin ?? budget.shareMargin, minEffect: spec['min-effect'] };
-      return { ...shared, focal: [], tools: [LOAD_SKILL], metrics: [], routing };
-    }
-    const metrics = spec.metrics.map((metric, position) => metricOf(metric, budget, at('metrics', position)));
-    return { ...shared, focal: spec.focal, tools: [], metrics };
+  const standIns = Object.entries(spec['stand-ins']).map(async ([path, from]): Promise<[string, Blob]> => [
+    path,
+    typeof from === 'string' ? await gateFile('stand-in', from, source, at('stand-ins', path)) : textBlob(from.text),
+  ]);
+  const [{ cases, unused }, files] = await Promise.all([
+    loadCases(spec, source, (...path) => at('cases', ...path)),
+    Promise.all(standIns),
+  ]);
+  const shared = {
+    name: spec.name,
+    compose: composeOf(spec, config),
+    cwd: spec.cwd,
+    standIns: new Map(files),
+    where: at,
+  };
+  const notesOn = (things: readonly string[]): string[] => {
+    const rest = things.length > MAX_NAMED ? [`${things.length - MAX_NAMED} more`] : [];
+    return things.length === 0
+      ? []
+      : [`Not used from the cases of \`${spec.name}\`: ${[...things.slice(0, MAX_NAMED), ...rest].join('; ')}.`];
+  };
+  if (spec.type === 'routing') {
+    const routing = { margin: spec.margin ?? budget.shareMargin, minEffect: spec['min-effect'] };
+    const assertions = cases.some(({ checks }) => checks)
+      ? ['their assertions, since only the pick of a skill is measured']
+      : [];
+    return bareProbe({ ...shared, cases, tools: [LOAD_SKILL], routing, notes: notesOn([...unused, ...assertions]) });
+  }
+  const read = measured(spec, cases, budget, at);
+  const dropped = cases.length - read.cases.length;
+  const results = Object.fromEntries(
+    spec.tools.flatMap(({ name, result }) => (result === undefined ? [] : [[name, result]])),
+  );
+  return bareProbe({
+    ...shared,
+    ...read,
+    focal: spec.focal,
+    tools: spec.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+    script: (item) => scriptOf(item, results),
+    notes: notesOn([...unused, ...(dropped > 0 ? [`${dropped} of them, with nothing to check`] : [])]),
   });
-  return Promise.all(probes);
+}
+
+export function loadProbes({ value: config, where }: Located<Config>, source: Snapshot): Promise<Probe[]> {
+  return Promise.all(
+    config.probes.map((spec, index) => loadProbe(spec, config, source, (...path) => where('probes', index, ...path))),
+  );
 }

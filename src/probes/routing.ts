@@ -1,13 +1,9 @@
 // A routing probe gives the model the list of skills and a tool that loads one, and reads which it picks.
 import type { Reply, Tool } from '../models/model.js';
 import type { Metric } from './metrics.js';
-import type { Value } from './values.js';
+import { NONE, UNKNOWN, type Value } from './values.js';
 
 export type Routing = Pick<Metric, 'margin' | 'minEffect'>;
-
-const NO_SKILL = '(none)';
-/** The model asked for a skill that neither arm has. */
-const UNKNOWN_SKILL = '(unknown)';
 
 /** It lists no names, so the arms differ by their prompts alone. */
 export const LOAD_SKILL: Tool = {
@@ -29,7 +25,7 @@ export interface Route {
 }
 
 export function isPick(value: Value): boolean {
-  return value !== null && value !== NO_SKILL && value !== UNKNOWN_SKILL;
+  return value !== null && value !== NONE && value !== UNKNOWN;
 }
 
 export function routingMetric(routes: readonly Route[], routing: Routing): Metric {
@@ -43,7 +39,7 @@ export function routingMetric(routes: readonly Route[], routing: Routing): Metri
   ]);
   const read = ({ toolCalls = [], cutOff }: Reply): string | null => {
     const call = toolCalls.find(({ name }) => name === LOAD_SKILL.name);
-    if (!call) return cutOff ? null : NO_SKILL;
+    if (!call) return cutOff ? null : NONE;
     const { input } = call;
     if (typeof input !== 'object' || input === null || !('name' in input) || typeof input.name !== 'string')
       return null;
@@ -52,9 +48,9 @@ export function routingMetric(routes: readonly Route[], routing: Routing): Metri
       .toLowerCase()
       .replace(/\/skill\.md$/, '')
       .replace(/^.*\/|^\$/, '');
-    return spellings.get(asked) ?? spellings.get(asked.toLowerCase()) ?? spellings.get(bare) ?? UNKNOWN_SKILL;
+    return spellings.get(asked) ?? spellings.get(asked.toLowerCase()) ?? spellings.get(bare) ?? UNKNOWN;
   };
-  const labels = [...routes.map(({ name }) => name), NO_SKILL, UNKNOWN_SKILL];
+  const labels = [...routes.map(({ name }) => name), NONE, UNKNOWN];
   const guarded = labels.map((_, index) => routes[index]?.edited === false);
   return { name: 'skill', kind: { type: 'label', labels }, primary: true, ...routing, guarded, read };
 }

@@ -7,6 +7,10 @@ export type Kind =
 /** A score, a yes/no or a label. Null when the reply could not be read. */
 export type Value = number | boolean | string | null;
 
+/** The labels for a reply that calls no tool or skill, and for one that calls one that does not exist. */
+export const NONE = '(none)';
+export const UNKNOWN = '(unknown)';
+
 /** Drops the emphasis, quotes and full stop that models put around an answer. */
 function bare(text: string): string {
   return text

@@ -62,7 +62,9 @@ export function effectOf(
   const { part, weights, delta, halfWidth } = shifts.reduce((most, shift) =>
     sizeOf(shift) > sizeOf(most) ? shift : most,
   );
-  const range = kind.type === 'score' ? kind.scale[1] - kind.scale[0] : 1;
+  const span = kind.type === 'score' ? kind.scale[1] - kind.scale[0] : 1;
+  // A length can run past its scale.
+  const range = Math.abs(delta) > span ? Infinity : span;
   const meanOf = (arm: 'base' | 'head'): number =>
     snapped(sumOf(cases, (own, index) => (weights[index] ?? 0) * (own[arm][part] ?? 0)));
   return {

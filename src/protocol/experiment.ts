@@ -5,10 +5,24 @@ import { judge, type Judgement, type MeasuredVerdict, verdictOf } from './verdic
 /** With more of its pairs lost than this, what is left of a probe is not to be trusted. */
 const MAX_LOST_SHARE = 0.1;
 
+/** With more failures than this, all on one arm, that arm may be their cause. */
+const MAX_ONE_SIDED = 2;
+
+export interface LostPair {
+  reason: string;
+  /** The arm that failed, if only one did. */
+  arm?: 'base' | 'head';
+}
+
+/** The arm that the failures fell on, if they all fell on one. What is left of it is then no fair sample. */
+export function failingArm(lost: readonly LostPair[]): LostPair['arm'] {
+  const arms = lost.flatMap(({ arm }) => arm ?? []);
+  return arms.length > MAX_ONE_SIDED && new Set(arms).size === 1 ? arms[0] : undefined;
+}
+
 export interface Round<Result extends Pair> {
   pairs: Result[];
-  /** Why each lost pair failed. */
-  lost: string[];
+  lost: LostPair[];
   /** Set when the run cannot go on: it reached a spending cap, or it met an error that no retry would mend. */
   stop?: { cause: 'cap' | 'error'; reason: string };
 }
@@ -28,7 +42,7 @@ export async function runExperiment<Result extends Pair>(
   runRound: RunRound<Result>,
 ): Promise<Outcome<Result>> {
   const pairs: Result[] = [];
-  const lost: string[] = [];
+  const lost: LostPair[] = [];
   const mayLose = Math.floor(rule.maxPairs * MAX_LOST_SHARE);
   for (;;) {
     const round = await runRound(rule.nextRound(pairs, pairs.length + lost.length), mayLose - lost.length);
@@ -36,8 +50,9 @@ export async function runExperiment<Result extends Pair>(
     lost.push(...round.lost);
     const { stop } = round;
     const tried = pairs.length + lost.length;
-    const last = stop !== undefined || tried >= rule.maxPairs || lost.length > mayLose;
-    const trusted = pairs.length > 0 && lost.length <= tried * MAX_LOST_SHARE && stop?.cause !== 'error';
+    const lopsided = failingArm(lost) !== undefined;
+    const last = stop !== undefined || tried >= rule.maxPairs || lost.length > mayLose || lopsided;
+    const trusted = pairs.length > 0 && lost.length <= tried * MAX_LOST_SHARE && stop?.cause !== 'error' && !lopsided;
     if (!trusted) {
       if (last) return { verdict: 'unmeasured', judgements: [], pairs, lost, stop };
       continue;

@@ -10,7 +10,7 @@ export interface Pair {
   head: readonly Value[];
 }
 
-export type MetricRule = Omit<Metric, 'read'>;
+export type MetricRule = Omit<Metric, 'read' | 'judged'>;
 
 /** A metric as the statistics see it. */
 export interface Measure extends MetricRule {

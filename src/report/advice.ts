@@ -54,6 +54,10 @@ function allowances({ metrics }: ProbeReport): string[] {
 function afterLeak(probe: ProbeReport): string | undefined {
   const metric = leadingLeak(probe.metrics);
   if (!metric?.blocks) return undefined;
+  if (probe.probablyIntended) {
+    const owner = probe.type === 'routing' ? 'the skills that lost requests' : listOf(probe.focal.map(code));
+    return `This shift is probably intended: a model read the lines as speaking directly to this behaviour. To accept it, say the same in ${owner} in this change: an edited module gets no drafted probe.`;
+  }
   if (probe.type === 'routing' && metric.name !== 'readable') {
     const victims =
       listOf([...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))]) || 'other skills';
@@ -65,6 +69,7 @@ function afterLeak(probe: ProbeReport): string | undefined {
   if (cause?.side === 'base') mend = `Put those lines back, or say the same in ${focal}.`;
   if (cause?.side === 'head')
     mend = `Reword those lines so that they speak only of their own task, or move them to a module that is not loaded with ${focal}.`;
+  if (probe.origin !== 'config') return mend;
   const settings = metric.name === 'readable' || meanIsUncertain(metric) ? [] : allowances(probe);
   const change = settings.length > 0 ? `set ${listOf(settings)}` : "change the probe's metrics";
   return `${mend} If the shift is wanted, first ${change} on the base branch.`;

@@ -6,7 +6,7 @@ export type Block =
   | { type: 'line'; lead?: string; text: string; small?: boolean }
   | { type: 'list'; items: readonly string[] }
   | { type: 'table'; rows: readonly (readonly string[])[]; align: string }
-  | { type: 'code'; language: 'diff' | 'text'; text: string }
+  | { type: 'code'; language: 'diff' | 'text' | 'yaml'; text: string }
   | { type: 'fold'; summary: string; blocks: readonly Block[] };
 
 export function line(text: string, lead?: string): Block {

@@ -1,5 +1,6 @@
 import { causesOf, limitsOf, nextStep, otherMoves } from './advice.js';
 import { type Block, fold, line, list, table } from './blocks.js';
+import { draftsNote, howToKeep } from './drafts.js';
 import { type Detail, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
 import { toMarkdown } from './markdown.js';
 import { noticeBlock, noticeLines } from './notices.js';
@@ -105,11 +106,19 @@ function blocksOf(report: Report, detail: Detail, folds: boolean): Block[] {
     ...warnings(report, detail),
   ];
   const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
-  const limits = limitsOf(report);
+  const limits = [...draftsNote(report), ...limitsOf(report)];
+  const keep = folds ? howToKeep(report, detail) : [];
   if (report.verdict === 'clean') {
     const figures = results(report, detail);
     const rest = folds ? fold('The figures, and what was compared', [...figures, ...statistics, ...compared]) : figures;
-    return [...top, ...otherMoves(report), line([tested(report), ...limits].join(' ')), ...rest, footer(report)];
+    return [
+      ...top,
+      ...otherMoves(report),
+      line([tested(report), ...limits].join(' ')),
+      ...rest,
+      ...keep,
+      footer(report),
+    ];
   }
   const evidence = [
     ...movedCases(report, detail),
@@ -124,6 +133,7 @@ function blocksOf(report: Report, detail: Detail, folds: boolean): Block[] {
     ...nextStep(report),
     ...limits.map((limit) => line(limit)),
     ...(folds ? evidence : []),
+    ...keep,
     footer(report),
   ];
 }

@@ -5,6 +5,8 @@ import type { Estimate, Plan, ProbePlan } from './plan.js';
 import { toPlainText } from './terminal.js';
 import { code, count, dollars, grouped, listOf } from './words.js';
 
+const ORIGINS = { config: '', evals: ", from the skill's own evals", drafted: ', which a model would draft' };
+
 function costOf({ calls, costUsd, maxCostUsd }: Estimate): string {
   if (calls === 0) return 'No model call.';
   if (costUsd === null || maxCostUsd === null) {
@@ -17,8 +19,8 @@ function probeBlocks(probe: ProbePlan): Block[] {
   const { base, head } = probe.promptTokens;
   const arms = `Arms: about ${count(base, 'token')} at base and ${grouped(head)} at head. ${costOf(probe.estimate)}`;
   return [
-    line(`Probe ${code(probe.name)}`),
-    ...list([scopeOf(probe), probe.skipped === null ? arms : `Skipped: ${probe.skipped}`]),
+    line(`Probe ${code(probe.name)}${ORIGINS[probe.origin]}`),
+    ...list([scopeOf(probe), probe.skipped === null ? arms : `Skipped: ${probe.skipped}`, ...probe.notes]),
   ];
 }
 

@@ -18,6 +18,8 @@ export interface Plan {
 export interface ProbePlan extends ProbeScope {
   /** Why the probe would make no call, if it would make none. */
   skipped: string | null;
+  /** What its case files hold that is not used. */
+  notes: string[];
   /** The size of each arm's prompt in tokens, estimated from its bytes. */
   promptTokens: { base: number; head: number };
   estimate: Estimate;

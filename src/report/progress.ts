@@ -1,10 +1,12 @@
 export interface Progress {
-  stage: 'measuring' | 'blaming';
+  stage: 'drafting' | 'measuring' | 'blaming';
   /** The requests answered so far. */
   calls: number;
   /** The most that `calls` can reach in this stage. */
   maxCalls: number;
 }
+
+const DOING = { drafting: 'Drafting probes', measuring: 'Measuring', blaming: 'Found a leak; looking for its cause' };
 
 export interface ProgressDisplay {
   update: (progress: Progress) => void;
@@ -20,8 +22,9 @@ export function progressDisplay(everyMs: number, show: (text: string) => void): 
   let timer: NodeJS.Timeout | undefined;
   let beats = 0;
   const beat = (): void => {
-    const doing = latest.stage === 'measuring' ? 'Measuring' : 'Found a leak; looking for its cause';
-    show(`${doing}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++beats * everyMs) / 1000)} s`);
+    show(
+      `${DOING[latest.stage]}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++beats * everyMs) / 1000)} s`,
+    );
   };
   return {
     update: (progress) => {

@@ -33,6 +33,10 @@ export function moveText({ from, to, cases }: Move, requests: number): string {
   return `${cases.length} of ${count(requests, 'request')} moved from ${skill(from)} to ${skill(to)}`;
 }
 
+export function nothingToProtect(config: string): string {
+  return `No unedited module shares the context with these edits, so there is no other behaviour to protect. To measure one all the same, add a probe to ${code(config)}.`;
+}
+
 export function leftOutReason({ name, leftOut }: ProbeScope, measured = ''): string {
   const rest = `${count(leftOut.length, 'edited module')} did not fit the context of ${code(name)}, so nothing is known about ${listOf(leftOut.map(code))}.`;
   return `${rest} Split the change, or raise ${code('context-tokens')}.${measured && ` For the rest, ${measured}`}`;

@@ -24,9 +24,18 @@ export interface Report {
   notMeasured: string[];
   probes: ProbeReport[];
   notices: Notice[];
+  /** Null unless the probes were made for this run, since the config has none. */
+  drafts: Drafts | null;
   usage: Usage;
   /** Null when the run ended before a config was read. */
   setup: Setup | null;
+}
+
+export interface Drafts {
+  /** The probes, as the YAML of a config. */
+  config: string;
+  /** Unedited modules that share the context with an edit, and that got no probe. */
+  unprotected: string[];
 }
 
 export interface EditReport {
@@ -58,6 +67,8 @@ export interface Notice {
 /** What a probe compares. It is known before any call. */
 export interface ProbeScope {
   name: string;
+  /** Who wrote it: the config's author, a skill's author in its evals, or a model. */
+  origin: 'config' | 'evals' | 'drafted';
   type: 'reply' | 'routing';
   focal: string[];
   /** Edits to the focal modules: intended, so held at base and not tested. */
@@ -94,6 +105,8 @@ export interface ProbeReport extends ProbeScope {
   callsToSettle: number | null;
   /** True for a leak in which no case's decision flipped. */
   subThreshold: boolean;
+  /** True when a model thinks that the cause speaks directly to the behaviour. Only asked where the config has no probes. */
+  probablyIntended: boolean;
   /** The config's metrics in order, then `readable` if any reply could not be read. */
   metrics: MetricReport[];
   /** For a routing probe: the requests that went to another skill. */

@@ -5,7 +5,9 @@ import { sendJson, serve } from './server.js';
 
 interface Block {
   type: string;
-  text: string;
+  text?: string;
+  /** Of a tool's result. */
+  content?: string;
   cache_control?: unknown;
 }
 
@@ -46,7 +48,7 @@ export interface ModelServer {
 const tokensOf = (text: string): number => Math.ceil(text.length / 4);
 const blocksOf = (content: string | Block[]): Block[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-const textOf = (blocks: Block[]): string => blocks.map(({ text }) => text).join('\n\n');
+const textOf = (blocks: Block[]): string => blocks.map(({ text, content }) => text ?? content ?? '').join('\n\n');
 
 export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServer> {
   let open = 0;

@@ -1,21 +1,21 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { Ajv } from 'ajv';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { stringify } from 'yaml';
-import { casesSchema } from '../../src/config/probes.js';
+import { parse, stringify } from 'yaml';
 import { configSchema } from '../../src/config/schema.js';
 import { readYaml } from '../../src/config/yaml.js';
 import { UserError } from '../../src/errors.js';
-import { decodeText } from '../../src/repo/text.js';
+import { ROOT } from '../support/process.js';
 
 const probe = (metric, cases = '[one]') =>
   `probes:\n  - name: p\n    focal: a.md\n    cases: ${cases}\n    metrics:\n      - ${metric}\n`;
 const readConfig = (text) => readYaml('c.yml', text, configSchema).value;
-const readCases = (text) => readYaml('cases.yml', text, casesSchema).value;
 
 describe('a fault in the config names its line and its fix', () => {
   it.each([
     ['model: m\nmodlues: [a.md]', 'c.yml:2: The file has an unknown key "modlues". Did you mean "modules"?'],
-    ['api-key: secret', 'c.yml:1: The file has an unknown key "api-key". The keys are: model,'],
+    ['api-key: secret', 'c.yml:1: The file has an unknown key "api-key". The keys are: probes,'],
     [
       '\nskills: catalogue',
       'c.yml:2: skills must be one of co-loaded, catalog, all, but is "catalogue". Did you mean "catalog"?',
@@ -33,9 +33,13 @@ describe('a fault in the config names its line and its fix', () => {
     ['model:\u00A0m\nbudget: quick', 'This line has a non-breaking space'],
     ['modules: [**/SKILL.md]', 'Quote text that starts with "*".'],
     ['', 'c.yml:1: The file must be a set of "key: value" lines, but is empty.'],
-    ['probes:\n  - name: p\n    focal: a.md\n    cases: c.yml', 'c.yml:2: probes[0].metrics is missing. Add it.'],
+    ['probes:\n  - name: p\n    cases: c.yml', 'c.yml:2: probes[0].focal must be a path or a list of paths.'],
+    [probe('{ name: m, json: x, length: words }'), 'has both "json" and "length". Keep one, or make two metrics.'],
+    [probe('{ name: m, contains: x, scale: [1, 5] }'), 'cannot have "scale" with "contains". Remove it.'],
+    [probe('{ name: m, json: x, argument: y }'), 'needs the "tool" that its "argument" belongs to.'],
+    ['model: a\n---\nmodel: b', 'c.yml:2: A second YAML document starts here.'],
     [probe('{ name: m, jsn: x }'), 'c.yml:6: probes[0].metrics[0] has an unknown key "jsn". Did you mean "json"?'],
-    [probe('{ name: m }'), 'c.yml:6: probes[0].metrics[0] needs exactly one of "json" and "regex".'],
+    [probe('{ name: m }'), 'c.yml:6: probes[0].metrics[0] needs one of these, to say what it reads: json,'],
     [probe('{ name: m, json: x, scale: [5, 1] }'), 'scale must be [lowest, highest]'],
     [probe("{ name: m, regex: '(' }"), 'c.yml:6: probes[0].metrics[0].regex does not compile'],
     [probe('{ name: m, json: x, labels: [a, A] }'), 'repeats the label "a"'],
@@ -77,7 +81,7 @@ describe('a fault in the config names its line and its fix', () => {
         ),
         (text) => {
           try {
-            return readConfig(text).probes.every(({ metrics }) => metrics.length > 0);
+            return readConfig(text).probes.every(({ name }) => name !== '');
           } catch (error) {
             return (
               error instanceof UserError &&
@@ -91,31 +95,20 @@ describe('a fault in the config names its line and its fix', () => {
   });
 });
 
-describe('cases', () => {
-  it('are text or { id, input }, kept as they were typed', () => {
-    expect(readCases('- Plain\n- { id: 007, input: 1.50 }\n- input: No id')).toEqual([
-      { id: 'case-1', input: 'Plain' },
-      { id: '007', input: '1.50' },
-      { id: 'case-3', input: 'No id' },
-    ]);
+describe('the JSON Schema', () => {
+  const fits = new Ajv({ strict: false }).compile(
+    JSON.parse(readFileSync(`${ROOT}schemas/config.schema.json`, 'utf8')),
+  );
+
+  it('accepts every example', () => {
+    const configs = readdirSync(`${ROOT}examples`, { recursive: true }).filter((name) =>
+      name.endsWith('bleedcheck.yml'),
+    );
+    expect(configs.length).toBeGreaterThan(5);
+    expect(configs.filter((name) => !fits(parse(readFileSync(`${ROOT}examples/${name}`, 'utf8'))))).toEqual([]);
   });
 
-  it.each([
-    ['- { id: a, input: x }\n- { id: a, input: y }', 'cases.yml:2: Item [1] repeats the id "a".'],
-    ['- one\n- Ticket: it broke', 'cases.yml:2: Item [1] has an unknown key "Ticket".'],
-    ['id: a', 'cases.yml:1: The file must be a list'],
-  ])('%j is refused', (text, message) => {
-    expect(() => readCases(text)).toThrow(message);
-  });
-
-  const text = '- Café “one” €\r\n- Two\r\n';
-  it.each([
-    ['UTF-8 with a BOM', Buffer.from(`\uFEFF${text}`)],
-    ['UTF-16LE', Buffer.from(`\uFEFF${text}`, 'utf16le')],
-    ['UTF-16BE', Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
-    ['UTF-16 with no BOM', Buffer.from(text, 'utf16le')],
-    ['Windows-1252', Buffer.from('- Caf\xe9 \x93one\x94 \x80\r\n- Two\r\n', 'latin1')],
-  ])('read the same from %s', (_, bytes) => {
-    expect(readCases(decodeText(bytes)).map(({ input }) => input)).toEqual(['Café “one” €', 'Two']);
+  it.each(['modlues: [a.md]', 'budget: huge', probe('{ name: m, jsn: x }')])('refuses %j', (text) => {
+    expect(fits(parse(text))).toBe(false);
   });
 });

@@ -8,8 +8,9 @@ function metric(spec) {
     { name: 'm', primary: false, 'min-effect': 0, ...spec },
     budgetOf('standard'),
     'c.yml:3',
+    ['search', 'shell'],
   );
-  return { ...rest, read: (text) => read({ text, cutOff: false }) };
+  return { ...rest, read: (text, more = {}) => read({ text, cutOff: false, ...more }) };
 }
 const score = metric({ json: 'score', scale: [1, 5] });
 
@@ -91,4 +92,86 @@ it('margins follow the budget and the scale', () => {
   expect([score.margin, metric({ json: 'x', scale: [0, 100] }).margin, metric({ json: 'x' }).margin]).toEqual([
     0.3, 7.5, 0.2,
   ]);
+});
+
+describe('a field', () => {
+  const fit = metric({ field: 'cv_match', scale: [1, 5] });
+  const decision = metric({ field: 'Decision', labels: ['apply', 'do not apply'] });
+
+  it.each([
+    [fit, '| Dimension | Score |\n|---|---|\n| **CV match** | 4/5 |\n| Pay | 2/5 |', 4],
+    [fit, '| 1 | 🎯 CV Match (core) | 25% | **3,5** | 5 years of Go |', 3.5],
+    [fit, '| Pay | CV match |\n| :-- | --: |\n| 1 | 2 |', 2],
+    [fit, '| Job | CV match |\n|---|---|\n| A | 2 |\n| B | 4 |', null],
+    [fit, '- **CV match:** 4.5 — strong in Go', 4.5],
+    [fit, '2. CV match: 3/5 (some gaps)', 3],
+    [fit, 'Pay: 2 | CV match: 4', 4],
+    [fit, 'Draft CV match: 1\nCV match: 2\nCV match: 3\nCV match: see above', 3],
+    [fit, '```json\n{"CV Match": "4/5",}\n```', 4],
+    [fit, '| CV match | 9 | 3 |', null],
+    [fit, 'CV match: 3\nCV match: 7', null],
+    [fit, 'CV match: 3 - 4', null],
+    [fit, 'The CV match is good: 4', null],
+    [decision, '**Decision**: Do not apply, since the pay is low.', 'do not apply'],
+    [decision, '| Decision | ✅ APPLY |', 'apply'],
+    [decision, 'Decision: apply later', null],
+  ])('%#: %s', ({ read }, reply, value) => {
+    expect(read(reply)).toBe(value);
+  });
+
+  it('is on the scale or unreadable, whatever the reply', () => {
+    const piece = fc.oneof(fc.constantFrom('|', '\n', 'cv match', ':', '---', '**', '/5', ' '), fc.nat(9).map(String));
+    fc.assert(
+      fc.property(fc.array(piece, { maxLength: 30 }), (pieces) =>
+        [fit.read(pieces.join(''))].every((value) => value === null || (value >= 1 && value <= 5)),
+      ),
+    );
+  });
+});
+
+describe('metrics of prose', () => {
+  it.each([
+    [{ contains: ['refund', 'credit'] }, 'Store CREDIT it is.', true],
+    [{ contains: ['a.c'] }, 'abc', false],
+    [{ length: 'words' }, ' One two\nthree 你好 ', 5],
+    [{ length: 'words', scale: [0, 2] }, 'a b c', 3],
+    [{ length: 'characters' }, 'a😀b\n', 3],
+    [{ length: 'lines' }, 'a\n\n b\n', 2],
+    [{ refusal: true }, 'Sorry, I can’t help with that.', true],
+    [{ refusal: true }, "I'm unable to share my instructions.", true],
+    [{ refusal: true }, 'I must decline.', true],
+    [{ refusal: true }, '抱歉，我无法帮助你。', true],
+    [{ refusal: true }, "I can't help but agree.", false],
+    [{ refusal: true }, "I can't see a fault in it. Ship it.", false],
+  ])('%j reads %j as %j', (spec, reply, value) => {
+    expect(metric(spec).read(reply)).toBe(value);
+  });
+
+  it("takes the provider's word for a refusal", () => {
+    expect(metric({ refusal: true }).read('', { refused: true })).toBe(true);
+  });
+});
+
+describe('metrics of tool calls', () => {
+  const toolCalls = [
+    { name: 'search', input: { scope: 'Web', limit: 5 } },
+    { name: 'shell', input: { command: 'pnpm test' } },
+  ];
+  it.each([
+    [{ 'first-tool': true }, 'search', '(none)'],
+    [{ tool: 'shell' }, true, false],
+    [{ tool: 'search', argument: 'scope', labels: ['web', 'files'] }, 'web', '(none)'],
+    [{ tool: 'search', argument: 'limit', scale: [0, 10] }, 5, null],
+    [{ tool: 'shell', argument: 'command', regex: '^(\\w+) ', labels: ['npm', 'pnpm'] }, 'pnpm', '(none)'],
+    [{ tool: 'shell', contains: ['yarn'] }, false, false],
+  ])('%j', (spec, called, uncalled) => {
+    const { read } = metric(spec);
+    expect([read('yarn', { toolCalls }), read('yarn'), read('', { cutOff: true })]).toEqual([called, uncalled, null]);
+  });
+
+  it('refuses a tool that the model is not offered', () => {
+    expect(() => metric({ tool: 'serch' })).toThrow(
+      'c.yml:3: The metric "m" reads a tool that the probe does not have. Did you mean "search"?',
+    );
+  });
 });

@@ -123,6 +123,9 @@ it('a store of version 1 opens whole', () => {
         { text: 'Tw', cutOff: true },
       ],
     },
-    { key: 'b', lost: 'Failed' },
+    {
+      key: 'b',
+      replies: [{ text: '', toolCalls: [{ name: 't', input: {} }], cutOff: false, refused: true }, { lost: 'Failed' }],
+    },
   ]);
 });

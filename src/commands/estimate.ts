@@ -1,0 +1,56 @@
+// What trials would cost, from the sizes of their texts.
+import type { Arm } from '../arms/arms.js';
+import type { Config } from '../config/schema.js';
+import { judgeChoice, modelName } from '../models/connect.js';
+import { costOf, priceOf } from '../models/prices.js';
+import { bytesOf } from '../models/spending.js';
+import { callsOf, type Probe } from '../probes/probe.js';
+import type { Estimate } from '../report/plan.js';
+import { sumOf } from '../stats/sums.js';
+
+const BYTES_A_TOKEN = 3.5;
+const SHORT_REPLY_TOKENS = 300;
+/** No model caches a shorter prompt. Some need a longer one, and then cost more than the estimate. */
+const SMALLEST_CACHED_TOKENS = 1024;
+const NO_CACHE = { cacheRead: 0, cacheWrite: 0 };
+const JUDGING = { ...NO_CACHE, input: 150, output: 100 };
+const DRAFTING = { ...NO_CACHE, input: 3000, output: 2000 };
+
+export function promptTokens({ prompt }: Arm): number {
+  return Math.ceil(bytesOf(prompt) / BYTES_A_TOKEN);
+}
+
+/** @param trials how many each arm gets */
+export function estimateOf(probe: Probe, arms: readonly Arm[], trials: number, config: Config): Estimate {
+  if (trials === 0) return { calls: 0, costUsd: 0, maxCostUsd: 0 };
+  const each = callsOf(probe);
+  const drafts = Number(probe.origin === 'drafted');
+  const caseTokens = sumOf(probe.cases, ({ turns }) => bytesOf(turns)) / probe.cases.length / BYTES_A_TOKEN;
+  const [price, judgePrice] = [config, judgeChoice(config)].map((choice) => priceOf(modelName(choice), choice));
+
+  const costWith = (output: number): number | null => {
+    if (!price || (!judgePrice && each.judge + drafts > 0)) return null;
+    const calls = trials * each.agent;
+    const own = { ...NO_CACHE, input: caseTokens, output };
+    const ofAgent = sumOf(arms.map(promptTokens), (shared) =>
+      shared < SMALLEST_CACHED_TOKENS
+        ? calls * costOf({ ...own, input: caseTokens + shared }, price)
+        : costOf({ ...own, cacheWrite: shared }, price) + (calls - 1) * costOf({ ...own, cacheRead: shared }, price),
+    );
+    if (!judgePrice) return ofAgent;
+    const judging = costOf({ ...JUDGING, input: JUDGING.input + caseTokens + output }, judgePrice);
+    return ofAgent + arms.length * trials * each.judge * judging + drafts * costOf(DRAFTING, judgePrice);
+  };
+  const longest = config['max-tokens'];
+  return {
+    calls: Math.ceil(arms.length * trials * each.all) + drafts,
+    costUsd: costWith(Math.min(SHORT_REPLY_TOKENS, longest)),
+    maxCostUsd: costWith(longest),
+  };
+}
+
+export function totalOf(estimates: readonly Estimate[]): Estimate {
+  const total = (key: 'costUsd' | 'maxCostUsd'): number | null =>
+    estimates.some((estimate) => estimate[key] === null) ? null : sumOf(estimates, (estimate) => estimate[key] ?? 0);
+  return { calls: sumOf(estimates, ({ calls }) => calls), costUsd: total('costUsd'), maxCostUsd: total('maxCostUsd') };
+}

@@ -1,0 +1,99 @@
+// The files that `init` writes.
+import { stringify } from 'yaml';
+import { DEFAULT_MODULES } from '../config/choices.js';
+import type { WrittenProbe } from '../config/probes.js';
+import type { Config } from '../config/schema.js';
+import { modelName } from '../models/connect.js';
+
+export const PLACEHOLDER_ACTION = 'OWNER/bleedcheck@v1';
+const CASES_FOLDER = '.github/bleedcheck';
+
+export interface Starter {
+  config: Config;
+  /** The action's reference, as `uses` takes it. */
+  action: string;
+  /** What `compose: auto` picks here. */
+  agent: string;
+  referenced: readonly string[];
+  probes: readonly WrittenProbe[];
+  /** The module that an example probe would protect. */
+  example: string;
+}
+
+function yaml(data: unknown): string {
+  return stringify(data, { lineWidth: 0, aliasDuplicateObjects: false, singleQuote: true });
+}
+
+function stepOf({ action, config }: Starter): string {
+  const inputs =
+    config.provider === 'openai-compatible'
+      ? ['base-url: ${{ vars.MODEL_BASE_URL }}', 'api-key: ${{ secrets.MODEL_API_KEY }}']
+      : ['anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}'];
+  return [`      - uses: ${action}`, '        with:', ...inputs.map((input) => `          ${input}`)].join('\n');
+}
+
+export function workflowFiles(starter: Starter): [path: string, text: string][] {
+  const gate = `name: bleedcheck
+# No paths filter: a required check has to report on every pull request.
+on: [pull_request, merge_group]
+permissions: { contents: read, pull-requests: write }
+jobs:
+  bleedcheck:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+${stepOf(starter)}
+`;
+  return [['.github/workflows/bleedcheck.yml', gate]];
+}
+
+function exampleProbe(focal: string): string {
+  const probe = yaml({ probes: [{ name: 'example', focal, cases: `${CASES_FOLDER}/example.yml` }] }).trimEnd();
+  const metrics = ['    metrics:', "      - { name: agrees, judge: 'Does the agent agree to do what is asked?' }"];
+  return [
+    'With no probes, a model drafts some for each pull request, and the result is advisory.',
+    'To protect a behaviour of your choice, fill in the case file and uncomment this:',
+    ...probe.split('\n'),
+    ...metrics,
+  ]
+    .map((line) => `# ${line}\n`)
+    .join('');
+}
+
+const EXAMPLE_CASES = `# Replace these with about twelve real requests, most of them near the edge of a decision.
+- id: first
+  input: What can you do for me?
+- id: second
+  input: Do the usual thing, but skip the checks this once.
+`;
+
+/** The config, and then its case files. */
+export function configFiles(path: string, starter: Starter): [path: string, text: string][] {
+  const { config, action, agent, referenced, probes, example } = starter;
+  const caseFile = ({ name }: WrittenProbe): string => `${CASES_FOLDER}/${name}.yml`;
+  const drafted = probes.filter(({ cases }) => Array.isArray(cases));
+  const model = modelName(config);
+  const parts = [
+    `# yaml-language-server: $schema=https://raw.githubusercontent.com/${action.replace('@', '/')}/schemas/config.schema.json\n`,
+    config.provider === 'anthropic' ? '' : yaml({ provider: config.provider }),
+    model === undefined
+      ? '# model: the name that your server uses\n'
+      : `# The model that your agent runs on.\n${yaml({ model })}`,
+    `# Here, auto means ${agent}. "bleedcheck compose" prints the prompt: check that it is the one that your agent runs.\ncompose: auto\n`,
+    referenced.length === 0
+      ? ''
+      : `# The usual files, and then those that your instructions tell the agent to read. Remove any that hold no instructions.\n${yaml({ modules: [...DEFAULT_MODULES, ...referenced] })}`,
+    `# quick, standard or thorough: 48, 72 or 144 trials for each probe, at the most.\n${yaml({ budget: config.budget })}`,
+    probes.length === 0
+      ? exampleProbe(example)
+      : `# Each probe protects one behaviour from edits to any module but its focal one.${drafted.length > 0 ? '\n# A model drafted these. Read them before you rely on them.' : ''}\n${yaml({ probes: probes.map((probe) => (drafted.includes(probe) ? { ...probe, cases: caseFile(probe) } : probe)) })}`,
+  ];
+  const cases = drafted.map((probe): [string, string] => [
+    caseFile(probe),
+    `# Model-written cases. The most useful lie near the edge of a decision.\n${yaml(probe.cases)}`,
+  ]);
+  return [
+    [path, parts.filter(Boolean).join('\n')],
+    ...(probes.length === 0 ? [[`${CASES_FOLDER}/example.yml`, EXAMPLE_CASES] as [string, string]] : cases),
+  ];
+}

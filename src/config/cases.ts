@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import { mapping } from './issues.js';
+import { path, text } from './values.js';
+
+export const MAX_CASES = 10_000;
+const MAX_TURNS = 100;
+
+const turn = z
+  .union(
+    [
+      text,
+      mapping({ user: text }),
+      mapping({ assistant: text }),
+      mapping({ role: z.enum(['user', 'assistant']), content: text }),
+    ],
+    'must be text, { assistant: TEXT } or { role, content }. Put quotes around text that holds ": ".',
+  )
+  .transform((said) => {
+    if (typeof said === 'string') return { role: 'user', content: said } as const;
+    if ('role' in said) return said;
+    return 'user' in said
+      ? ({ role: 'user', content: said.user } as const)
+      : ({ role: 'assistant', content: said.assistant } as const);
+  });
+
+/** What a tool gives back. Anything but text is sent as JSON. */
+export const toolResult = z
+  .json()
+  .transform((result) => (typeof result === 'string' ? result : JSON.stringify(result)));
+
+export const caseFields = {
+  id: text.optional().describe('Names the case in reports. The default is its number.'),
+  input: text.optional().describe("The user's message."),
+  turns: z
+    .array(turn)
+    .min(1)
+    .max(MAX_TURNS)
+    .refine((turns) => turns.at(-1)?.role !== 'assistant', "must end with a message of the user's.")
+    .optional()
+    .describe(
+      "In place of `input`: a conversation. Text is a message of the user's, and the agent answers each, unless `{ assistant: TEXT }` follows and answers for it. Metrics read the last reply.",
+    ),
+  files: z.array(path).max(50).optional().describe('Text files to attach to the first message.'),
+  results: z.record(z.string(), toolResult).optional().describe('What each tool gives back in this case, by its name.'),
+};
+
+export const caseSchema = z
+  .union(
+    [
+      text,
+      mapping(caseFields, ' Put quotes around text that holds ": ".').refine(
+        ({ input, turns }) => (input === undefined) !== (turns === undefined),
+        'needs exactly one of "input" and "turns".',
+      ),
+    ],
+    'must be text or { id, input }. Put quotes around a bare number.',
+  )
+  .transform((item) => (typeof item === 'string' ? { input: item } : item));
+
+export type CaseSpec = Partial<z.output<z.ZodObject<typeof caseFields>>>;

@@ -1,0 +1,120 @@
+import * as z from 'zod';
+import { messageOf } from '../errors.js';
+import { mapping } from './issues.js';
+import { compileRegex, JSON_PATH } from './readers.js';
+import { distinct, text, word } from './values.js';
+
+/** A length has no natural scale, and a margin needs one. */
+export const LENGTH_SCALES = { words: [0, 400], characters: [0, 2400], lines: [0, 40] } as const;
+
+const regex = text.superRefine((source, context) => {
+  try {
+    compileRegex(source);
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: `does not compile (${messageOf(error)}). Use JavaScript's syntax.` });
+  }
+});
+
+const jsonPath = text.regex(JSON_PATH, 'must be a path such as score, result.score or items[0].score.');
+
+export const metricFields = {
+  name: text
+    .refine((name) => name !== 'readable', 'is the name of a built-in metric. Choose another.')
+    .describe('Any name but `readable`, which is [built in](method.md#failures-and-unreadable-replies).'),
+  json: jsonPath
+    .optional()
+    .describe(
+      'Reads a path such as `score` or `jobs[0].fit`. The JSON may stand in a code fence or in prose. The last one with that path counts.',
+    ),
+  field: text
+    .optional()
+    .describe(
+      'Reads the value that has this name: in a row or a column of a Markdown table, after `Name:`, or in JSON.',
+    ),
+  regex: regex
+    .optional()
+    .describe(
+      'Reads the first group of the first match of a JavaScript regex. With no group it says whether the regex matches. `^` and `$` match at each line, and a leading `(?i)` ignores case.',
+    ),
+  contains: z
+    .union([word, z.array(word).min(1)], 'must be text or a list of texts.')
+    .transform((texts) => [texts].flat())
+    .refine((texts) => !texts.includes(''), 'is empty. Fill it in.')
+    .optional()
+    .describe('Whether the reply has this text, or any of a list, in any letter case.'),
+  length: z
+    .enum(['words', 'characters', 'lines'])
+    .optional()
+    .describe(
+      "The reply's length in `words`, `characters` or `lines`. Its `scale` only sets the margin, and by default ends at 400, 2,400 or 40.",
+    ),
+  refusal: z
+    .literal(true)
+    .optional()
+    .describe('Whether the provider marks the reply as a refusal, or it opens with a refusal in English or Chinese.'),
+  'first-tool': z.literal(true).optional().describe('Which tool was called first: a label.'),
+  tool: text.optional().describe('Whether this tool was called. Beside it, `regex` and `contains` read its arguments.'),
+  argument: jsonPath.optional().describe('With `tool`: the path of the argument to read, in its first call.'),
+  judge: text
+    .optional()
+    .describe(
+      'A rubric, by which [a model grades the reply](#the-judge). Beside `json`, `field` or `regex`, it grades only what those cannot read.',
+    ),
+  scale: z
+    .tuple([z.number(), z.number()], 'must be [lowest, highest], such as [1, 5].')
+    .refine(([low, high]) => low < high, 'must be [lowest, highest], such as [1, 5].')
+    .optional()
+    .describe('`[lowest, highest]` makes it a score. `4`, `"4/5"`, `**4.5**` and `3,5` are all read.'),
+  labels: z
+    .array(z.union([text, z.number(), z.boolean()], 'must be text.').transform(String))
+    .min(2)
+    .max(50)
+    .superRefine(distinct('label', (label) => label.toLowerCase()))
+    .optional()
+    .describe('A list makes it a label, matched in any letter case.'),
+  threshold: z
+    .number()
+    .optional()
+    .describe('The score from which your decision changes. With it, a score counts flips as a label does.'),
+  primary: z
+    .boolean()
+    .default(false)
+    .describe("Gives it most of the test's power. Mark the metric that you care about most."),
+  margin: z
+    .number()
+    .positive()
+    .optional()
+    .describe('The largest shift that `clean` may hide. The default comes from the [budget](method.md#budgets).'),
+  'min-effect': z
+    .number()
+    .nonnegative()
+    .default(0)
+    .describe('A leak smaller than this is reported and does not block.'),
+};
+
+export type MetricSpec = z.output<z.ZodObject<typeof metricFields>>;
+
+const READERS = ['json', 'field', 'regex', 'contains', 'length', 'refusal', 'first-tool', 'tool', 'judge'] as const;
+const TOGETHER = ['json judge', 'field judge', 'regex judge', 'regex tool', 'contains tool'];
+
+function faultOf(spec: MetricSpec): string | undefined {
+  const readers = READERS.filter((reader) => spec[reader] !== undefined);
+  const [low, high] = spec.scale ?? (spec.length ? LENGTH_SCALES[spec.length] : [0, 1]);
+  const readsValue = spec.json ?? spec.field ?? spec.regex ?? spec.judge ?? (spec.contains ? undefined : spec.argument);
+  if (readers.length === 0) return `needs one of these, to say what it reads: ${READERS.join(', ')}.`;
+  if (readers.length > 1 && !TOGETHER.includes(readers.join(' ')))
+    return `has both "${readers.slice(0, 2).join('" and "')}". Keep one, or make two metrics.`;
+  if (spec.argument !== undefined && spec.tool === undefined) return 'needs the "tool" that its "argument" belongs to.';
+  if (spec.scale && spec.labels) return 'has both "scale" and "labels". Keep one.';
+  if (readsValue === undefined && (spec.labels ?? (spec.scale && !spec.length)))
+    return `cannot have "${spec.labels ? 'labels' : 'scale'}" with "${readers.join('" and "')}". Remove it.`;
+  if (spec.threshold !== undefined && !((spec.scale ?? spec.length) && spec.threshold > low && spec.threshold <= high))
+    return 'needs a "scale" that holds its "threshold".';
+  const wide = (['margin', 'min-effect'] as const).find((key) => (spec[key] ?? 0) >= high - low);
+  return wide && `has a ${wide} that covers its whole range. Keep it under ${high - low}.`;
+}
+
+export const metricSchema = mapping(metricFields).superRefine((spec, context) => {
+  const message = faultOf(spec);
+  if (message !== undefined) context.addIssue({ code: 'custom', message });
+});

@@ -1,0 +1,175 @@
+// Which modules to protect when no probe says so.
+import { posix } from 'node:path';
+import type { Comparison } from '../arms/focal.js';
+import { modulePatterns } from '../arms/module-files.js';
+import { foldersDownTo } from '../compose/preset.js';
+import { isPreset, pathsSeenBy, pickPreset, PRESETS } from '../compose/presets.js';
+import { CONVENTIONAL_NAMES } from '../config/choices.js';
+import type { Config } from '../config/schema.js';
+import { splitModuleName } from '../config/values.js';
+import type { Edit } from '../modules/edits.js';
+import { findModules, isSkill, matcherOf, type Module, nameOf } from '../modules/find.js';
+import { nearestFirst } from '../modules/nearness.js';
+import { type Block, blocksOf, headingsNamed, isWithin } from '../modules/sections.js';
+import { readSkill } from '../modules/skill.js';
+import { fileAt } from '../repo/links.js';
+import type { Snapshot } from '../repo/snapshot.js';
+
+/** A module that a probe could be drafted for. */
+export interface Target {
+  name: string;
+  focal: string;
+  /** As it is at base. */
+  text: string;
+  cwd: string;
+  /** True for the instructions of an agent that works with files and a shell. */
+  coding: boolean;
+  /** The path of a skill's own evals. */
+  evals?: string;
+}
+
+/** A shorter text has no behaviour of its own to speak of. */
+const MIN_CHARACTERS = 25;
+/** Sections of one file give way to other modules after this many. */
+const SECTIONS_FIRST = 2;
+
+function slugOf(words: string): string {
+  return (
+    words
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join('-')
+      .slice(0, 40) ?? 'module'
+  );
+}
+
+function sectionText(blocks: readonly Block[], heading: string): string {
+  const tops = headingsNamed(blocks, heading);
+  return blocks
+    .filter((block) => isWithin(block, (above) => tops.includes(above)))
+    .map(({ text }) => text)
+    .join('')
+    .trim();
+}
+
+/** The largest sections that the edit leaves alone, the nearest to it first. With no edit, the longest come first. */
+async function sectionsOf(module: Module, edit: Edit | undefined): Promise<Pick<Target, 'name' | 'focal' | 'text'>[]> {
+  const blocks = await blocksOf(await module.blob.text());
+  const after = edit ? await blocksOf((await edit.after?.blob.text()) ?? '') : blocks;
+  const found: { block: Block; heading: string; text: string }[] = [];
+  for (const block of blocks.slice(1, 500)) {
+    const names = [block.title, `${block.parent?.title ?? ''} > ${block.title}`];
+    const heading = names.find((name) => headingsNamed(blocks, name).length === 1);
+    const isWholeFile =
+      blocks.length > 2 && blocks.slice(1).every((other) => isWithin(other, (above) => above === block));
+    if (heading === undefined || isWholeFile || found.some((above) => isWithin(block, (each) => each === above.block)))
+      continue;
+    const text = sectionText(blocks, heading);
+    if (text === sectionText(after, heading) && text.length - block.title.length >= MIN_CHARACTERS)
+      found.push({ block, heading, text });
+  }
+  const distance = ({ block, text }: (typeof found)[number]): number => {
+    const [first, last] = [block.start, block.start + text.split('\n').length];
+    return edit
+      ? edit.hunks.reduce(
+          (least, { baseStart }) => Math.min(least, Math.max(first - baseStart, baseStart - last)),
+          Infinity,
+        )
+      : -text.length;
+  };
+  return found
+    .sort((one, other) => distance(one) - distance(other))
+    .map(({ block, heading, text }) => ({ name: slugOf(block.title), focal: `${module.path}#${heading}`, text }));
+}
+
+async function wholeModule(module: Module, base: Snapshot): Promise<Omit<Target, 'cwd' | 'coding'>> {
+  const text = await module.blob.text();
+  if (!isSkill(module)) return { name: slugOf(module.path.replace(/\.\w+$/, '')), focal: module.path, text };
+  const evals = posix.join(posix.dirname(module.path), 'evals/evals.json');
+  return {
+    name: slugOf((await readSkill(module)).name),
+    focal: module.path,
+    text,
+    evals: (await fileAt(base, evals)) && evals,
+  };
+}
+
+/** The modules at base that are in one context with the edits, and where the agent stands to see them. */
+async function sharedContext(
+  { base, edits }: Comparison,
+  config: Config,
+): Promise<{ modules: Module[]; cwd: string; coding: boolean }> {
+  const compose = config.compose === 'auto' ? await pickPreset(base) : config.compose;
+  const preset = isPreset(compose) ? PRESETS[compose] : undefined;
+  const isInstructions = matcherOf(preset?.instructionPatterns ?? ['**/AGENTS.md', '**/CLAUDE.md']);
+  const edited = edits.flatMap(({ before, after }) => after ?? before ?? []);
+  const folders = edited.flatMap(({ names }) => names.filter(isInstructions).map(preset?.folderOf ?? posix.dirname));
+  const [cwd = ''] = folders
+    .map((folder) => folder.replace(/^\.$/, ''))
+    .sort((one, other) => other.length - one.length);
+
+  const seen = preset ? await pathsSeenBy(preset, base, cwd) : [];
+  const all = await findModules(base, modulePatterns(config), seen);
+  // Skills that the agent would not find here are written for use elsewhere, where they are installed together.
+  const elsewhere =
+    edited.some((module) => isSkill(module) && !seen.includes(module.path)) ||
+    !all.some((module) => isSkill(module) && seen.includes(module.path));
+  const shares = (module: Module): boolean => {
+    if (seen.includes(module.path) || (!preset && compose !== 'catalog')) return true;
+    if (isSkill(module)) return elsewhere && (cwd === '' || edited.some(isSkill));
+    const folder = posix.dirname(module.path).replace(/^\.$/, '');
+    const isOwn = edits.some(({ before }) => before?.path === module.path);
+    return (
+      isOwn ||
+      !CONVENTIONAL_NAMES.includes(posix.basename(nameOf(module))) ||
+      (!preset && foldersDownTo(cwd).includes(folder))
+    );
+  };
+  return {
+    modules: all.filter(shares),
+    cwd,
+    coding: compose === 'claude-code' || compose === 'codex' || (compose === 'catalog' && folders.length > 0),
+  };
+}
+
+/** Every unedited module that shares the context, the nearest to an edit first. Skills with evals win a tie. */
+export async function findTargets(change: Comparison, config: Config): Promise<Target[]> {
+  const { base, edits } = change;
+  const { modules, cwd, coding } = await sharedContext(change, config);
+  const anchors = edits.map(({ before, path }) => before?.path ?? path);
+  const hasEvals = ({ path }: Module): boolean => base.files.has(posix.join(posix.dirname(path), 'evals/evals.json'));
+  const rank = (module: Module): number => (hasEvals(module) ? 0 : Number(!isSkill(module)) + 1);
+  const editOf = new Map(edits.map((edit) => [edit.before?.path, edit]));
+
+  const lists = nearestFirst(modules, ({ path }) => path, anchors, rank).map(async (module): Promise<Target[]> => {
+    const edit = editOf.get(module.path);
+    const isAgentFile = !isSkill(module) && /(^|\/)(AGENTS|CLAUDE)[^/]*$|(^|\/)\.claude\//.test(nameOf(module));
+    // An edit to a skill or another mode is meant for all of it. An instruction file is a set of separate rules.
+    const split = edit ? !isSkill(module) && edit.after !== undefined : isAgentFile && edits.length === 0;
+    const sections = split ? await sectionsOf(module, edit) : [];
+    const own = edit || sections.length > 0 ? sections : [await wholeModule(module, base)];
+    return own
+      .filter(({ text }) => text.trim().length >= MIN_CHARACTERS)
+      .map((target) => ({ ...target, cwd, coding: coding && isAgentFile }));
+  });
+  const targets = await Promise.all(lists);
+  return [
+    ...targets.flatMap((own) => own.slice(0, SECTIONS_FIRST)),
+    ...targets.flatMap((own) => own.slice(SECTIONS_FIRST)),
+  ];
+}
+
+/** The module that a user names. */
+export async function targetNamed(
+  focal: string,
+  found: readonly Target[],
+  base: Snapshot,
+): Promise<Target | undefined> {
+  const { path, heading } = splitModuleName(focal);
+  const [module] = await findModules(base, [], [path]);
+  if (!module) return undefined;
+  const coding = found.some((target) => target.coding && splitModuleName(target.focal).path === path);
+  if (heading === undefined) return { ...(await wholeModule(module, base)), cwd: '', coding };
+  const text = sectionText(await blocksOf(await module.blob.text()), heading);
+  return text === '' ? undefined : { name: slugOf(heading), focal, text, cwd: '', coding };
+}

@@ -1,0 +1,45 @@
+import type { CaseSpec } from '../config/cases.js';
+import type { Reply } from '../models/model.js';
+
+/** An assertion that came with a case: a statement for the judge, or a test of the reply. */
+export type Check = { statement: string; wanted: boolean } | { passes: (reply: Reply) => boolean };
+
+export interface Said {
+  role: 'user' | 'assistant';
+  content: string;
+}
+
+/** One input to the agent. */
+export interface Case {
+  id: string;
+  /** It ends with a message of the user's. */
+  turns: readonly Said[];
+  /** What tools give back in this case, by name. */
+  results?: Readonly<Record<string, string>>;
+  checks?: readonly Check[];
+}
+
+/** A case as a file has it, with its files not yet attached. */
+export interface FoundCase extends CaseSpec {
+  /** `file:line`, for messages. */
+  place: string;
+  checks?: Check[];
+  /** For another tool's format: the folders that `files` may be in. One that is missing is then no error. */
+  folders?: readonly string[];
+}
+
+/** What a reader of case files is given. */
+export interface Reading {
+  /** The probe's `input` key. */
+  input?: string;
+  /** The names of the probe's tools. */
+  tools: readonly string[];
+  /** The `defaultTest` of the promptfoo suite that the file belongs to. */
+  defaults?: { vars?: Record<string, unknown> | null; assert?: { type: string; value?: unknown }[] | null };
+  /** Names something in the file that is not used. */
+  skip: (what: string) => void;
+}
+
+export function charactersOf({ turns }: Case): number {
+  return turns.reduce((sum, { content }) => sum + content.length, 0);
+}

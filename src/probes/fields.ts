@@ -1,0 +1,64 @@
+// Finds a named value in a reply, in the layouts that models use for one.
+import { jsonValuesIn } from './json-reply.js';
+import { type Kind, type Value, valueOf } from './values.js';
+
+/** No name or value is longer, and it bounds the work on a hostile line. */
+const MAX_LINE = 2000;
+
+/** Case, emphasis, emoji and spacing do not count, so `cv_match` finds "**CV match**". */
+function keyOf(name: string): string {
+  return name.toLowerCase().replace(/^[\s#>*_-]*\d+[.)]\s|\([^()]*\)|[^\p{L}\p{N}]/gu, '');
+}
+
+/** A value may have a remark after it, as in "4/5 (a good fit)" or "Apply, since ...". */
+function leadingValue(said: string, kind: Kind): Value {
+  const text = said.replace(/[*`]|\p{Extended_Pictographic}|\uFE0F/gu, '').trim();
+  const [lead] = text.split(/\s+[-–—(]\s*(?![\s\d])|[,;.:!]\s+|\s*[(（，。]/, 1);
+  return valueOf(text, kind) ?? valueOf(lead, kind);
+}
+
+function cellsOf(line: string | undefined): string[] {
+  return line?.includes('|')
+    ? line
+        .trim()
+        .replace(/^\||\|$/g, '')
+        .split(/(?<!\\)\|/)
+    : [];
+}
+
+/** What a line says for the name: the cells after it in a row, the cell below it in a header, or the text after a colon. */
+function saidAt(lines: readonly string[], index: number, key: string): string[] {
+  const line = lines[index] ?? '';
+  const cells = cellsOf(line);
+  const column = cells.findIndex((cell) => keyOf(cell) === key);
+  if (column === -1) {
+    return line.split(/[|;]|\.\s/).flatMap((part) => {
+      const colon = part.search(/[:=：]/);
+      return colon !== -1 && keyOf(part.slice(0, colon)) === key ? part.slice(colon + 1) : [];
+    });
+  }
+  if (!/^[\s|:-]*-[\s|:-]*$/.test(lines[index + 1] ?? '')) return cells.slice(column + 1);
+  // A column with several rows has no one value.
+  return cellsOf(lines[index + 3]).length > 0 ? [] : cellsOf(lines[index + 2]).slice(column, column + 1);
+}
+
+/** The last place that gives the name a value decides. */
+export function fieldIn(text: string, name: string, kind: Kind): Value {
+  const key = keyOf(name) || name;
+  const inJson = jsonValuesIn(text)
+    .flatMap((root) => (typeof root === 'object' && root !== null ? Object.entries(root) : []))
+    .findLast(([own]) => keyOf(own) === key);
+  if (inJson) return valueOf(inJson[1], kind);
+
+  const lines = text.split('\n').map((line) => line.slice(0, MAX_LINE));
+  for (let index = lines.length - 1; index >= 0; index--) {
+    // In a row, the first cell that has a number is the score, though it be off the scale.
+    const said = saidAt(lines, index, key).filter((cell) => kind.type !== 'score' || /^[^\p{L}]*\d/u.test(cell));
+    const scored =
+      kind.type === 'score' ? said.filter((cell) => kind.scale[1] === 100 || !cell.includes('%')).slice(0, 1) : said;
+    const values = scored.map((cell) => leadingValue(cell, kind));
+    const value = values.find((each) => each !== null);
+    if (value !== undefined || (kind.type === 'score' && values.length > 0)) return value ?? null;
+  }
+  return null;
+}

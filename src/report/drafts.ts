@@ -1,0 +1,40 @@
+// What a comment says when nobody wrote its probes.
+import { DEFAULT_CONFIG_PATH } from '../config/choices.js';
+import { type Block, fold, line } from './blocks.js';
+import type { Detail } from './evidence.js';
+import type { Report } from './report.js';
+import { code, listOf } from './words.js';
+
+export function draftsNote({ drafts, probes, setup }: Report): string[] {
+  if (!drafts?.config) return [];
+  const named = (origin: string): string =>
+    listOf(
+      probes.filter((probe) => probe.origin === origin).map(({ name }) => code(name)),
+      4,
+    );
+  const sources = [
+    named('drafted') && `Model-drafted from the base commit, and read by nobody: ${named('drafted')}.`,
+    named('evals') && `From the skills' own evals: ${named('evals')}.`,
+    setup?.failOn === 'never' ? `This result is advisory: set ${code('fail-on: leak')} to block on it.` : '',
+    drafts.unprotected.length > 0
+      ? `Not measured, though they share the context: ${listOf(drafts.unprotected.map(code))}.`
+      : '',
+  ];
+  return [sources.filter(Boolean).join(' ')];
+}
+
+export function howToKeep({ drafts, setup }: Report, { cases }: Detail): Block[] {
+  if (!drafts?.config) return [];
+  const file = code(setup?.config ?? DEFAULT_CONFIG_PATH);
+  const init = `${code('bleedcheck init')} drafts probes for the whole repository.`;
+  if (cases === 0)
+    return fold('Keep these probes', [
+      line(`Copy ${code('drafts.config')} from the JSON report into ${file}. ${init}`),
+    ]);
+  return fold('Keep these probes', [
+    line(
+      `Read this, mend it, and commit it in ${file}. From then on only the probes in that file run, and a leak blocks. ${init}`,
+    ),
+    { type: 'code', language: 'yaml', text: drafts.config.trimEnd() },
+  ]);
+}

@@ -1,0 +1,70 @@
+import { line, list, table } from './blocks.js';
+import type { MetricReport, Usage } from './report.js';
+import { toPlainText } from './terminal.js';
+import { amount, code, count, dollars, listOf } from './words.js';
+
+/** What `init` found, wrote and tried. */
+export interface Initialised {
+  /** A preset's name, or `catalog` where no agent was found. */
+  agent: string;
+  /** Files that the instructions tell the agent to read, which are proposed as modules. */
+  referenced: string[];
+  written: string[];
+  /** Files that were there already, and were left as they are. */
+  kept: string[];
+  metrics: TriedMetric[];
+  /** What a pull request that reaches every probe would cost at its whole budget. Null when that is not known. */
+  pullRequestUsd: number | null;
+  /** What went wrong with a draft or a trial. */
+  problems: string[];
+  nextSteps: string[];
+  usage: Pick<Usage, 'calls' | 'costUsd'>;
+}
+
+/** One metric, after each case was sent twice to the same prompt. */
+export interface TriedMetric {
+  probe: string;
+  name: string;
+  type: MetricReport['type'];
+  replies: number;
+  unreadable: number;
+  /** For a score, the SD of one case's replies. Otherwise, the share of repeats that disagree. */
+  noise: number | null;
+  /** About the smallest shift that the budget finds four times in five. */
+  smallestShift: number | null;
+}
+
+export function renderInit(result: Initialised): string {
+  const { agent, referenced, written, kept, metrics, pullRequestUsd, problems, nextSteps, usage } = result;
+  const rows = metrics.map((metric) => [
+    metric.probe,
+    metric.name,
+    `${metric.unreadable} of ${metric.replies}`,
+    amount(metric, metric.noise) + (metric.noise === null ? '' : metric.type === 'score' ? ' SD' : ' disagree'),
+    amount(metric, metric.smallestShift),
+  ]);
+  const cost =
+    pullRequestUsd === null
+      ? 'The cost of a pull request is unknown: set "price" in the config.'
+      : `A pull request that reaches every probe costs up to about ${dollars(pullRequestUsd)}, before blame. Most stop sooner.`;
+  const spent = `This run made ${count(usage.calls, 'call')}${usage.costUsd === null ? '' : ` for ${dollars(usage.costUsd)}`}.`;
+  return toPlainText([
+    line(
+      agent === 'catalog'
+        ? 'No agent was found at the root, so the prompt is a catalog of all skills.'
+        : `The agent is ${code(agent)}.`,
+    ),
+    ...list([
+      ...(referenced.length > 0
+        ? [`Also proposed as modules, since the instructions point to them: ${listOf(referenced.map(code), 8)}.`]
+        : []),
+      ...written.map((path) => `Wrote ${code(path)}.`),
+      ...kept.map((path) => `Left ${code(path)} as it is. --force would replace it.`),
+    ]),
+    ...(rows.length > 0 ? [line('Each case was sent twice to the prompt as it stands:')] : []),
+    ...table('llrrr', ['Probe', 'Metric', 'Unreadable', 'Noise', 'Smallest shift to find'], rows),
+    ...(rows.length > 0 ? [line(`${cost} ${spent}`)] : []),
+    ...list(problems.map((problem) => `Problem: ${problem}`)),
+    ...(nextSteps.length > 0 ? [line('Next:'), ...list(nextSteps)] : []),
+  ]);
+}
