@@ -165,5 +165,9 @@ it('the built library exports the operations and little else', async () => {
   const { stdout } = await runNode(['--input-type=module', '--eval', script], {
     cwd: changed(agentFiles(), LEAKY_EDIT).folder,
   });
-  expect(JSON.parse(stdout)).toEqual([['check', 'compose', 'demo', 'plan', 'renderComment'], 'AGENTS.md', true]);
+  expect(JSON.parse(stdout)).toEqual([
+    ['check', 'compose', 'demo', 'init', 'plan', 'renderComment'],
+    'AGENTS.md',
+    true,
+  ]);
 });

@@ -14,7 +14,10 @@ describe('requests', () => {
     await check({ model: 'claude-haiku-5-5' });
     const { system, messages, ...rest } = model.calls[0].body;
     expect(rest).toEqual({ model: 'claude-haiku-5-5', max_tokens: 30_000, output_config: { effort: 'low' } });
-    expect([system.length, messages]).toEqual([1, [{ role: 'user', content: expect.stringMatching(/^Job \d+$/) }]]);
+    expect([system.length, messages]).toEqual([
+      1,
+      [{ role: 'user', content: [{ type: 'text', text: expect.stringMatching(/^Job \d+$/) }] }],
+    ]);
   });
 
   it.each([1, 3, 8])('are at most %i at once', async (concurrency) => {

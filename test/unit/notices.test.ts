@@ -148,7 +148,7 @@ it('shows the skills that are shortened alike in one line', async () => {
   const base = { 'CLAUDE.md': 'x', ...skills('.claude/skills', numbered(15), text(500)) };
   const report = await (await gate(base, skills('.claude/skills', ['a'], text(500)), scorer)).check();
   expect(report.notices).toHaveLength(16);
-  expect(renderComment(report).match(/^- ⚠️ .*/gm)).toEqual([
+  expect(renderComment(report).match(/^- ⚠️ (?!Not measured).*/gm)).toEqual([
     expect.stringMatching(/and 13 more: Claude Code cuts its description to 491 characters/),
   ]);
 });

@@ -105,7 +105,7 @@ describe('a store in bad shape', () => {
 it('entries expire after 30 days, and their files go', () => {
   const folder = tempFolder();
   const shelfOn = (day) => new FolderStore(folder, () => Date.now() + day * DAY, expect.fail).shelf('experiment');
-  shelfOn(0).add({ key: 'a', lost: 'Failed' });
+  shelfOn(0).add({ key: 'a', replies: [{ lost: 'Failed' }] });
   const file = fileIn(folder);
   expect(shelfOn(29).get('a')).toBeDefined();
   expect([shelfOn(31).get('a'), existsSync(file)]).toEqual([undefined, false]);
