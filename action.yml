@@ -8,7 +8,7 @@ inputs:
   anthropic-api-key:
     description: The key for Claude. Pass it from a secret.
   github-token:
-    description: Fetches the base commit and posts the comment.
+    description: Reads the pull request and posts the comment.
     default: ${{ github.token }}
   config:
     description: The path of the config file, which is read from the base commit. The default is `.github/bleedcheck.yml`.
@@ -36,6 +36,10 @@ inputs:
     description: Whether a notice, such as a module pushed past a size cap, fails the job. The default is `false`.
   comment:
     description: 'When to start a comment on a pull request that edits a module: `always`, `on-finding` or `never`. The default is `always`.'
+  show-replies:
+    description: Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them. The default is `true`.
+  pull-request:
+    description: On `workflow_dispatch`, the number of the pull request to measure.
   comment-key:
     description: Gives this step a comment of its own, where one pull request has several bleedcheck steps.
   cache:

@@ -64,6 +64,10 @@ export interface Report {
 	/** Null for the work tree too. */
 	head: string | null;
 	edits: EditReport[];
+	/** Changes with any non-focal edit, and not with a rebase. Null when the run ended before they were known. */
+	digest: string | null;
+	/** Set when nothing was measured, since an earlier result for the same edits stands. */
+	ruling: Ruling | null;
 	/** Edited modules that are focal for no probe, and that no probe's prompt showed. */
 	notMeasured: string[];
 	probes: ProbeReport[];
@@ -73,6 +77,14 @@ export interface Report {
 	usage: Usage;
 	/** Null when the run ended before a config was read. */
 	setup: Setup | null;
+}
+interface Ruling {
+	kind: "accepted" | "measured";
+	by: string;
+	/** Why the shift is wanted. Null for a measurement. */
+	reason: string | null;
+	/** The head of the pull request that was measured. */
+	commit: string;
 }
 interface Drafts {
 	/** The probes, as the YAML of a config. */
@@ -133,6 +145,8 @@ interface ProbeScope {
 interface ProbeReport extends ProbeScope {
 	verdict: Verdict;
 	reason: string;
+	/** True for a leak that fails the job under `fail-on: leak`. */
+	blocks: boolean;
 	/** What else a reader should know about this result. */
 	notes: string[];
 	/** Null when the probe was not run. */
@@ -247,6 +261,11 @@ interface Setup {
 	failOn: FailOn;
 	failOnNotice: boolean;
 	comment: CommentMode;
+	showReplies: boolean;
+	/** True when the repository was seen to have a workflow that answers `/bleedcheck` comments. */
+	commands: boolean;
+	/** True when GitHub withheld the key, from a fork or from Dependabot. */
+	keyWithheld: boolean;
 	/** The command that repeats the check locally. */
 	repeat: string | null;
 }
@@ -330,7 +349,7 @@ interface Estimate {
 	/** With every reply as long as `max-tokens` allows. */
 	maxCostUsd: number | null;
 }
-/** The pull request's comment, in GitHub's Markdown. Where it would be too long, detail goes first. */
+/** The pull request's comment, in GitHub's Markdown. */
 export declare function renderComment(report: Report): string;
 interface Warnings {
 	/** The default is `process.emitWarning`. */
@@ -358,6 +377,7 @@ interface RunOptions extends Overrides, Warnings {
 	concurrency?: number;
 	failOn?: FailOn;
 	failOnNotice?: boolean;
+	showReplies?: boolean;
 	/** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
 	signal?: AbortSignal;
 	onProgress?: (progress: Progress) => void;

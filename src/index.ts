@@ -47,6 +47,7 @@ interface RunOptions extends Overrides, Warnings {
   concurrency?: number;
   failOn?: FailOn;
   failOnNotice?: boolean;
+  showReplies?: boolean;
   /** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
@@ -87,7 +88,17 @@ export interface DemoOptions extends RunOptions {
 const OPTIONS = Object.keys({
   ...{ cwd: 0, config: 0, base: 0, head: 0, cache: 0, cacheDir: 0, ref: 0, probe: 0, arm: 0, edit: 0, live: 0 },
   ...{ model: 0, provider: 0, budget: 0, apiKey: 0, baseUrl: 0, seed: 0, maxUsd: 0, maxCalls: 0, concurrency: 0 },
-  ...{ failOn: 0, failOnNotice: 0, signal: 0, onProgress: 0, onWarning: 0, force: 0, focal: 0, action: 0 },
+  ...{
+    failOn: 0,
+    failOnNotice: 0,
+    showReplies: 0,
+    signal: 0,
+    onProgress: 0,
+    onWarning: 0,
+    force: 0,
+    focal: 0,
+    action: 0,
+  },
 } satisfies Record<keyof (CheckOptions & ComposeOptions & DemoOptions & InitOptions), 0>);
 
 function localOf(options: Partial<CheckOptions>): Local {

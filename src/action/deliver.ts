@@ -1,10 +1,7 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as core from '@actions/core';
-import type { CommentMode } from '../config/choices.js';
 import { messageOf } from '../errors.js';
-import { statusOf } from '../github/client.js';
-import type { StickyComment } from '../github/comment.js';
 import { renderComment, renderForTerminal } from '../report/comment.js';
 import { noticeBlock } from '../report/notices.js';
 import type { Report } from '../report/report.js';
@@ -38,36 +35,11 @@ export async function deliver(report: Report, temp: string): Promise<void> {
 
   annotateFindings(report);
   if (report.blocked) fail([noticeBlock(report), report.reason].filter(Boolean).join(' '));
-  else if (report.verdict !== 'clean' && report.verdict !== 'skipped') warn(report.reason);
+  else if (report.ruling?.kind !== 'accepted' && report.verdict !== 'clean' && report.verdict !== 'skipped')
+    warn(report.reason);
   try {
     await core.summary.addRaw(renderComment(report), true).write();
   } catch (error) {
     warn(`The job summary could not be written (${messageOf(error)}).`);
-  }
-}
-
-function deservesComment({ verdict, edits, notices }: Report, mode: CommentMode): boolean {
-  if (verdict !== 'clean' && verdict !== 'skipped') return true;
-  if (notices.some(({ kind }) => kind !== 'config')) return true;
-  return edits.length > 0 && (mode === 'always' || notices.length > 0);
-}
-
-/** An earlier comment is always brought up to date. A comment that cannot be posted never changes the verdict. */
-export async function post(
-  report: Report,
-  mode: CommentMode,
-  comment: StickyComment,
-  readOnly: boolean,
-): Promise<void> {
-  try {
-    await comment.write(renderComment(report), deservesComment(report, mode));
-  } catch (error) {
-    const refused = [401, 403, 404].includes(Number(statusOf(error)));
-    const fix = readOnly
-      ? 'A pull request from a fork or from Dependabot gets a read-only token.'
-      : 'Give the job "pull-requests: write" under "permissions".';
-    warn(
-      `The comment could not be posted (${messageOf(error)}). The result is in the job summary.${refused ? ` ${fix}` : ''}`,
-    );
   }
 }

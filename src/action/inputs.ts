@@ -10,6 +10,8 @@ export interface Inputs {
   settings: Settings;
   githubToken: string;
   commentKey: string;
+  /** As it was typed. */
+  pullRequest: string | undefined;
   cache: boolean;
   access: (provider: Api) => Access;
 }
@@ -47,5 +49,5 @@ export function readInputs(env: Environment): Inputs {
       urlName: 'the input "base-url"',
     };
   };
-  return { settings, githubToken, commentKey, cache: cache === 'true', access };
+  return { settings, githubToken, commentKey, pullRequest: given('pull-request'), cache: cache === 'true', access };
 }

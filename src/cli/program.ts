@@ -17,6 +17,7 @@ const FLAGS = {
   concurrency: ['--concurrency <number>', 'the most requests at once (default: 8)'],
   failOn: ['--fail-on <verdict>', `what gives exit code 1: ${FAIL_ON.join(', ')}`],
   failOnNotice: ['--fail-on-notice', 'give exit code 1 for a notice too, such as a module past a size cap'],
+  showReplies: ['--show-replies <boolean>', 'false keeps replies out of what is printed (default: true)'],
   cacheDir: ['--cache-dir <folder>', 'the trial store (default: .git/bleedcheck)'],
   noCache: ['--no-cache', 'neither read nor write the trial store'],
   json: ['--json <file>', 'also write the result as JSON; "-" prints only the JSON'],

@@ -1,15 +1,17 @@
 import { isDrafting } from '../config/schema.js';
-import { present, UserError } from '../errors.js';
+import { UserError } from '../errors.js';
 import { MissingKeyError } from '../models/connect.js';
 import { editReport } from '../report/edits.js';
+import { failingNotices } from '../report/notices.js';
 import { conclusionOf, nothingToProtect } from '../report/reasons.js';
-import type { ProbeReport, Report } from '../report/report.js';
-import { configOf, markIntent, sketchProbes, writeProbes } from './drafts.js';
+import type { Report } from '../report/report.js';
+import { draftInto, markIntent, sketchProbes } from './drafts.js';
 import { pendingProbe } from './findings.js';
 import type { Job } from './job.js';
 import { NOTHING_SPENT, openLab } from './lab.js';
 import { measure } from './measure.js';
-import { armProbe, armProbes, notMeasured, readChange } from './prepare.js';
+import { armProbes, notMeasured, readChange } from './prepare.js';
+import { applyRuling, editsDigest } from './ruling.js';
 import { setupOf } from './setup.js';
 import { UntrustedError } from './trust.js';
 
@@ -18,7 +20,18 @@ type Conclusion = Pick<Report, 'verdict' | 'reason'>;
 /** A report of a run that has found nothing out yet. */
 export function blankReport(conclusion: Conclusion): Report {
   const nothing = { edits: [], notMeasured: [], probes: [], notices: [], usage: { ...NOTHING_SPENT, seconds: 0 } };
-  return { version: 1, ...conclusion, blocked: false, base: null, head: null, ...nothing, drafts: null, setup: null };
+  return {
+    version: 1,
+    ...conclusion,
+    blocked: false,
+    base: null,
+    head: null,
+    ...nothing,
+    digest: null,
+    ruling: null,
+    drafts: null,
+    setup: null,
+  };
 }
 
 /** snapshots -> edits -> arms -> trials -> findings. Each step goes into the report at once, so an error loses none. */
@@ -38,37 +51,28 @@ async function gate(job: Job, report: Report): Promise<Conclusion> {
   report.edits = edits.map(editReport);
   report.notices = change.notices;
   change.warnings.forEach(job.warn);
-  if (edits.length === 0) return { verdict: 'skipped', reason: 'No prompt module was edited.' };
 
-  const { sketches, unprotected } = isDrafting(config) ? await sketchProbes(change) : { sketches: [], unprotected: [] };
-  let probes = await armProbes(change, sketches);
+  const drafting = edits.length > 0 && isDrafting(config) ? await sketchProbes(change) : undefined;
+  const probes = edits.length > 0 ? await armProbes(change, drafting?.sketches) : [];
   report.notMeasured = notMeasured(edits, probes);
-  if (probes.length === 0) return { verdict: 'skipped', reason: nothingToProtect(rules.path) };
   report.probes = probes.map((armed) => pendingProbe(armed, config));
+  report.digest = await editsDigest(change, probes, report);
+  if (await applyRuling(job, report)) return { verdict: report.verdict, reason: report.reason };
+  if (edits.length === 0) return { verdict: 'skipped', reason: 'No prompt module was edited.' };
+  if (probes.length === 0) return { verdict: 'skipped', reason: nothingToProtect(rules.path) };
   if (probes.every(({ arms }) => arms.skip !== undefined)) return conclusionOf(report.probes);
 
   const lab = await openLab(job, change);
-  const record = (found: readonly ProbeReport[]): void => {
-    report.probes = report.probes.map((probe) => found.find(({ name }) => name === probe.name) ?? probe);
-  };
   try {
-    if (sketches.length > 0) {
-      lab.begin('drafting', sketches.length);
-      const drafts = await writeProbes(sketches, change, lab.consult);
-      report.drafts = { config: configOf(drafts), unprotected };
-      for (const [index, draft] of drafts.entries())
-        if ('failure' in draft) present(report.probes[index]).reason = draft.failure;
-      probes = await Promise.all(drafts.flatMap((draft) => ('probe' in draft ? armProbe(change, draft.probe) : [])));
-    }
-    record(
-      await measure(
-        probes.filter(({ arms }) => arms.skip === undefined),
-        config,
-        lab,
-        job.settings.seed,
-      ),
+    const ready = drafting ? await draftInto(report, drafting, change, lab) : probes;
+    const measured = await measure(
+      ready.filter(({ arms }) => arms.skip === undefined),
+      config,
+      lab,
+      job.settings.seed,
     );
-    await markIntent(report.probes, sketches, lab.consult);
+    report.probes = report.probes.map((probe) => measured.find(({ name }) => name === probe.name) ?? probe);
+    await markIntent(report.probes, drafting?.sketches ?? [], lab.consult);
   } finally {
     lab.close();
     Object.assign(report.usage, lab.spent());
@@ -77,20 +81,18 @@ async function gate(job: Job, report: Report): Promise<Conclusion> {
 }
 
 /** @param excused true when the run could not measure through nobody's fault */
-function isBlocked({ verdict, probes, setup, notices }: Report, job: Job, excused: boolean): boolean {
-  if (setup?.failOnNotice && notices.some(({ kind }) => kind !== 'config')) return true;
+function isBlocked(report: Report, job: Job, excused: boolean): boolean {
+  const { verdict, probes, setup, ruling } = report;
   const failOn = setup?.failOn ?? job.settings.overrides['fail-on'] ?? 'leak';
-  const verdicts = [verdict, ...probes.flatMap((probe) => [probe, ...probe.metrics]).map((each) => each.verdict)];
+  if (ruling?.kind === 'accepted') return false;
+  if (failingNotices(report).length > 0) return true;
   if (failOn === 'never') return false;
   if (excused) return failOn === 'inconclusive';
-  if (verdicts.includes('unmeasured') || probes.some(({ metrics }) => metrics.some(({ blocks }) => blocks)))
-    return true;
+  if (verdict === 'unmeasured' || probes.some((probe) => probe.blocks || probe.verdict === 'unmeasured')) return true;
   return failOn === 'inconclusive' && probes.some((probe) => probe.verdict === 'inconclusive');
 }
 
-const NO_SECRETS =
-  'GitHub gives no secrets to a pull request from a fork or from Dependabot, so there is no API key. ' +
-  'To measure it, someone with a key can run the command below.';
+const NO_SECRETS = 'GitHub gives no secrets to a pull request from a fork or from Dependabot, so there is no API key.';
 
 /** The gate. Whatever the user can mend comes back as an `unmeasured` report, and not as an error. */
 export async function check(job: Job): Promise<Report> {
@@ -103,6 +105,7 @@ export async function check(job: Job): Promise<Report> {
     if (!(error instanceof UserError)) throw error;
     const keyWithheld = error instanceof MissingKeyError && job.secretsWithheld === true;
     excused = keyWithheld || error instanceof UntrustedError;
+    if (report.setup) report.setup.keyWithheld = keyWithheld;
     report.reason = keyWithheld ? NO_SECRETS : error.message;
     for (const probe of report.probes) probe.reason ||= report.reason;
   }

@@ -33,6 +33,14 @@ export async function configNotices(
   edits: readonly Edit[],
   settings: Settings,
 ): Promise<Notice[]> {
+  if (rules.from === null && sources.privileged && sources.head.files.has(rules.path))
+    return [
+      {
+        path: rules.path,
+        kind: 'config',
+        message: 'Base has no config. On this event, the one in the change is not used.',
+      },
+    ];
   if (rules.from === null || rules.from === 'disk') return [];
   const named = rules.config.value.probes.flatMap((spec) =>
     [sources.base, sources.head].map((side) => filesOf(spec, side)),

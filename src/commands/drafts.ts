@@ -11,9 +11,10 @@ import { UserError } from '../errors.js';
 import { Halt } from '../models/caller.js';
 import type { Consult } from '../models/consultant.js';
 import { bareProbe, loadProbe, type Probe } from '../probes/probe.js';
-import type { ProbeReport } from '../report/report.js';
+import type { ProbeReport, Report } from '../report/report.js';
 import { code } from '../report/words.js';
-import type { Change } from './prepare.js';
+import type { Lab } from './lab.js';
+import { type ArmedProbe, armProbe, type Change } from './prepare.js';
 
 export const MAX_DRAFTED = 3;
 /** Composing a target's arms takes time, and one that the edits do not reach is as a rule followed by more. */
@@ -101,8 +102,14 @@ export function withOwnNames(targets: readonly Target[]): Target[] {
   });
 }
 
-/** Decides with no call what would be drafted. @returns also the modules that share the context and get no probe */
-export async function sketchProbes(change: Change): Promise<{ sketches: Sketch[]; unprotected: string[] }> {
+interface Sketches {
+  sketches: Sketch[];
+  /** The modules that share the context and get no probe. */
+  unprotected: string[];
+}
+
+/** Decides with no call what would be drafted. */
+export async function sketchProbes(change: Change): Promise<Sketches> {
   const targets = withOwnNames(await findTargets(change, change.config));
   const sketches: Sketch[] = [];
   let tried = 0;
@@ -136,10 +143,26 @@ export async function writeProbes(sketches: readonly Sketch[], change: Change, c
   return Promise.all(drafts);
 }
 
-/** The drafts as a config that gives the same probes. */
-export function configOf(drafts: readonly Drafted[]): string {
-  const probes = drafts.flatMap((draft) => ('written' in draft ? draft.written : []));
-  return probes.length === 0 ? '' : stringify({ probes }, { lineWidth: 0, aliasDuplicateObjects: false });
+/** Writes a check's probes. The report gets them as a config to keep, and the reason for any that failed. */
+export async function draftInto(
+  report: Report,
+  { sketches, unprotected }: Sketches,
+  change: Change,
+  lab: Lab,
+): Promise<ArmedProbe[]> {
+  lab.begin('drafting', sketches.length);
+  const drafts = await writeProbes(sketches, change, lab.consult);
+  for (const probe of report.probes) {
+    const draft = drafts.find(({ sketch }) => sketch.probe.name === probe.name);
+    if (draft && 'failure' in draft) probe.reason = draft.failure;
+  }
+  const done = drafts.filter((draft) => 'written' in draft);
+  const config = stringify(
+    { probes: done.map(({ written }) => written) },
+    { lineWidth: 0, aliasDuplicateObjects: false },
+  );
+  report.drafts = done.length === 0 ? null : { config, unprotected };
+  return Promise.all(done.map(({ probe }) => armProbe(change, probe)));
 }
 
 /** Marks the leaks whose lines speak of the behaviour that moved. It has no say in the verdict. */

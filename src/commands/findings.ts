@@ -24,6 +24,7 @@ export interface Run {
   seed: number;
   /** How many metrics the whole check measures. */
   comparisons: number;
+  showReplies: boolean;
 }
 
 function metricReport(
@@ -60,7 +61,13 @@ function trialsOf({ probe, outcome }: Run): Trial[] {
   );
 }
 
-function unreadableReason({ probe }: Run, metric: MetricReport, trials: readonly Trial[]): string {
+function sampleOf({ showReplies }: Run, trial: Trial | undefined): string {
+  if (!trial || !showReplies) return '';
+  return saidIn(trial) === '' ? ' One reply was empty.' : ` One reply was ${code(clipped(saidIn(trial), 200))}.`;
+}
+
+function unreadableReason(run: Run, metric: MetricReport, trials: readonly Trial[]): string {
+  const { probe } = run;
   const unread = trials.filter(({ values }) => values[metric.name] === null);
   const sample = present(unread[0]);
   const broken = `${code(LOAD_SKILL.name)} needs the skill's ${code('name')} as its argument. Use a model that can call tools.`;
@@ -69,8 +76,7 @@ function unreadableReason({ probe }: Run, metric: MetricReport, trials: readonly
   if (probe.metrics.some(({ name, judged }) => judged && name === metric.name))
     fix = `The judge gave no answer of the right kind. Make the rubric plainer, or name a stronger model under ${code('judge')}.`;
   else if (sample.cutOff) fix = 'It was cut off: raise max-tokens.';
-  const said = saidIn(sample) === '' ? 'One reply was empty.' : `One reply was ${code(clipped(saidIn(sample), 200))}.`;
-  return `${code(metric.name)} of ${code(probe.name)} could not be read in ${unread.length} of ${trials.length} replies. ${said} ${fix}`;
+  return `${code(metric.name)} of ${code(probe.name)} could not be read in ${unread.length} of ${trials.length} replies.${sampleOf(run, sample)} ${fix}`;
 }
 
 function failureReason({ probe, outcome: { stop, lost, pairs } }: Run): string {
@@ -87,10 +93,8 @@ function picksNothing({ probe, outcome: { verdict, pairs } }: Run): boolean {
   return probe.routing !== undefined && measured && !pairs.some(({ base }) => base.some(isPick));
 }
 
-function noPickReason({ probe }: Run, trials: readonly Trial[]): string {
-  const sample = clipped(trials.slice(0, 1).map(saidIn).join(''), 200);
-  const said = sample === '' ? '' : ` One reply was ${code(sample)}.`;
-  return `Under base, the model loaded no listed skill for any request of ${code(probe.name)}.${said} Check that the requests need a skill, and that the model and its server can call tools.`;
+function noPickReason(run: Run, trials: readonly Trial[]): string {
+  return `Under base, the model loaded no listed skill for any request of ${code(run.probe.name)}.${sampleOf(run, trials[0])} Check that the requests need a skill, and that the model and its server can call tools.`;
 }
 
 function verdictOf(run: Run): ProbeReport['verdict'] {
@@ -126,6 +130,7 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
   const findings = {
     ...run.scope,
     verdict: verdictOf(run),
+    blocks: verdict === 'leak' && metrics.some((metric) => metric.blocks || metric.verdict === 'unmeasured'),
     seed: run.seed,
     lostPairs: lost.length,
     callsToSettle: verdict === 'inconclusive' && !stop ? callsToSettle(judgements, pairs.length) : null,
@@ -158,6 +163,7 @@ export function pendingProbe(armed: ArmedProbe, config: Config): ProbeReport {
         : { verdict: 'skipped', reason: skip };
   }
   const nothing = {
+    blocks: false,
     seed: null,
     lostPairs: 0,
     callsToSettle: null,

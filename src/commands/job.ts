@@ -6,6 +6,7 @@ import type { TrialStore } from '../models/store.js';
 import type { Host } from '../repo/host.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import type { Progress } from '../report/progress.js';
+import type { ProbeReport, Report, Ruling } from '../report/report.js';
 
 /** The files that a command works on, and what it may do with them. */
 export interface Sources {
@@ -15,6 +16,16 @@ export interface Sources {
   disk?: () => Promise<Snapshot>;
   /** Where the config's own commands run. Undefined where head's code is not trusted. */
   host?: Host;
+  /** True where commands could be trusted, and only a checkout is missing. */
+  needsCheckout?: boolean;
+  /** True where the run has secrets though a stranger may have written head. Head's config is then never used. */
+  privileged?: boolean;
+}
+
+/** An earlier result for the same edits, which someone with write access has accepted or asked for. */
+export interface Recalled extends Pick<Report, 'verdict' | 'reason'> {
+  ruling: Ruling;
+  probes: Pick<ProbeReport, 'name' | 'verdict' | 'blocks'>[];
 }
 
 /** All that a check needs from outside. The action, the CLI and the library each supply their own. */
@@ -28,6 +39,8 @@ export interface Job {
   recording?: Model;
   /** True where GitHub withholds secrets, so that a missing key is nobody's fault. */
   secretsWithheld?: boolean;
+  /** Asked before any call, with the digest of the edits. */
+  recall?: (digest: string) => Promise<Recalled | undefined>;
   /** The command that repeats the check, given the one that would do so in a clone that has both commits. */
   repeat: (command: string, head: string | null) => string;
   now: () => number;

@@ -56,7 +56,14 @@ export async function measure(
     runs.map(async ({ armed, test, outcome }) => {
       const causes = await findCauses(armed, outcome.judgements, lab, test);
       return probeReport(
-        { probe: armed.probe, scope: scopeOf(armed, config), outcome, seed: test.seed, comparisons },
+        {
+          probe: armed.probe,
+          scope: scopeOf(armed, config),
+          outcome,
+          seed: test.seed,
+          comparisons,
+          showReplies: config['show-replies'],
+        },
         causes,
       );
     }),

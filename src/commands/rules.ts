@@ -38,11 +38,11 @@ export async function readConfig(source: Snapshot, settings: Settings): Promise<
 }
 
 /** Base comes first, so that a pull request cannot weaken its own gate. */
-export async function loadRules({ base, head, disk }: Sources, settings: Settings): Promise<Rules> {
+export async function loadRules({ base, head, disk, privileged }: Sources, settings: Settings): Promise<Rules> {
   const path = configPath(settings);
   const places = [
     ['base', () => base],
-    ['head', () => head],
+    ['head', () => (privileged ? undefined : head)],
     ['disk', disk],
   ] as const;
   for (const [from, open] of places) {

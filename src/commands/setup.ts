@@ -64,6 +64,9 @@ export function setupOf(change: Change, settings: Settings): Setup {
     failOn: failOnOf(config),
     failOnNotice: config['fail-on-notice'],
     comment: config.comment,
+    showReplies: config['show-replies'],
+    commands: false,
+    keyWithheld: false,
     repeat: checkCommand(change, settings),
   };
 }

@@ -44,7 +44,22 @@ jobs:
       - uses: actions/checkout@v7
 ${stepOf(starter)}
 `;
-  return [['.github/workflows/bleedcheck.yml', gate]];
+  const commands = `name: bleedcheck commands
+# Answers "/bleedcheck accept REASON" and "/bleedcheck run" from people with write access. It checks out nothing.
+on:
+  issue_comment: { types: [created] }
+permissions: { contents: read, pull-requests: write, actions: write }
+jobs:
+  command:
+    if: github.event.issue.pull_request && startsWith(github.event.comment.body, '/bleedcheck')
+    runs-on: ubuntu-latest
+    steps:
+${stepOf(starter)}
+`;
+  return [
+    ['.github/workflows/bleedcheck.yml', gate],
+    ['.github/workflows/bleedcheck-commands.yml', commands],
+  ];
 }
 
 function exampleProbe(focal: string): string {

@@ -7,13 +7,17 @@ import type { Rules } from './rules.js';
 export class UntrustedError extends UserError {}
 
 /** A command runs head's code with no sandbox. So the change may neither come from a stranger nor name the command. */
-export function contextOf({ config, from, path }: Rules, { head, host }: Sources): Context {
+export function contextOf({ config, from, path }: Rules, { head, host, needsCheckout }: Sources): Context {
   return {
     config: config.value,
     host: () => {
+      if (needsCheckout)
+        throw new UserError(
+          'The config names a command, which needs a checkout. Add a step with "uses: actions/checkout" before this one.',
+        );
       if (!host) {
         throw new UntrustedError(
-          'The config names a command, and bleedcheck runs no code for a pull request from a fork or from Dependabot. ' +
+          'The config names a command, and bleedcheck runs no code for a fork or Dependabot, nor on any event but pull_request. ' +
             'To measure it, read the change and then run the command below.',
         );
       }

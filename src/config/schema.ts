@@ -65,6 +65,12 @@ export const overridable = {
     .enum(COMMENT_MODES)
     .default('always')
     .describe('When to start a comment on a pull request that edits a module: `always`, `on-finding` or `never`.'),
+  'show-replies': z
+    .boolean()
+    .default(true)
+    .describe(
+      'Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them.',
+    ),
 };
 
 export const configFields = {

@@ -21,9 +21,11 @@ export type SettingName = keyof typeof own | keyof typeof overridable;
 
 const NUMERIC = new Set<string>(['seed', 'budget', 'max-usd', 'max-calls', 'concurrency']);
 
+const SWITCHES = new Set<string>(['fail-on-notice', 'show-replies']);
+
 /** Inputs and flags are always text. */
 function typed(name: SettingName, text: string): unknown {
-  if (name === 'fail-on-notice' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+  if (SWITCHES.has(name) && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
   return NUMERIC.has(name) && !Number.isNaN(Number(text)) ? Number(text) : text;
 }
 

@@ -1,7 +1,13 @@
 import { UserError } from '../errors.js';
 import type { Git } from '../repo/git.js';
 import type { Environment } from '../subprocess.js';
-import type { PullRequest } from './event.js';
+import { asking, isRefused, type Repository } from './client.js';
+import { type PullRequest, pullRequestOf } from './event.js';
+
+export interface Commits {
+  base: string;
+  head: string;
+}
 
 /**
  * Lets git fetch from the server whether or not the checkout kept its credentials. The first, empty value drops a
@@ -29,16 +35,13 @@ async function bring(git: Git, commit: string): Promise<void> {
  * The two commits that differ by the pull request alone: the test merge and its first parent, or else head and the
  * merge base. The event's base against its head would blame the pull request for what others have merged.
  */
-export async function commitsOf(
-  git: Git,
-  { baseSha, headSha, runSha }: PullRequest,
-): Promise<{ base: string; head: string }> {
-  if (runSha !== headSha) {
-    await bring(git, runSha);
-    const [first, second] = await git.parentsOf(runSha);
+export async function commitsOf(git: Git, { baseSha, headSha, mergeSha = headSha }: PullRequest): Promise<Commits> {
+  if (mergeSha !== headSha) {
+    await bring(git, mergeSha);
+    const [first, second] = await git.parentsOf(mergeSha);
     if (first !== undefined && second === headSha) {
       await bring(git, first);
-      return { base: first, head: runSha };
+      return { base: first, head: mergeSha };
     }
   }
   const known = (await git.isShallow()) ? undefined : await git.mergeBase(baseSha, headSha);
@@ -46,4 +49,32 @@ export async function commitsOf(
   const base = known ?? (await git.mergeBase(baseSha, headSha));
   if (base === undefined) throw new UserError('The pull request shares no history with its base branch. Rebase it.');
   return { base, head: headSha };
+}
+
+/** The same two commits, with no clone. */
+export async function commitsOverApi({ api, owner, repo }: Repository, pull: PullRequest): Promise<Commits> {
+  const { baseSha, baseRef = baseSha, headSha, mergeSha = headSha } = pull;
+  const find = async (): Promise<Commits> => {
+    const merge =
+      mergeSha === headSha
+        ? undefined
+        : await api.git.getCommit({ owner, repo, commit_sha: mergeSha }).catch((error: unknown) => {
+            if (!isRefused(error)) throw error;
+          });
+    const [first, second] = merge?.data.parents ?? [];
+    if (first && second?.sha === headSha) return { base: first.sha, head: mergeSha };
+    const { data } = await api.repos.compareCommitsWithBasehead({
+      owner,
+      repo,
+      basehead: `${baseRef}...${headSha}`,
+      per_page: 1,
+    });
+    return { base: data.merge_base_commit.sha, head: headSha };
+  };
+  return asking("find the pull request's commits", 'contents: read', find());
+}
+
+export async function fetchPullRequest({ api, owner, repo }: Repository, number: number): Promise<PullRequest> {
+  const request = api.pulls.get({ owner, repo, pull_number: number });
+  return pullRequestOf((await asking(`find pull request ${number}`, 'pull-requests: write', request)).data);
 }

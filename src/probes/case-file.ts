@@ -4,7 +4,7 @@ import { caseFields, caseSchema, MAX_CASES } from '../config/cases.js';
 import { checked, type Located, parseYaml } from '../config/yaml.js';
 import { UserError } from '../errors.js';
 import type { FoundCase, Reading } from './case.js';
-import { inputNames, inputRule, keyOf } from './case-input.js';
+import { inputNames, inputRule, keyOf, textOf } from './case-input.js';
 import { isPromptfooTest, promptfooCases, withSuite } from './promptfoo.js';
 import { skillEvalCases } from './skill-evals.js';
 
@@ -28,12 +28,8 @@ function ownFields(item: unknown, place: string, reading: Reading): unknown {
     if (!Object.hasOwn(caseFields, keyOf(name)) && !rule?.used.includes(keyOf(name)))
       reading.skip(`the field "${name}"`);
   }
-  const textOf = (key: string): string => {
-    const value = fields.get(key) ?? '';
-    return typeof value === 'string' ? value : JSON.stringify(value);
-  };
   const own = [...fields].filter(([key, value]) => Object.hasOwn(caseFields, key) && value !== null);
-  return { ...Object.fromEntries(own), ...(rule && { input: rule.inputOf(textOf) }) };
+  return { ...Object.fromEntries(own), ...(rule && { input: rule.inputOf((key) => textOf(fields.get(key))) }) };
 }
 
 function listedCase(
@@ -61,6 +57,7 @@ function casesInLines(path: string, text: string, reading: Reading): FoundCase[]
 }
 
 async function casesInDocument(path: string, text: string, reading: Reading, follow: Follow): Promise<FoundCase[]> {
+  if (/^\s*\/[/*]/.test(text)) throw new UserError(`${path}:1: JSON has no comments. Remove this one.`);
   const file = parseYaml(path, text);
   const { value } = file;
   if (value === null) return [];

@@ -9,6 +9,10 @@ export function keyOf(name: string): string {
   return name.trim().toLowerCase();
 }
 
+export function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : value === null || value === undefined ? '' : JSON.stringify(value);
+}
+
 /** The names that could hold the input. @param wanted the probe's `input` key */
 export function inputNames(wanted: string | undefined): string[] {
   if (wanted === undefined) return ['input', ...OTHER_NAMES];

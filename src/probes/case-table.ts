@@ -64,8 +64,11 @@ function headerOf(text: string, wanted: string | undefined): { delimiter: string
 }
 
 export function casesInTable(file: string, content: string, reading: Reading): FoundCase[] {
-  // Excel's own line of settings keeps its place, so that the lines are still counted right.
-  const text = content.replace(/\r\n?/g, '\n').replace(/^"?sep=.*/i, '');
+  // Excel's line of settings and a pasted code fence are blanked, so that the lines are still counted right.
+  const text = content
+    .replace(/\r\n?/g, '\n')
+    .replace(/^"?sep=.*/i, '')
+    .replace(/^```.*(\n[^]*\n)```\s*$/, '$1');
   const { delimiter, header } = headerOf(text, reading.input);
   if (!header) return [];
   const place = `${file}:${header.line}`;

@@ -3,12 +3,12 @@ import * as z from 'zod';
 import { compileRegex } from '../config/readers.js';
 import { checked, type Located } from '../config/yaml.js';
 import type { Check, FoundCase, Reading } from './case.js';
-import { inputRule, keyOf } from './case-input.js';
+import { inputRule, keyOf, textOf } from './case-input.js';
 import { jsonValuesIn } from './json-reply.js';
 import { matchInTime } from './regex.js';
 import { isRefusal } from './refusal.js';
 
-const assertion = z.looseObject({ type: z.string().default('$ref'), value: z.unknown().optional() });
+const assertion = z.looseObject({ type: z.string().toLowerCase().default('$ref'), value: z.unknown().optional() });
 const test = z.looseObject({
   vars: z.record(z.string(), z.unknown()).nullish(),
   assert: z.array(assertion).nullish(),
@@ -146,9 +146,7 @@ export function promptfooCases(
     const place = file.where(...within, index);
     const own = checked({ ...file, value: item }, test, [...within, index]);
     const vars = Object.entries({ ...defaults?.vars, ...own.vars });
-    const texts = new Map(
-      vars.map(([name, value]) => [keyOf(name), typeof value === 'string' ? value : JSON.stringify(value)]),
-    );
+    const texts = new Map(vars.map(([name, value]) => [keyOf(name), textOf(value)]));
     const { used, inputOf } = inputRule(
       { names: vars.map(([name]) => name), noun: 'variable', place, anyName: true },
       template,

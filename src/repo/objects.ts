@@ -1,10 +1,8 @@
 import { present, UserError } from '../errors.js';
 import type { Git } from './git.js';
-import { type Blob, lazyBlob, MAX_FILE_BYTES, type Snapshot, tooLarge } from './snapshot.js';
+import { type Blob, MAX_FILE_BYTES, type Snapshot, tooLarge } from './snapshot.js';
+import { TreeFiles } from './tree.js';
 
-const SYMLINK_MODE = '120000';
-const SUBMODULE_MODE = '160000';
-const EXECUTABLE_MODE = '100755';
 /** The most text that is read at once. */
 const MAX_TEXT_BYTES = 256 * 2 ** 20;
 
@@ -20,7 +18,7 @@ interface Batch {
 
 /** Reads files from git's object store. Reads that are asked for together share one git process. */
 export class GitObjects {
-  private readonly blobs = new Map<string, Blob>();
+  private readonly blobs = new TreeFiles((id, path, limited) => this.read(id, { path, limited }));
   private batch: Batch | undefined;
 
   constructor(readonly git: Git) {}
@@ -31,19 +29,12 @@ export class GitObjects {
 
   /** Turns the entries of `ls-tree` or `ls-files --stage` into blobs. */
   files(entries: readonly string[]): Map<string, Blob> {
-    const files = new Map<string, Blob>();
-    for (const entry of entries) {
-      const [, mode, id = '', path = ''] = /^(\d+) (?:blob |commit )?(\w+)[^\t]*\t(.*)$/s.exec(entry) ?? [];
-      if (mode === SUBMODULE_MODE) continue;
-      const [symlink, executable] = [mode === SYMLINK_MODE, mode === EXECUTABLE_MODE];
-      const key = `${mode ?? ''}:${id}`;
-      const blob =
-        this.blobs.get(key) ??
-        lazyBlob({ id: key, symlink, executable }, (limited) => this.read(id, { path, limited }));
-      this.blobs.set(key, blob);
-      files.set(path, blob);
-    }
-    return files;
+    return this.blobs.of(
+      entries.map((entry) => {
+        const [, mode = '', id = '', path = ''] = /^(\d+) (?:blob |commit )?(\w+)[^\t]*\t(.*)$/s.exec(entry) ?? [];
+        return { path, mode, id };
+      }),
+    );
   }
 
   private async read(id: string, wanted: Wanted): Promise<Buffer> {

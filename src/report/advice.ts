@@ -1,7 +1,7 @@
 // What a result means, and what to do about it.
 import { type Block, line, list } from './blocks.js';
 import { leadingLeak, meanIsUncertain, moveText } from './reasons.js';
-import type { Cause, ProbeReport, Report } from './report.js';
+import type { Cause, MetricReport, ProbeReport, Report } from './report.js';
 import { clipped, code, listOf } from './words.js';
 
 const MAX_CAUSES = 4;
@@ -51,43 +51,61 @@ function allowances({ metrics }: ProbeReport): string[] {
   });
 }
 
-function afterLeak(probe: ProbeReport): string | undefined {
+function howToMend(probe: ProbeReport, victims: string): string {
+  if (victims !== '') return `Narrow the edited text so that it does not claim the requests of ${victims}.`;
+  const focal = listOf(probe.focal.map(code)) || 'the other skills';
+  const [cause] = probe.causes.filter(({ lines }) => lines);
+  if (!cause) return 'Undo the edits one at a time, and run the command below after each.';
+  return cause.side === 'base'
+    ? `Put those lines back, or say the same in ${focal}.`
+    : `Reword those lines so that they speak only of their own task, or move them to a module that is not loaded with ${focal}.`;
+}
+
+/** Where no workflow answers commands. */
+function howToAllow(probe: ProbeReport, metric: MetricReport, victims: string): string {
+  if (victims !== '')
+    return `edit the description of ${victims} in this change too: what an edited skill loses does not block`;
+  if (probe.origin !== 'config')
+    return `say so in ${listOf(probe.focal.map(code))} in this change too: an edited module gets no drafted probe`;
+  const settings = metric.name === 'readable' || meanIsUncertain(metric) ? [] : allowances(probe);
+  return `first ${settings.length > 0 ? `set ${listOf(settings)}` : "change the probe's metrics"} on the base branch`;
+}
+
+const ACCEPT = `someone with write access can comment ${code('/bleedcheck accept REASON')}`;
+
+function afterLeak(probe: ProbeReport, commands: boolean): string | undefined {
   const metric = leadingLeak(probe.metrics);
   if (!metric?.blocks) return undefined;
-  if (probe.probablyIntended) {
-    const owner = probe.type === 'routing' ? 'the skills that lost requests' : listOf(probe.focal.map(code));
-    return `This shift is probably intended: a model read the lines as speaking directly to this behaviour. To accept it, say the same in ${owner} in this change: an edited module gets no drafted probe.`;
-  }
-  if (probe.type === 'routing' && metric.name !== 'readable') {
-    const victims =
-      listOf([...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))]) || 'other skills';
-    return `Narrow the edited text so that it does not claim the requests of ${victims}. If the move is wanted, edit the description of ${victims} in this change too: what an edited skill loses does not block.`;
-  }
-  const focal = listOf(probe.focal.map(code));
-  const [cause] = probe.causes.filter(({ lines }) => lines);
-  let mend = 'Undo the edits one at a time, and run the command below after each.';
-  if (cause?.side === 'base') mend = `Put those lines back, or say the same in ${focal}.`;
-  if (cause?.side === 'head')
-    mend = `Reword those lines so that they speak only of their own task, or move them to a module that is not loaded with ${focal}.`;
-  if (probe.origin !== 'config') return mend;
-  const settings = metric.name === 'readable' || meanIsUncertain(metric) ? [] : allowances(probe);
-  const change = settings.length > 0 ? `set ${listOf(settings)}` : "change the probe's metrics";
-  return `${mend} If the shift is wanted, first ${change} on the base branch.`;
+  const losers = [...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))];
+  const victims = probe.type === 'routing' && metric.name !== 'readable' ? listOf(losers) || 'other skills' : '';
+  const [mend, allow] = [howToMend(probe, victims), commands ? ACCEPT : howToAllow(probe, metric, victims)];
+  return probe.probablyIntended
+    ? `This shift is probably intended: a model read the lines as speaking directly to this behaviour. To accept it, ${allow}.`
+    : `${mend} If the shift is wanted, ${allow}.`;
 }
 
-function afterInconclusive({ trials, callsToSettle }: ProbeReport): string {
-  const budget = code(`budget: ${Math.min(5000, Math.max(24, trials.length + (callsToSettle ?? trials.length)))}`);
-  return `Set ${budget}, which is a new test on fresh pairs with the standard margins, or give the metric a wider ${code('margin')}.`;
+function afterInconclusive({ trials, callsToSettle, origin }: ProbeReport, commands: boolean): string | undefined {
+  if (callsToSettle === null) return undefined;
+  const budget = Math.min(5000, Math.max(24, trials.length + callsToSettle));
+  const how = commands
+    ? `Someone with write access can comment ${code(`/bleedcheck run ${budget}`)}`
+    : `Set ${code(`budget: ${budget}`)}`;
+  const margin = origin === 'config' ? ` Or give the metric a wider ${code('margin')}.` : '';
+  return `${how}, which is a new test on fresh pairs with the standard margins.${margin}`;
 }
 
-export function nextStep({ probes, verdict }: Report): Block[] {
+export function nextStep({ probes, verdict, setup, blocked }: Report): Block[] {
+  const commands = setup?.commands === true;
   const steps = probes
     .filter((probe) => probe.verdict === verdict)
-    .map((probe) => {
-      if (verdict === 'leak') return afterLeak(probe);
-      return verdict === 'inconclusive' && probe.callsToSettle !== null ? afterInconclusive(probe) : undefined;
-    });
-  const step = steps.find(Boolean);
+    .map((probe) => (verdict === 'leak' ? afterLeak(probe, commands) : afterInconclusive(probe, commands)));
+  const measure = commands
+    ? `someone with write access can comment ${code('/bleedcheck run')}`
+    : 'someone with a key can run the command below';
+  const step =
+    steps.find(Boolean) ??
+    (setup?.keyWithheld ? `To measure it, ${measure}.` : undefined) ??
+    (commands && blocked && verdict !== 'unmeasured' ? `If this is wanted, ${ACCEPT}.` : undefined);
   return step === undefined ? [] : [line(step, 'Next:')];
 }
 

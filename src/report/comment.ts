@@ -1,16 +1,17 @@
 import { causesOf, limitsOf, nextStep, otherMoves } from './advice.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import { draftsNote, howToKeep } from './drafts.js';
-import { type Detail, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
+import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
 import { toMarkdown } from './markdown.js';
 import { noticeBlock, noticeLines } from './notices.js';
 import { worstFirst } from './reasons.js';
 import type { MetricReport, Report, Verdict } from './report.js';
+import { rulingLine } from './rulings.js';
 import { toPlainText } from './terminal.js';
 import { amount, clipped, code, count, dollars, listOf, shift, signed } from './words.js';
 
-/** GitHub refuses a comment of over 65,536 characters. The rest is room for the marker. */
-const MAX_CHARACTERS = 60_000;
+/** GitHub refuses a comment of over 65,536 characters. The rest is room for an acceptance that is added later. */
+export const MAX_CHARACTERS = 60_000;
 
 const MAX_WARNINGS = 12;
 
@@ -100,7 +101,21 @@ function tested({ probes }: Report): string {
 }
 
 /** The answer first; the evidence, where it is wanted, in folds. */
-function blocksOf(report: Report, detail: Detail, folds: boolean): Block[] {
+function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
+  const detail = report.setup?.showReplies === false ? { ...most, replyCharacters: 0 } : most;
+  if (report.ruling) {
+    const earlier = [line(report.reason, LEADS[report.verdict]), ...warnings({ ...report, probes: [] }, detail)];
+    return [rulingLine(report.ruling), ...earlier, ...nextStep(report), footer(report)];
+  }
+  if (report.setup?.keyWithheld) {
+    const seen = [...warnings(report, detail), ...editsTable(report.edits, detail.rows)];
+    return [
+      line(`${report.reason} ${noticeBlock(report)}`.trim(), LEADS[report.verdict]),
+      ...seen,
+      ...nextStep(report),
+      footer(report),
+    ];
+  }
   const top = [
     line(`${report.reason} ${noticeBlock(report)}`.trim(), LEADS[report.verdict]),
     ...warnings(report, detail),
@@ -138,17 +153,22 @@ function blocksOf(report: Report, detail: Detail, folds: boolean): Block[] {
   ];
 }
 
-/** The pull request's comment, in GitHub's Markdown. Where it would be too long, detail goes first. */
-export function renderComment(report: Report): string {
+/** Where the comment would be too long, detail goes first. */
+export function commentWithin(report: Report, characters: number): string {
   for (const detail of [FULL, ...SHORTER]) {
     const comment = toMarkdown(blocksOf(report, detail, true));
-    if (comment.length <= MAX_CHARACTERS) return comment;
+    if (comment.length <= characters) return comment;
   }
   return toMarkdown(
     blocksOf(report, LEAST, false)
       .filter((block) => block.type !== 'code')
       .slice(0, 3),
   );
+}
+
+/** The pull request's comment, in GitHub's Markdown. */
+export function renderComment(report: Report): string {
+  return commentWithin(report, MAX_CHARACTERS);
 }
 
 export function renderForTerminal(report: Report): string {

@@ -6,7 +6,7 @@ import type { Report } from './report.js';
 import { code, listOf } from './words.js';
 
 export function draftsNote({ drafts, probes, setup }: Report): string[] {
-  if (!drafts?.config) return [];
+  if (!drafts) return [];
   const named = (origin: string): string =>
     listOf(
       probes.filter((probe) => probe.origin === origin).map(({ name }) => code(name)),
@@ -24,7 +24,7 @@ export function draftsNote({ drafts, probes, setup }: Report): string[] {
 }
 
 export function howToKeep({ drafts, setup }: Report, { cases }: Detail): Block[] {
-  if (!drafts?.config) return [];
+  if (!drafts) return [];
   const file = code(setup?.config ?? DEFAULT_CONFIG_PATH);
   const init = `${code('bleedcheck init')} drafts probes for the whole repository.`;
   if (cases === 0)

@@ -20,10 +20,12 @@ export function noticeLines(notices: readonly Notice[]): string[] {
   return [...paths].map(([message, own]) => `${own.length > 1 ? 'Each of ' : ''}${listOf(own.map(code))}: ${message}`);
 }
 
+export function failingNotices({ notices, setup }: Pick<Report, 'notices' | 'setup'>): Notice[] {
+  return setup?.failOnNotice ? notices.filter(({ kind }) => kind !== 'config') : [];
+}
+
 /** Says so when notices fail the job, since the verdict alone would not explain it. */
-export function noticeBlock({ notices, setup }: Pick<Report, 'notices' | 'setup'>): string {
-  const failing = notices.filter(({ kind }) => kind !== 'config').length;
-  return setup?.failOnNotice && failing > 0
-    ? `This fails with ${count(failing, 'notice')}, since ${code('fail-on-notice')} is set.`
-    : '';
+export function noticeBlock(report: Pick<Report, 'notices' | 'setup'>): string {
+  const failing = failingNotices(report).length;
+  return failing > 0 ? `This fails with ${count(failing, 'notice')}, since ${code('fail-on-notice')} is set.` : '';
 }

@@ -20,6 +20,10 @@ export interface Report {
   /** Null for the work tree too. */
   head: string | null;
   edits: EditReport[];
+  /** Changes with any non-focal edit, and not with a rebase. Null when the run ended before they were known. */
+  digest: string | null;
+  /** Set when nothing was measured, since an earlier result for the same edits stands. */
+  ruling: Ruling | null;
   /** Edited modules that are focal for no probe, and that no probe's prompt showed. */
   notMeasured: string[];
   probes: ProbeReport[];
@@ -29,6 +33,16 @@ export interface Report {
   usage: Usage;
   /** Null when the run ended before a config was read. */
   setup: Setup | null;
+}
+
+/** A `/bleedcheck` comment from someone with write access. */
+export interface Ruling {
+  kind: 'accepted' | 'measured';
+  by: string;
+  /** Why the shift is wanted. Null for a measurement. */
+  reason: string | null;
+  /** The head of the pull request that was measured. */
+  commit: string;
 }
 
 export interface Drafts {
@@ -95,6 +109,8 @@ export interface ProbeScope {
 export interface ProbeReport extends ProbeScope {
   verdict: Verdict;
   reason: string;
+  /** True for a leak that fails the job under `fail-on: leak`. */
+  blocks: boolean;
   /** What else a reader should know about this result. */
   notes: string[];
   /** Null when the probe was not run. */
@@ -208,6 +224,11 @@ export interface Setup {
   failOn: FailOn;
   failOnNotice: boolean;
   comment: CommentMode;
+  showReplies: boolean;
+  /** True when the repository was seen to have a workflow that answers `/bleedcheck` comments. */
+  commands: boolean;
+  /** True when GitHub withheld the key, from a fork or from Dependabot. */
+  keyWithheld: boolean;
   /** The command that repeats the check locally. */
   repeat: string | null;
 }

@@ -14,7 +14,6 @@ import {
   scorer,
   skill,
 } from '../support/agent.js';
-import { tempFolder } from '../support/cleanup.js';
 import { DUMMY_KEY, ROOT } from '../support/process.js';
 
 const open = (change, base = agentFiles(), agent = scorer) => PullRequest.open(base, change, agent);
@@ -45,7 +44,7 @@ describe('the verdict', () => {
 
     expect(pull.github.comments).toHaveLength(1);
     const { body } = pull.github.comments[0];
-    expect(body.split('\n')[1]).toBe(
+    expect(body.split('\n')[3]).toBe(
       '**❌ Leak.** Editing `AGENTS.md` changed how `job-fit` behaves: `score` went from 2.50 to 3.50.',
     );
     expect(body).toContain(`\`\`\`diff\n+${LEAKY_LINE}\n\`\`\``);
@@ -59,10 +58,10 @@ describe('the verdict', () => {
 
     expect([code, report.verdict]).toEqual([0, 'clean']);
     expect(fitsSchema(report)).toBe(true);
-    const [, ...lines] = pull.github.comments[0].body
+    const lines = pull.github.comments[0].body
       .replace(/<details>.*<\/details>/s, '')
       .split('\n')
-      .filter(Boolean);
+      .filter((line) => line !== '' && !line.startsWith('<!--'));
     expect(lines).toHaveLength(3);
     expect(lines[0]).toContain('no shift above 0.3 in `score`');
     expect(lines[0]).toContain('smaller ones can be missed');
@@ -102,12 +101,6 @@ describe('what costs nothing', () => {
 
     expect([code, report.verdict, pull.model.calls]).toEqual([0, 'skipped', []]);
     expect(pull.github.comments[0].body).toContain('those edits are intended');
-  });
-
-  it('skips the merge queue', async () => {
-    const pull = await open(LEAKY_EDIT);
-    const { code, outputs } = await pull.run({ env: { GITHUB_EVENT_NAME: 'merge_group' } });
-    expect([code, outputs.verdict, pull.model.calls]).toEqual([0, 'skipped', []]);
   });
 });
 
@@ -201,6 +194,40 @@ describe('the comment', () => {
     expect(pull.github.comments).toHaveLength(count);
   });
 
+  it.each([
+    ['a later push', (pull) => pull.push(HARMLESS_EDIT)],
+    ['a re-run', () => undefined],
+  ])('is not overwritten by a slow run after %s', async (_, meanwhile) => {
+    const pull = await open(LEAKY_EDIT);
+    let newer;
+    pull.model.agent = async (call) => {
+      if (call.body.model === 'slow') {
+        newer ??= Promise.resolve(meanwhile(pull)).then(() => pull.run());
+        await newer;
+      }
+      return scorer(call);
+    };
+    const slow = await pull.run({ inputs: { model: 'slow' } });
+
+    expect([slow.code, slow.summary]).toEqual([1, expect.stringContaining('`slow`')]);
+    expect(pull.github.comments.map(({ body }) => body.includes('`slow`'))).toEqual([false]);
+  });
+
+  it('quotes no reply under show-replies: false', async () => {
+    const agent = (call) => `PRIVATE ${call.prompt.includes('British') ? '' : scorer(call)}`;
+    const metrics = [
+      { name: 'score', json: 'score', scale: [1, 5] },
+      { name: 'never', json: 'x' },
+    ];
+    for (const change of [LEAKY_EDIT, HARMLESS_EDIT]) {
+      const pull = await open(change, agentFiles({}, { metrics }), agent);
+      expect((await pull.run()).summary).toContain('PRIVATE');
+      const { summary, stdout, report } = await pull.run({ inputs: { 'show-replies': 'false' } });
+      expect(summary + stdout + pull.github.comments[0].body).not.toContain('PRIVATE');
+      expect(report.probes[0].trials[0].reply).toContain('PRIVATE');
+    }
+  });
+
   it('keeps the verdict when it cannot be posted, and names the permission', async () => {
     const pull = await open(HARMLESS_EDIT);
     pull.github.readOnly = true;
@@ -220,7 +247,6 @@ describe('bad input', () => {
     [{ inputs: { 'comment-key': '-->' } }, 'The input "comment-key"'],
     [{ inputs: { config: 'missing.yml' } }, 'The config file "missing.yml" does not exist'],
     [{ inputs: { 'anthropic-api-key': '' } }, 'Set the input "anthropic-api-key"'],
-    [{ env: { GITHUB_EVENT_NAME: 'push' } }, 'does not run on the "push" event'],
   ])('fails with the fix and no stack trace for %j', async (options, message) => {
     const pull = await open(LEAKY_EDIT);
     const { code, report, stdout, stderr } = await pull.run(options);
@@ -228,20 +254,6 @@ describe('bad input', () => {
     expect([code, report.verdict, pull.model.calls]).toEqual([1, 'unmeasured', []]);
     expect(report.reason).toContain(message);
     expect(stdout + stderr).not.toMatch(/^\s+at /m);
-  });
-
-  it('asks for a checkout when there is none', async () => {
-    const { report } = await (await open(LEAKY_EDIT)).run({ env: { GITHUB_WORKSPACE: tempFolder() } });
-    expect(report.reason).toContain('actions/checkout');
-  });
-
-  it('only warns on a fork with no key, unless fail-on is inconclusive', async () => {
-    const pull = await open(LEAKY_EDIT);
-    const inputs = { 'anthropic-api-key': '' };
-    const { code, report, summary } = await pull.run({ fork: true, inputs });
-    expect([code, report.verdict]).toEqual([0, 'unmeasured']);
-    expect(summary).toContain('AGENTS.md');
-    expect((await pull.run({ fork: true, inputs: { ...inputs, 'fail-on': 'inconclusive' } })).code).toBe(1);
   });
 
   it('shows a refused key nowhere, though the server repeats it', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import type { Report } from '../../src/report/report.js';
 import { tempFolder } from './cleanup.js';
+import { merged, type Payload, payloadOf } from './events.js';
 import { type GitHubServer, githubServer } from './github-server.js';
 import { type Agent, type ModelServer, modelServer } from './model-server.js';
 import { DUMMY_KEY, type Exit, type ProcessOptions, ROOT, runNode } from './process.js';
@@ -25,12 +26,18 @@ export interface RunOptions extends Omit<ProcessOptions, 'cwd'> {
   inputs?: Record<string, string>;
   /** Fields to set on the event's pull request. */
   pull?: object;
+  /** As GitHub runs a fork's job: with no key and a read-only token. */
   fork?: boolean;
+  event?: [name: string, payload: Payload];
 }
 
 export class PullRequest {
   /** As in GitHub's events, this stays where main was when the pull request was opened. */
   private readonly baseSha: string;
+
+  /** The test merge that GitHub last made. */
+  private mergeSha: string | null = null;
+  fromFork = false;
 
   private constructor(
     readonly origin: Repository,
@@ -38,10 +45,12 @@ export class PullRequest {
     readonly github: GitHubServer,
   ) {
     this.baseSha = origin.git('rev-parse', 'main');
+    github.pull = () => this.describe();
   }
 
   static async open(base: Files, change: Files, agent: Agent): Promise<PullRequest> {
-    const pull = new PullRequest(new Repository(base), await modelServer(agent), await githubServer());
+    const origin = new Repository(base);
+    const pull = new PullRequest(origin, await modelServer(agent), await githubServer(origin));
     pull.push(change);
     return pull;
   }
@@ -50,21 +59,55 @@ export class PullRequest {
     this.origin.commitOn('feature', change);
   }
 
+  describe(changes: object = {}): object {
+    const side = (sha: string, ref: string, name: string): object => ({
+      sha,
+      ref,
+      repo: { full_name: name, default_branch: 'main' },
+    });
+    const own = {
+      number: 7,
+      merge_commit_sha: this.mergeSha,
+      base: side(this.baseSha, 'main', 'acme/agent'),
+      head: side(this.origin.git('rev-parse', 'feature'), 'feature', this.fromFork ? 'fork/agent' : 'acme/agent'),
+    };
+    return merged(merged(payloadOf('pull_request').pull_request as object, own), changes);
+  }
+
+  /** Posts a comment. The function that it gives runs the workflow that answers it, with no checkout. */
+  comment(body: string, login = 'maintainer'): (options?: RunOptions) => Promise<ActionResult> {
+    const { comments, runs } = this.github;
+    const comment = { id: 1000 + comments.length, body, user: { login }, created_at: this.github.now() };
+    comments.push(comment);
+    const jobs = [{ id: 50, name: 'bleedcheck' }];
+    runs[0] ??= {
+      id: 5,
+      workflow_id: 1,
+      event: 'pull_request',
+      path: 'ci.yml',
+      status: 'completed',
+      head_sha: '',
+      jobs,
+    };
+    const payload = payloadOf('issue_comment', { issue: { number: 7, pull_request: { url: '' } }, comment });
+    return (options) => {
+      for (const run of runs) run.head_sha = this.origin.git('rev-parse', 'feature');
+      return this.run({ event: ['issue_comment', payload], env: { GITHUB_WORKSPACE: tempFolder() }, ...options });
+    };
+  }
+
   /** A fresh runner with the default checkout. @param commit the test merge, unless given */
   prepare(
-    { inputs, env, pull, fork }: RunOptions = {},
+    { inputs, env, pull, fork, event }: RunOptions = {},
     commit = this.origin.testMerge('feature'),
   ): { cwd: string; env: Record<string, string> } {
     const temp = tempFolder();
     const cwd = this.origin.shallowCheckout(commit).folder;
-    const pullRequest = {
-      number: 7,
-      base: { sha: this.baseSha, repo: { full_name: 'acme/agent' } },
-      head: { sha: this.origin.git('rev-parse', 'feature'), repo: { full_name: fork ? 'fork/agent' : 'acme/agent' } },
-      ...pull,
-    };
+    this.mergeSha = commit;
+    this.fromFork ||= fork === true;
+    const [name, payload] = event ?? ['pull_request', payloadOf('pull_request', { pull_request: this.describe(pull) })];
     const files = {
-      GITHUB_EVENT_PATH: JSON.stringify({ pull_request: pullRequest }),
+      GITHUB_EVENT_PATH: JSON.stringify(payload),
       GITHUB_OUTPUT: '',
       GITHUB_STEP_SUMMARY: '',
     };
@@ -75,7 +118,7 @@ export class PullRequest {
     );
     const given = {
       'github-token': 'dummy-github-token',
-      'anthropic-api-key': DUMMY_KEY,
+      'anthropic-api-key': fork ? '' : DUMMY_KEY,
       'base-url': this.model.url,
       ...inputs,
     };
@@ -88,7 +131,7 @@ export class PullRequest {
         ...Object.fromEntries(
           Object.entries({ ...defaults, ...given }).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]),
         ),
-        GITHUB_EVENT_NAME: 'pull_request',
+        GITHUB_EVENT_NAME: name,
         GITHUB_SHA: commit,
         GITHUB_REPOSITORY: 'acme/agent',
         GITHUB_API_URL: this.github.url,
@@ -102,7 +145,10 @@ export class PullRequest {
 
   async run(options: RunOptions = {}, commit?: string): Promise<ActionResult> {
     const { cwd, env } = this.prepare(options, commit);
+    const { readOnly } = this.github;
+    this.github.readOnly ||= options.fork === true;
     const exit = await runNode([ROOT + manifest.runs.main], { cwd, env, onStart: options.onStart });
+    this.github.readOnly = readOnly;
     const read = (file = ''): string => readFileSync(file, 'utf8');
     const written = read(env.GITHUB_OUTPUT).matchAll(/^(.+)<<(.+)\n(.*)\n\2$/gm);
     const outputs = Object.fromEntries([...written].map(([, name = '', , value = '']) => [name, value]));

@@ -16,7 +16,7 @@ const METRIC = {
 };
 
 export function drafter(call: Call): Answer {
-  if (isDraft(call)) return JSON.stringify({ metrics: [METRIC], cases: casesOf(12).map(({ input }) => input) });
+  if (isDraft(call)) return JSON.stringify({ metrics: [METRIC], cases: { ...casesOf(12).map(({ input }) => input) } });
   if (call.prompt.startsWith('Someone edited')) return `{"answer": ${call.input.includes('every job')}}`;
   const leaks = call.prompt.includes(LEAKY_LINE);
   if (call.prompt.startsWith('You grade')) return `{"answer": 3, "s1": ${call.input.includes('Score: 2')}}`;

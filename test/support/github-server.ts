@@ -1,41 +1,180 @@
+// The part of GitHub's API that the action uses, on a real repository, under the path that Enterprise Server has it at.
+import { execFileSync } from 'node:child_process';
+import { BARE_ENV, type Repository } from './repository.js';
 import { sendJson, serve } from './server.js';
+
+interface Comment {
+  id: number;
+  body: string;
+  user: { login: string };
+  created_at?: string;
+  updated_at?: string;
+}
 
 export interface GitHubServer {
   url: string;
-  comments: { id: number; body: string; user: { login: string } }[];
+  comments: Comment[];
   /** Whose token the action has. */
   viewer: string;
   readOnly: boolean;
+  permissions: Record<string, string>;
+  /** The pull request as the API gives it. */
+  pull: () => object;
+  runs: {
+    id: number;
+    workflow_id: number;
+    event: string;
+    path: string;
+    status: string;
+    head_sha: string;
+    jobs: object[];
+  }[];
+  /** A listing with more entries than this is cut short. */
+  treeLimit: number;
+  /** Routes that get a 403. */
+  forbidden?: RegExp;
+  /** The method and the path of each request. */
+  requests: string[];
+  /** A clock that gains a second with each reading. */
+  now: () => string;
 }
 
-/** The part of GitHub's API that the action uses, under the path that Enterprise Server has it at. */
-export async function githubServer(): Promise<GitHubServer> {
-  const github: GitHubServer = { url: '', comments: [], viewer: 'github-actions[bot]', readOnly: false };
-  const origin = await serve((request, raw, response) => {
-    const url = new URL(request.url ?? '', origin);
-    const route = `${request.method ?? ''} ${url.pathname.replace('/api/v3', '').replace('/repos/acme/agent', '')}`;
-    const refuse = (): void => sendJson(response, 403, { message: 'Resource not accessible by integration' });
+type Answer = [status: number, data?: unknown, headers?: object];
+
+function gitRoutes(
+  route: string,
+  url: URL,
+  body: { query?: string },
+  origin: Repository,
+  github: GitHubServer,
+): Answer | undefined {
+  const [, kind, id = ''] = /^GET \/(?:git\/)?(commits|trees|blobs|compare)\/(.+)$/.exec(route) ?? [];
+  const git = (args: string[], input?: string): Buffer =>
+    execFileSync('git', args, { cwd: origin.folder, env: BARE_ENV, input, maxBuffer: 2 ** 28 });
+  if (kind === 'commits')
+    return [
+      200,
+      {
+        parents: origin
+          .git('show', '-s', '--format=%P', id)
+          .split(' ')
+          .map((sha) => ({ sha })),
+      },
+    ];
+  if (kind === 'compare') return [200, { merge_base_commit: { sha: origin.git('merge-base', ...id.split('...')) } }];
+  if (kind === 'blobs') return [200, { content: git(['cat-file', 'blob', id]).toString('base64'), encoding: 'base64' }];
+  if (kind === 'trees') {
+    const lines = origin
+      .git('ls-tree', '-l', '-z', ...(url.searchParams.has('recursive') ? ['-r', '-t'] : []), id)
+      .split('\0');
+    const tree = lines.filter(Boolean).map((line) => {
+      const [, mode, type, sha, size, path] = /^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s.exec(line) ?? [];
+      return { mode, type, sha, path, size: Number(size) || undefined };
+    });
+    return [200, { tree: tree.slice(0, github.treeLimit), truncated: tree.length > github.treeLimit }];
+  }
+  if (route !== 'POST /api/graphql') return undefined;
+  const wanted = [...(body.query ?? '').matchAll(/(\w+): object\(oid: "(\w+)"\)/g)];
+  if (wanted.length === 0) return [200, { data: { viewer: { login: github.viewer } } }];
+  // As on GitHub, text that is not UTF-8 comes back spoilt.
+  const texts = git(['cat-file', '--batch=@@@@'], wanted.map(([, , oid]) => `${oid}\n`).join(''))
+    .toString()
+    .split('@@@@\n')
+    .slice(1);
+  return [
+    200,
+    {
+      data: {
+        repository: Object.fromEntries(wanted.map(([, alias], index) => [alias, { text: texts[index]?.slice(0, -1) }])),
+      },
+    },
+  ];
+}
+
+function actionsRoutes(route: string, url: URL, { runs }: GitHubServer): Answer | undefined {
+  const run = runs.find(({ id }) => route.match(/runs\/(\d+)/)?.[1] === String(id));
+  if (route === 'GET /actions/runs') {
+    const found = runs.filter(({ head_sha: sha }) => sha === url.searchParams.get('head_sha'));
+    return [200, { total_count: found.length, workflow_runs: found }];
+  }
+  if (route.endsWith('/rerun'))
+    return runs.every(({ status }) => status === 'completed')
+      ? [201, {}]
+      : [403, { message: 'This workflow is already running' }];
+  if (!run) return undefined;
+  // A run that is under way ends when it is next asked about.
+  return route.endsWith('/jobs')
+    ? [200, { total_count: run.jobs.length, jobs: run.jobs }]
+    : [200, Object.assign(run, { status: 'completed' })];
+}
+
+function commentRoutes(
+  route: string,
+  url: URL,
+  { body = '' }: { body?: string },
+  github: GitHubServer,
+): Answer | undefined {
+  const { comments } = github;
+  if (route === 'GET /issues/7/comments') {
+    const [page, size] = [Number(url.searchParams.get('page') ?? 1), Number(url.searchParams.get('per_page') ?? 30)];
+    url.searchParams.set('page', String(page + 1));
+    return [
+      200,
+      comments.slice((page - 1) * size, page * size),
+      page * size < comments.length ? { link: `<${url.href}>; rel="next"` } : {},
+    ];
+  }
+  const edited = comments.find(({ id }) => route === `PATCH /issues/comments/${id}`);
+  if (!edited && route !== 'POST /issues/7/comments') return undefined;
+  if (body.length > 65_536) return [422, { message: 'Body is too long' }];
+  if (edited) return [200, Object.assign(edited, { body, updated_at: github.now() })];
+  comments.push({
+    id: Math.max(0, ...comments.map(({ id }) => id)) + 1,
+    body,
+    user: { login: github.viewer },
+    updated_at: github.now(),
+  });
+  return [201, comments.at(-1)];
+}
+
+export async function githubServer(origin: Repository): Promise<GitHubServer> {
+  let seconds = 0;
+  const github: GitHubServer = {
+    ...{
+      url: '',
+      comments: [],
+      viewer: 'github-actions[bot]',
+      readOnly: false,
+      runs: [],
+      requests: [],
+      treeLimit: 100_000,
+    },
+    permissions: { maintainer: 'write', triager: 'read' },
+    pull: () => ({}),
+    now: () => new Date(Date.UTC(2026, 0, 1, 0, 0, ++seconds)).toISOString(),
+  };
+  const answer = (route: string, url: URL, body: object): Answer => {
+    const refusal: Answer = [403, { message: 'Resource not accessible by integration' }];
+    if (github.forbidden?.test(route) || (github.readOnly && !/^GET|graphql/.test(route))) return refusal;
+    if (route === 'GET /user') return github.viewer.endsWith('[bot]') ? refusal : [200, { login: github.viewer }];
+    if (route === 'GET /pulls/7') return [200, github.pull()];
+    const permission = github.permissions[/^GET \/collaborators\/(.+)\/permission$/.exec(route)?.[1] ?? ''];
+    if (permission) return [200, { permission }];
+    return (
+      gitRoutes(route, url, body, origin, github) ??
+      actionsRoutes(route, url, github) ??
+      commentRoutes(route, url, body, github) ?? [404, { message: 'Not Found' }]
+    );
+  };
+  const address = await serve((request, raw, response) => {
+    const url = new URL(request.url ?? '', address);
+    const route = `${request.method ?? ''} ${decodeURIComponent(url.pathname).replace('/api/v3', '').replace('/repos/acme/agent', '')}`;
+    github.requests.push(route);
     if (request.headers.authorization !== 'token dummy-github-token')
       return sendJson(response, 401, { message: 'Bad credentials' });
-
-    if (route === 'GET /user')
-      return github.viewer.endsWith('[bot]') ? refuse() : sendJson(response, 200, { login: github.viewer });
-    if (route === 'POST /api/graphql') return sendJson(response, 200, { data: { viewer: { login: github.viewer } } });
-    if (route === 'GET /issues/7/comments') {
-      const [page, size] = [Number(url.searchParams.get('page') ?? 1), Number(url.searchParams.get('per_page') ?? 30)];
-      url.searchParams.set('page', String(page + 1));
-      const link = page * size < github.comments.length ? { link: `<${url.href}>; rel="next"` } : {};
-      return sendJson(response, 200, github.comments.slice((page - 1) * size, page * size), link);
-    }
-    const edited = github.comments.find(({ id }) => route === `PATCH /issues/comments/${id}`);
-    if (!edited && route !== 'POST /issues/7/comments') return sendJson(response, 404, { message: 'Not Found' });
-    if (github.readOnly) return refuse();
-    const { body } = JSON.parse(raw.toString()) as { body: string };
-    if (body.length > 65_536) return sendJson(response, 422, { message: 'Body is too long' });
-    if (edited) return sendJson(response, 200, Object.assign(edited, { body }));
-    github.comments.push({ id: github.comments.length + 1, body, user: { login: github.viewer } });
-    sendJson(response, 201, github.comments.at(-1));
+    const [status, data, headers] = answer(route, url, JSON.parse(raw.toString() || '{}') as object);
+    sendJson(response, status, data, headers);
   });
-  github.url = `${origin}/api/v3`;
+  github.url = `${address}/api/v3`;
   return github;
 }

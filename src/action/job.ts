@@ -1,0 +1,53 @@
+// A job on a runner.
+import type { Job } from '../commands/job.js';
+import type { Repository } from '../github/client.js';
+import { NO_STORE } from '../models/store.js';
+import { progressDisplay } from '../report/progress.js';
+import type { Environment } from '../subprocess.js';
+import type { Inputs } from './inputs.js';
+import { info, warn } from './log.js';
+import { TrialCache } from './trial-cache.js';
+
+const PROGRESS_EVERY_MS = 10_000;
+
+export interface Runner {
+  inputs: Inputs;
+  env: Environment;
+  /** A folder that lasts as long as the job. */
+  temp: string;
+  signal: AbortSignal;
+  github: () => Repository;
+  serverUrl: string;
+  started: number;
+}
+
+/** Runs a command with its progress in the log, and its trials in the Actions cache. */
+export async function onRunner<Result>(
+  { inputs, env, temp, signal }: Runner,
+  own: Pick<Job, 'sources'> & Partial<Job>,
+  command: (job: Job) => Promise<Result>,
+): Promise<Result> {
+  const trials = inputs.cache ? new TrialCache(env, temp, inputs.commentKey) : undefined;
+  const progress = progressDisplay(PROGRESS_EVERY_MS, info);
+  let paid = 0;
+  try {
+    return await command({
+      settings: inputs.settings,
+      access: inputs.access,
+      openStore: async () => (await trials?.open()) ?? NO_STORE,
+      repeat: (line, head) => `git fetch origin ${head ?? ''} && ${line}`,
+      now: Date.now,
+      signal,
+      onProgress: (now) => {
+        paid = now.calls;
+        progress.update(now);
+      },
+      warn,
+      ...own,
+    });
+  } finally {
+    progress.stop();
+    // The trials come first: a cancelled job has only seconds left.
+    if (paid > 0) await trials?.save();
+  }
+}
