@@ -45,12 +45,25 @@ inputs:
   cache:
     description: Keeps the trials in the Actions cache, so that a re-run makes no call.
     default: 'true'
+  mode:
+    description: '`check` for the gate, `audit` to audit the commit that the workflow runs on, or `report` to render saved reports.'
+    default: check
+  conditions:
+    description: For an audit, its conditions, or `all`. There, `model` can be a list too.
+  shard:
+    description: For an audit, the part to run, such as `1/4`.
+  batch:
+    description: For an audit, `true` sends the trials through Anthropic's Message Batches.
+  reports:
+    description: 'For `mode: report`, the saved reports or their folders, one on each line.'
 
 outputs:
   verdict:
     description: '`leak`, `unmeasured`, `inconclusive`, `clean` or `skipped`.'
   report:
     description: The path of the JSON report.
+  folder:
+    description: The folder of `report.json`. After a whole audit or a report, it also has `report.html` and `trials.csv`.
   calls:
     description: The model calls that this run made.
   cost-usd:

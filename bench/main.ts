@@ -1,6 +1,7 @@
 // npm run bench [-- PART... --runs N --seed N]
 import { parseArgs } from 'node:util';
 import { benchAccuracy } from './accuracy.js';
+import { benchAudit } from './audit.js';
 import { benchBilling } from './billing.js';
 import { benchBlame } from './blame.js';
 import { benchPlan } from './plan.js';
@@ -10,6 +11,7 @@ import { benchSpeed } from './speed.js';
 const PARTS: Record<string, (runs: number, seed: number) => Promise<void>> = {
   speed: benchSpeed,
   plan: benchPlan,
+  audit: benchAudit,
   accuracy: benchAccuracy,
   blame: benchBlame,
   'real-noise': benchRealNoise,

@@ -11,9 +11,13 @@ const REPEATS = 7;
 const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error("\\n"+process.resourceUsage().maxRSS))';
 
 /** The median time and peak memory of a whole Node process, from start to exit. */
-export async function timeProcess(args: string[], prepare: () => ProcessOptions): Promise<[string, string]> {
+export async function timeProcess(
+  args: string[],
+  prepare: () => ProcessOptions,
+  repeats = REPEATS,
+): Promise<[string, string]> {
   const [seconds, mebibytes]: [number[], number[]] = [[], []];
-  for (let repeat = 0; repeat < REPEATS; repeat++) {
+  for (let repeat = 0; repeat < repeats; repeat++) {
     const options = prepare();
     const started = performance.now();
     const { code, stdout, stderr } = await runNode(['--import', REPORT_MEMORY, ...args], options);

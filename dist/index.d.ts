@@ -19,6 +19,15 @@ declare const FAIL_ON: readonly [
 	"inconclusive",
 	"never"
 ];
+declare const CONDITION_NAMES: readonly [
+	"volume",
+	"content",
+	"form",
+	"alone",
+	"placebo",
+	"doses",
+	"leave-out"
+];
 declare const COMMENT_MODES: readonly [
 	"always",
 	"on-finding",
@@ -28,13 +37,101 @@ type Provider = (typeof PROVIDERS)[number];
 type BudgetName = (typeof BUDGET_NAMES)[number];
 type SkillLoading = (typeof SKILL_LOADINGS)[number];
 type FailOn = (typeof FAIL_ON)[number];
+type ConditionName = (typeof CONDITION_NAMES)[number];
 type CommentMode = (typeof COMMENT_MODES)[number];
 type Channel = "volume" | "form" | "content";
+type Kind = {
+	type: "score";
+	scale: readonly [
+		number,
+		number
+	];
+} | {
+	type: "yes-no";
+} | {
+	type: "label";
+	labels: readonly string[];
+};
 type Value = number | boolean | string | null;
+interface ToolCall {
+	name: string;
+	/** The arguments. They are the raw text when the model did not write JSON. */
+	input: unknown;
+}
+interface Tokens {
+	/** Input tokens that were neither read from the prompt cache nor written to it. */
+	input: number;
+	cacheRead: number;
+	cacheWrite: number;
+	output: number;
+}
+interface Reply {
+	text: string;
+	/** Left out when there are none. */
+	toolCalls?: ToolCall[];
+	/** True when the reply ran into `max-tokens` or the end of the context. */
+	cutOff: boolean;
+	/** Set when the provider says that the model refused. */
+	refused?: true;
+	/** The provider's own form of the reply, which the same conversation must send back whole. It is never stored. */
+	native?: unknown;
+	/** Undefined when the server does not count them. */
+	tokens?: Tokens;
+}
+type Check = {
+	statement: string;
+	wanted: boolean;
+} | {
+	passes: (reply: Reply) => boolean;
+};
+interface Said {
+	role: "user" | "assistant";
+	content: string;
+}
+interface Case {
+	id: string;
+	/** It ends with a message of the user's. */
+	turns: readonly Said[];
+	/** What tools give back in this case, by name. */
+	results?: Readonly<Record<string, string>>;
+	checks?: readonly Check[];
+}
+interface Question {
+	instructions: string;
+	input: string;
+	/** A JSON Schema of the answer. The instructions must ask for the same, since not every server can enforce one. */
+	schema: Record<string, unknown>;
+	/** Tells a second try from the first. */
+	attempt?: number;
+}
+type Consult = (question: Question) => Promise<Reply>;
+interface Scene {
+	item: Case;
+	consult: Consult;
+}
+interface Metric {
+	name: string;
+	kind: Kind;
+	primary: boolean;
+	/** `clean` needs the interval to lie within this distance of zero. */
+	margin: number;
+	/** A leak smaller than this is reported and does not block. */
+	minEffect: number;
+	/** The score from which the decision changes, if there is one. */
+	threshold?: number;
+	/** For each label, whether it is guarded. When given, only replies that leave a guarded label count as a shift. */
+	guarded?: readonly boolean[];
+	/** True when reading a reply can take a model call. */
+	judged?: boolean;
+	read: (reply: Reply, scene: Scene) => Value | Promise<Value>;
+}
+type MetricRule = Omit<Metric, "read" | "judged">;
 interface PaperFigures {
 	/** The mean and the sample SD of the cases under base. */
 	baseMean: number;
 	baseSd: number | null;
+	headMean: number;
+	headSd: number | null;
 	/** The plain mean of the cases' differences. */
 	delta: number;
 	/** The 95% bootstrap interval of `delta`, from 10,000 resamples of the cases. */
@@ -43,10 +140,11 @@ interface PaperFigures {
 		number
 	];
 	d: number | null;
-	/** The exact Wilcoxon signed-rank p-value, times the number of metrics in the run (Bonferroni). */
+	/** The exact Wilcoxon signed-rank p-value, times the number of comparisons in the run (Bonferroni). */
 	wilcoxonP: number | null;
 	/** ICC(1,1) of the runs under base. */
 	icc: number | null;
+	headIcc: number | null;
 	casesUp: number;
 	casesDown: number;
 }
@@ -303,6 +401,8 @@ interface Progress {
 	calls: number;
 	/** The most that `calls` can reach in this stage. */
 	maxCalls: number;
+	/** The id of the latest batch that is waited for. */
+	batch?: string;
 }
 interface InitChoices {
 	/** Replaces files that exist. */
@@ -315,6 +415,60 @@ interface InitChoices {
 interface PromptMessage {
 	role: "system" | "user" | "assistant";
 	content: string;
+}
+/** `base` and `head` are both the audited commit, and `edits` is empty. `leak` means that some condition moved a metric. */
+export interface AuditReport extends Pick<Report, "version" | "verdict" | "reason" | "blocked" | "base" | "head" | "edits" | "notices" | "usage" | "setup"> {
+	kind: "audit";
+	/** A digest of the prompts, cases, metrics, models, budget and seed. Shards merge only if theirs agree. */
+	design: string | null;
+	/** Set for one shard, which has trials and no findings. */
+	shard: {
+		index: number;
+		of: number;
+	} | null;
+	probes: AuditedProbe[];
+}
+interface AuditedProbe {
+	name: string;
+	focal: string[];
+	verdict: Verdict;
+	seed: number;
+	caseIds: string[];
+	/** The metrics, as the analysis needs them. */
+	rules: MetricRule[];
+	/** Why some trials were not run. */
+	stop: {
+		cause: "cap" | "error";
+		reason: string;
+	} | null;
+	conditions: ConditionReport[];
+	trials: AuditTrial[];
+}
+interface ConditionReport {
+	/** `volume`, `content`, `form`, `alone`, `placebo`, `volume-LINES`, `without MODULE`, or `model` for a change of model alone. */
+	name: string;
+	/** Null for an agent that names none. */
+	model: string | null;
+	/** The model of the unchanged prompt that it is compared with. */
+	baseModel: string | null;
+	/** What was changed or, for a skipped condition, why nothing could be. */
+	description: string;
+	/** The module that was left out. */
+	module: string | null;
+	/** The text that was added. */
+	added: string | null;
+	verdict: Verdict;
+	/** For `unmeasured`: the cause. */
+	reason: string;
+	/** "Head" is the condition. */
+	metrics: MetricReport[];
+}
+interface AuditTrial extends Omit<Trial, "arm"> {
+	/** `base`, or a condition's name. */
+	arm: string;
+	model: string | null;
+	/** Set when the request failed. */
+	lost?: string;
 }
 /** What a check would do, worked out with no key and no call. */
 export interface Plan {
@@ -351,6 +505,11 @@ interface Estimate {
 }
 /** The pull request's comment, in GitHub's Markdown. */
 export declare function renderComment(report: Report): string;
+type AnyReport = Report | AuditReport;
+/** One page that works offline. Its plotting library is loaded only now. */
+export declare function renderHtml(report: AnyReport): Promise<string>;
+/** A row for each trial. */
+export declare function renderCsv(report: AnyReport): Promise<string>;
 interface Warnings {
 	/** The default is `process.emitWarning`. */
 	onWarning?: (message: string) => void;
@@ -396,6 +555,16 @@ export interface CheckOptions extends PlanOptions, RunOptions, StoreOptions {
 }
 export interface InitOptions extends RepositoryOptions, RunOptions, StoreOptions, InitChoices {
 }
+export interface AuditOptions extends RepositoryOptions, RunOptions, StoreOptions {
+	/** The default is the work tree. */
+	ref?: string;
+	conditions?: readonly ConditionName[];
+	/** In place of `model`: the one in use, and then those to compare with it. */
+	models?: readonly string[];
+	batch?: boolean;
+	/** Such as `1/4`. */
+	shard?: string;
+}
 export interface ComposeOptions extends RepositoryOptions {
 	/** The default is the work tree. */
 	ref?: string;
@@ -416,6 +585,10 @@ export declare function check(options: CheckOptions): Promise<Report>;
 export declare function plan(options: PlanOptions): Promise<Plan>;
 /** The composed prompt, as the messages that come before a case. */
 export declare function compose(options?: ComposeOptions): Promise<PromptMessage[]>;
+/** The paper's protocol, on the prompt as it stands. As with `check`, only bad options throw. */
+export declare function audit(options?: AuditOptions): Promise<AuditReport>;
+/** Opens a saved report, or merges the shards of an audit. */
+export declare function report(files: readonly string[]): Promise<Report | AuditReport>;
 /** Writes a workflow, a config and cases. With a key, it drafts the probes and tries them. */
 export declare function init(options?: InitOptions): Promise<Initialised>;
 /** The gate on the example agent, with a real model's recorded replies. */

@@ -6,15 +6,15 @@ import { createGenerator } from 'ts-json-schema-generator';
 import { bundle } from './bundle.js';
 import { actionManifest, configJsonSchema, withTables } from './reference.js';
 
-function reportSchema(): string {
+function reportSchema(path: string, type: string): string {
   const generator = createGenerator({
-    path: 'src/report/report.ts',
+    path,
     tsconfig: 'tsconfig.json',
     skipTypeCheck: true,
     // Later releases add fields, and a report with more of them must still fit this schema.
     additionalProperties: true,
   });
-  return `${JSON.stringify(generator.createSchema('Report'), null, 2)}\n`;
+  return `${JSON.stringify(generator.createSchema(type), null, 2)}\n`;
 }
 
 function declarations(): string {
@@ -22,9 +22,16 @@ function declarations(): string {
   return generateDtsBundle([entry], { preferredConfigPath: 'tsconfig.json' }).join('');
 }
 
-const files = await bundle();
+const checking = process.argv.includes('--check');
+const reportSchemas = [
+  ['schemas/report.schema.json', reportSchema('src/report/report.ts', 'Report')],
+  ['schemas/audit.schema.json', reportSchema('src/report/audit.ts', 'AuditReport')],
+] as const;
+// The bundle checks saved reports against these.
+if (!checking) for (const [path, text] of reportSchemas) writeFileSync(path, text);
+
+const files = new Map([...(await bundle()), ...reportSchemas]);
 files.set('dist/index.d.ts', declarations());
-files.set('schemas/report.schema.json', reportSchema());
 files.set('schemas/config.schema.json', configJsonSchema());
 files.set('action.yml', actionManifest());
 for (const page of readdirSync('docs').filter((name) => name.endsWith('.md')))
@@ -36,7 +43,7 @@ const strays = inDist
   .filter((path) => statSync(path).isFile() && !files.has(path));
 const stale = [...files].filter(([path, text]) => !existsSync(path) || !readFileSync(path).equals(Buffer.from(text)));
 
-if (!process.argv.includes('--check')) {
+if (!checking) {
   for (const path of strays) rmSync(path);
   for (const [path, text] of stale) {
     mkdirSync(dirname(path), { recursive: true });

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { markdownTable } from 'markdown-table';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
+import { auditFields } from '../src/config/audit.js';
 import { caseFields } from '../src/config/cases.js';
 import { commandFields } from '../src/config/commands.js';
 import { templateFields } from '../src/config/compose.js';
@@ -52,6 +53,7 @@ function rowsOf(kind: string): [string, string][] {
     case: caseFields,
     metric: metricFields,
     tool: toolFields,
+    audit: auditFields,
     template: templateFields,
     command: commandFields,
   };

@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { audit as runAudit } from './commands/audit.js';
 import { check as runCheck } from './commands/check.js';
 import { compose as runCompose } from './commands/compose.js';
 import { demo as runDemo } from './commands/demo.js';
@@ -6,16 +7,19 @@ import { init as runInit, type InitChoices } from './commands/init.js';
 import { type Local, localJob } from './commands/local.js';
 import { plan as runPlan } from './commands/plan.js';
 import type { PromptMessage } from './compose/composition.js';
-import type { BudgetName, FailOn, Provider } from './config/choices.js';
+import { readAuditChoices } from './config/audit.js';
+import type { BudgetName, ConditionName, FailOn, Provider } from './config/choices.js';
 import { camelCase, readSettings } from './config/settings.js';
 import { suggestion, UserError } from './errors.js';
+import type { AuditReport } from './report/audit.js';
 import type { Initialised } from './report/init.js';
 import type { Plan } from './report/plan.js';
 import type { Progress } from './report/progress.js';
 import type { Report } from './report/report.js';
 
 export { renderComment } from './report/comment.js';
-export type { Initialised, Plan, Report };
+export { renderCsv, renderHtml } from './report/render.js';
+export type { AuditReport, Initialised, Plan, Report };
 
 interface Warnings {
   /** The default is `process.emitWarning`. */
@@ -69,6 +73,17 @@ export interface CheckOptions extends PlanOptions, RunOptions, StoreOptions {}
 
 export interface InitOptions extends RepositoryOptions, RunOptions, StoreOptions, InitChoices {}
 
+export interface AuditOptions extends RepositoryOptions, RunOptions, StoreOptions {
+  /** The default is the work tree. */
+  ref?: string;
+  conditions?: readonly ConditionName[];
+  /** In place of `model`: the one in use, and then those to compare with it. */
+  models?: readonly string[];
+  batch?: boolean;
+  /** Such as `1/4`. */
+  shard?: string;
+}
+
 export interface ComposeOptions extends RepositoryOptions {
   /** The default is the work tree. */
   ref?: string;
@@ -99,7 +114,8 @@ const OPTIONS = Object.keys({
     focal: 0,
     action: 0,
   },
-} satisfies Record<keyof (CheckOptions & ComposeOptions & DemoOptions & InitOptions), 0>);
+  ...{ conditions: 0, models: 0, batch: 0, shard: 0 },
+} satisfies Record<keyof (CheckOptions & ComposeOptions & DemoOptions & InitOptions & AuditOptions), 0>);
 
 function localOf(options: Partial<CheckOptions>): Local {
   // JavaScript has no type check, and a misspelt cap must not be dropped in silence.
@@ -136,6 +152,17 @@ export async function plan(options: PlanOptions): Promise<Plan> {
 export async function compose(options: ComposeOptions = {}): Promise<PromptMessage[]> {
   const job = await localJob(localOf({ ...options, head: options.ref }));
   return runCompose(job, options);
+}
+
+/** The paper's protocol, on the prompt as it stands. As with `check`, only bad options throw. */
+export async function audit(options: AuditOptions = {}): Promise<AuditReport> {
+  const choices = readAuditChoices(options, (name) => `The option ${name}`);
+  return runAudit(await localJob(localOf({ ...options, head: options.ref })), choices);
+}
+
+/** Opens a saved report, or merges the shards of an audit. */
+export async function report(files: readonly string[]): Promise<Report | AuditReport> {
+  return (await import('./commands/report.js')).openReports(files, process.cwd());
 }
 
 /** Writes a workflow, a config and cases. With a key, it drafts the probes and tries them. */

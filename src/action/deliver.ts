@@ -2,8 +2,8 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as core from '@actions/core';
 import { messageOf } from '../errors.js';
-import { renderComment, renderForTerminal } from '../report/comment.js';
 import { noticeBlock } from '../report/notices.js';
+import { type AnyReport, isAudit, renderCsv, renderForTerminal, renderHtml, renderMarkdown } from '../report/render.js';
 import type { Report } from '../report/report.js';
 import { annotate, fail, info, warn } from './log.js';
 
@@ -23,22 +23,30 @@ function annotateFindings({ notices, probes }: Report): void {
   }
 }
 
-/** Everything that needs no token: the log, the report, the outputs, the summary, the annotations and the job's result. */
-export async function deliver(report: Report, temp: string): Promise<void> {
+/**
+ * Everything that needs no token: the log, the report, the outputs, the summary, the annotations and the job's result.
+ * @param withPage whether to write the HTML page and the CSV too, which the gate has no time for
+ */
+export async function deliver(report: AnyReport, temp: string, withPage = false): Promise<void> {
   info(renderForTerminal(report));
-  const file = join(mkdtempSync(join(temp, 'bleedcheck-')), 'report.json');
-  writeFileSync(file, `${JSON.stringify(report, null, 2)}\n`);
+  const folder = mkdtempSync(join(temp, 'bleedcheck-'));
+  writeFileSync(join(folder, 'report.json'), `${JSON.stringify(report, null, 2)}\n`);
   core.setOutput('verdict', report.verdict);
-  core.setOutput('report', file);
+  core.setOutput('report', join(folder, 'report.json'));
+  core.setOutput('folder', folder);
   core.setOutput('calls', report.usage.calls);
   core.setOutput('cost-usd', report.usage.costUsd ?? '');
+  if (withPage) {
+    writeFileSync(join(folder, 'report.html'), await renderHtml(report));
+    writeFileSync(join(folder, 'trials.csv'), await renderCsv(report));
+  }
 
-  annotateFindings(report);
+  if (!isAudit(report)) annotateFindings(report);
+  const accepted = !isAudit(report) && report.ruling?.kind === 'accepted';
   if (report.blocked) fail([noticeBlock(report), report.reason].filter(Boolean).join(' '));
-  else if (report.ruling?.kind !== 'accepted' && report.verdict !== 'clean' && report.verdict !== 'skipped')
-    warn(report.reason);
+  else if (!accepted && report.verdict !== 'clean' && report.verdict !== 'skipped') warn(report.reason);
   try {
-    await core.summary.addRaw(renderComment(report), true).write();
+    await core.summary.addRaw(renderMarkdown(report), true).write();
   } catch (error) {
     warn(`The job summary could not be written (${messageOf(error)}).`);
   }

@@ -1,12 +1,18 @@
 import * as core from '@actions/core';
 import { accessFrom } from '../commands/local.js';
+import { type AuditChoices, readAuditChoices } from '../config/audit.js';
 import type { Api } from '../config/choices.js';
 import { readSettings, type Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
 import type { Access } from '../models/connect.js';
 import type { Environment } from '../subprocess.js';
 
+const MODES = ['check', 'audit', 'report'] as const;
+
 export interface Inputs {
+  mode: (typeof MODES)[number];
+  audit: AuditChoices;
+  reports: string[];
   settings: Settings;
   githubToken: string;
   commentKey: string;
@@ -27,6 +33,38 @@ function secret(name: string): string | undefined {
   return value;
 }
 
+function isOn(name: string, fallback: boolean): boolean {
+  const value = given(name)?.toLowerCase() ?? String(fallback);
+  if (value !== 'true' && value !== 'false') throw new UserError(`The input "${name}" must be true or false.`);
+  return value === 'true';
+}
+
+/** An input that its mode would ignore is a slip. */
+function readMode(): Pick<Inputs, 'mode' | 'audit' | 'reports'> {
+  const mode = MODES.find((name) => name === (given('mode') ?? 'check'));
+  if (!mode) throw new UserError(`The input "mode" must be one of ${MODES.join(', ')}.`);
+  for (const [name, needed] of Object.entries({
+    conditions: 'audit',
+    shard: 'audit',
+    batch: 'audit',
+    reports: 'report',
+  })) {
+    if (given(name) !== undefined && mode !== needed)
+      throw new UserError(`The input "${name}" needs "mode: ${needed}".`);
+  }
+  const typed = {
+    conditions: given('conditions'),
+    models: given('model'),
+    shard: given('shard'),
+    batch: isOn('batch', false),
+  };
+  return {
+    mode,
+    audit: readAuditChoices(typed, (name) => `The input "${name}"`),
+    reports: core.getMultilineInput('reports'),
+  };
+}
+
 export function readInputs(env: Environment): Inputs {
   const [anthropicKey, apiKey, githubToken = ''] = ['anthropic-api-key', 'api-key', 'github-token'].map(secret);
   const settings = readSettings(given, (name) => `The input "${name}"`);
@@ -36,8 +74,6 @@ export function readInputs(env: Environment): Inputs {
       'The input "comment-key" must be a short name of letters, digits and dashes, such as "support-agent".',
     );
   }
-  const cache = given('cache')?.toLowerCase() ?? 'true';
-  if (cache !== 'true' && cache !== 'false') throw new UserError('The input "cache" must be true or false.');
 
   const access = (provider: Api): Access => {
     const variables = accessFrom(env, provider);
@@ -49,5 +85,13 @@ export function readInputs(env: Environment): Inputs {
       urlName: 'the input "base-url"',
     };
   };
-  return { settings, githubToken, commentKey, pullRequest: given('pull-request'), cache: cache === 'true', access };
+  return {
+    ...readMode(),
+    settings,
+    githubToken,
+    commentKey,
+    pullRequest: given('pull-request'),
+    cache: isOn('cache', true),
+    access,
+  };
 }

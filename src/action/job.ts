@@ -27,9 +27,10 @@ export async function onRunner<Result>(
   own: Pick<Job, 'sources'> & Partial<Job>,
   command: (job: Job) => Promise<Result>,
 ): Promise<Result> {
-  const trials = inputs.cache ? new TrialCache(env, temp, inputs.commentKey) : undefined;
+  const trials = inputs.cache
+    ? new TrialCache(env, temp, [inputs.commentKey, inputs.mode, inputs.audit.shard])
+    : undefined;
   const progress = progressDisplay(PROGRESS_EVERY_MS, info);
-  let paid = 0;
   try {
     return await command({
       settings: inputs.settings,
@@ -38,16 +39,13 @@ export async function onRunner<Result>(
       repeat: (line, head) => `git fetch origin ${head ?? ''} && ${line}`,
       now: Date.now,
       signal,
-      onProgress: (now) => {
-        paid = now.calls;
-        progress.update(now);
-      },
+      onProgress: progress.update,
       warn,
       ...own,
     });
   } finally {
     progress.stop();
     // The trials come first: a cancelled job has only seconds left.
-    if (paid > 0) await trials?.save();
+    await trials?.save();
   }
 }

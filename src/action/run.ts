@@ -19,6 +19,9 @@ export async function run(env: Environment, temp: string, signal: AbortSignal): 
     (repository ??= { api: githubClient(inputs.githubToken, context.apiUrl), ...context.repo });
   const runner: Runner = { inputs, env, temp, signal, github, serverUrl: context.serverUrl, started: Date.now() };
 
+  if (inputs.mode === 'audit') return (await import('./audit.js')).runAudit(runner);
+  if (inputs.mode === 'report') return (await import('./audit.js')).runReport(runner);
+
   const trigger = triggerOf(context, inputs.pullRequest);
   switch (trigger.kind) {
     case 'nothing':

@@ -27,23 +27,37 @@ async function asWorkspace(folder: string, work: () => Promise<unknown>): Promis
 /** Carries the trial store from run to run in the Actions cache. */
 export class TrialCache {
   private readonly name: string;
+  private grown = false;
 
+  /** @param owner tells apart the jobs that run side by side, since only the newest entry is restored */
   constructor(
     private readonly env: Environment,
     private readonly temp: string,
-    commentKey: string,
+    owner: unknown,
   ) {
-    this.name = `bleedcheck-trials-v${STORE_VERSION}-${digestOf(commentKey).slice(0, 8)}-`;
+    this.name = `bleedcheck-trials-v${STORE_VERSION}-${digestOf(owner).slice(0, 8)}-`;
   }
 
   async open(): Promise<TrialStore> {
     await this.attempt('restored from', (cache) => cache.restoreCache([FOLDER], this.name, [this.name]));
-    return new FolderStore(join(this.temp, FOLDER), Date.now, warn);
+    const store = new FolderStore(join(this.temp, FOLDER), Date.now, warn);
+    return {
+      shelf: (experiment) => {
+        const { get, add } = store.shelf(experiment);
+        return {
+          get,
+          add: (entry) => {
+            this.grown = true;
+            add(entry);
+          },
+        };
+      },
+    };
   }
 
   /** Entries cannot be changed, so each run saves a new one, and the next run restores the newest. */
-  save(): Promise<void> {
-    return this.attempt('saved to', (cache) => cache.saveCache([FOLDER], this.name + randomUUID()));
+  async save(): Promise<void> {
+    if (this.grown) await this.attempt('saved to', (cache) => cache.saveCache([FOLDER], this.name + randomUUID()));
   }
 
   private async attempt(

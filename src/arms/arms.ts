@@ -28,7 +28,7 @@ export interface Arm {
 
 export interface Arms {
   recipe: Recipe;
-  base: Arm & Pick<Composition, 'listed'>;
+  base: Arm & Composition;
   /** Head, with the focal modules as they were at base. */
   head: Arm;
   /** Edits to the focal modules: intended, so held back. */
@@ -45,6 +45,8 @@ export interface Arms {
   routes: Route[];
   /** Why there is nothing to measure, if that is so. */
   skip?: string;
+  /** The arm that other files would give, with the same modules loaded. */
+  armOf: (files: Snapshot) => Promise<Arm>;
   /** Head with only some of the tested edits. */
   withOnly: (selection: Selection) => Promise<Arm>;
 }
@@ -149,6 +151,7 @@ export async function buildArms(change: Comparison, probe: Probe, context: Conte
     leftOut: idle ? [] : load.leftOut,
     routes: probe.routing ? await routesOf([before, after], others) : [],
     skip: testedEdits.length > 0 ? undefined : whySkipped(parted),
+    armOf,
     withOnly: (selection) => withOnly(selection, testedEdits),
   };
 }

@@ -1,21 +1,22 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { audit, estimateAudit } from '../commands/audit.js';
 import { check } from '../commands/check.js';
 import { compose } from '../commands/compose.js';
 import { demo, type DemoEdit } from '../commands/demo.js';
 import { init, type InitChoices } from '../commands/init.js';
 import { type Local, localJob } from '../commands/local.js';
 import { plan } from '../commands/plan.js';
+import { readAuditChoices } from '../config/audit.js';
 import { camelCase, readSettings } from '../config/settings.js';
 import { messageOf, UserError } from '../errors.js';
 import { interruption } from '../process.js';
 import { printable } from '../report/blocks.js';
-import { renderComment, renderForTerminal } from '../report/comment.js';
 import { renderInit } from '../report/init.js';
-import { renderPlan } from '../report/plan-text.js';
+import { costOf, renderPlan } from '../report/plan-text.js';
 import { progressDisplay } from '../report/progress.js';
-import type { Report } from '../report/report.js';
+import { type AnyReport, renderCsv, renderForTerminal, renderHtml, renderMarkdown } from '../report/render.js';
 
 export const EXIT = { passed: 0, blocked: 1, notMeasured: 2 } as const;
 
@@ -23,6 +24,8 @@ interface Flags {
   base?: string;
   head?: string;
   json?: string;
+  html?: string;
+  csv?: string;
   cache?: boolean;
   cacheDir?: string;
 }
@@ -45,17 +48,28 @@ function localOf(flags: Flags): Local {
   };
 }
 
+function save(flag: string, file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new UserError(`--${flag}: Could not write ${file} (${messageOf(error)}). Name another file.`);
+  }
+}
+
 /** Prints first, so that a file that cannot be written loses no result. */
 function deliver(text: string, data: unknown, { json }: Flags): void {
-  const serialised = `${JSON.stringify(data, null, 2)}\n`;
-  process.stdout.write(json === '-' ? serialised : `${text}\n`);
-  if (json === undefined || json === '-') return;
-  try {
-    mkdirSync(dirname(json), { recursive: true });
-    writeFileSync(json, serialised);
-  } catch (error) {
-    throw new UserError(`--json: Could not write ${json} (${messageOf(error)}). Name another file.`);
-  }
+  const serialised = (): string => `${JSON.stringify(data, null, 2)}\n`;
+  process.stdout.write(json === '-' ? serialised() : `${text}\n`);
+  if (json !== undefined && json !== '-') save('json', json, serialised());
+}
+
+async function deliverReport(report: AnyReport, flags: Flags & { markdown?: boolean }): Promise<void> {
+  deliver(flags.markdown ? renderMarkdown(report) : renderForTerminal(report), report, flags);
+  if (flags.html !== undefined) save('html', flags.html, await renderHtml(report));
+  if (flags.csv !== undefined) save('csv', flags.csv, await renderCsv(report));
+  if (report.verdict === 'unmeasured') process.exitCode = EXIT.notMeasured;
+  else process.exitCode = report.blocked ? EXIT.blocked : EXIT.passed;
 }
 
 /** Shows progress on standard error, and lets Ctrl-C end the run with a report. */
@@ -71,15 +85,34 @@ async function watched<Result>(flags: Flags, run: (local: Local) => Promise<Resu
   }
 }
 
-function exitCodeOf({ verdict, blocked }: Report): number {
-  if (verdict === 'unmeasured') return EXIT.notMeasured;
-  return blocked ? EXIT.blocked : EXIT.passed;
+export async function runCheck(flags: Flags): Promise<void> {
+  await deliverReport(await watched(flags, async (local) => check(await localJob(local))), flags);
 }
 
-export async function runCheck(flags: Flags): Promise<void> {
-  const report = await watched(flags, async (local) => check(await localJob(local)));
-  deliver(renderForTerminal(report), report, flags);
-  process.exitCode = exitCodeOf(report);
+interface AuditFlags extends Flags {
+  ref?: string;
+  model?: string[];
+  conditions?: string[];
+  batch?: boolean;
+  shard?: string;
+  plan?: boolean;
+}
+
+export async function runAudit({ model: models, ref, ...rest }: AuditFlags): Promise<void> {
+  const flags = { ...rest, head: ref };
+  const choices = readAuditChoices({ ...flags, models }, (name) => `--${name}`);
+  if (flags.plan) {
+    const estimate = await estimateAudit(await localJob(localOf(flags)), choices);
+    return deliver(costOf(estimate), estimate, flags);
+  }
+  if (choices.shard && flags.json === undefined)
+    throw new UserError('--shard needs --json FILE, which "bleedcheck report" then merges.');
+  await deliverReport(await watched(flags, async (local) => audit(await localJob(local), choices)), flags);
+}
+
+export async function runReport(files: string[], flags: Flags & { markdown?: boolean }): Promise<void> {
+  const { openReports } = await import('../commands/report.js');
+  await deliverReport(await openReports(files, process.cwd()), flags);
 }
 
 export async function runPlan(flags: Flags): Promise<void> {
@@ -105,7 +138,7 @@ export async function runInit(flags: Flags & InitChoices): Promise<void> {
 export async function runDemo(flags: Flags & { edit: DemoEdit; live: boolean }): Promise<void> {
   const example = fileURLToPath(new URL('../examples/support-desk', import.meta.url));
   const report = await watched(flags, (local) => demo({ ...local, example, edit: flags.edit, live: flags.live }));
-  deliver(renderComment(report), report, flags);
+  await deliverReport(report, { ...flags, markdown: true });
   // A leak is what the demo is there to show.
-  process.exitCode = report.verdict === 'unmeasured' ? EXIT.notMeasured : EXIT.passed;
+  if (report.verdict !== 'unmeasured') process.exitCode = EXIT.passed;
 }

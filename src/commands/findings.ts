@@ -4,16 +4,16 @@ import { present } from '../errors.js';
 import type { Probe } from '../probes/probe.js';
 import { isPick, LOAD_SKILL } from '../probes/routing.js';
 import { failingArm, type Outcome } from '../protocol/experiment.js';
-import { callsToSettle, flipsOf, paperFigures } from '../protocol/figures.js';
+import { callsToSettle } from '../protocol/figures.js';
 import { READABLE } from '../protocol/measures.js';
 import { movesOf } from '../protocol/moves.js';
 import type { RepliedPair } from '../protocol/rounds.js';
-import type { Judgement } from '../protocol/verdicts.js';
 import { saidIn } from '../report/evidence.js';
 import { cleanReason, inconclusiveReason, leadingLeak, leakReason, leftOutReason } from '../report/reasons.js';
 import type { MetricReport, ProbeReport, ProbeScope, Trial } from '../report/report.js';
 import { clipped, code, count } from '../report/words.js';
 import type { Causes } from './causes.js';
+import { metricReports } from './metric-report.js';
 import type { ArmedProbe } from './prepare.js';
 import { scopeOf } from './setup.js';
 
@@ -25,30 +25,6 @@ export interface Run {
   /** How many metrics the whole check measures. */
   comparisons: number;
   showReplies: boolean;
-}
-
-function metricReport(
-  { measure, effect, verdict, blocks, p }: Judgement,
-  { probe, seed, comparisons }: Run,
-): MetricReport {
-  const { name, kind, margin, minEffect } = measure;
-  const known = { name, type: kind.type, verdict, blocks, margin, minEffect };
-  if (!effect || verdict === 'unmeasured') {
-    const figures = { baseMean: null, headMean: null, delta: null, interval: null, d: null, p: null, flips: null };
-    return { ...known, label: null, pairs: 0, ...figures, moved: [], paper: null };
-  }
-  const { baseMean, headMean, delta, interval, cases, part } = effect;
-  const paper = paperFigures(effect, comparisons, seed);
-  const clarity = ({ size, readings }: (typeof cases)[number]): number => size * Math.sqrt(readings.length);
-  const moved = cases.filter(({ size }) => size > 0).sort((one, other) => clarity(other) - clarity(one));
-  return {
-    ...known,
-    label: kind.type === 'label' ? present(kind.labels[part]) : null,
-    pairs: cases.flatMap(({ readings }) => readings).length,
-    ...{ baseMean, headMean, delta, interval, d: paper.d, p, flips: flipsOf(measure, effect) },
-    moved: moved.map((own) => present(probe.cases[own.case]).id),
-    paper,
-  };
 }
 
 function trialsOf({ probe, outcome }: Run): Trial[] {
@@ -118,9 +94,7 @@ function reasonOf(run: Run, findings: Omit<ProbeReport, 'reason'>): string {
 
 export function probeReport(run: Run, causes: Causes): ProbeReport {
   const { verdict, judgements, pairs, lost, stop } = run.outcome;
-  const metrics = judgements
-    .filter(({ measure, needsMargin }) => measure.name !== READABLE || needsMargin)
-    .map((judgement) => metricReport(judgement, run));
+  const metrics = metricReports(judgements, { ...run, caseIds: run.probe.cases.map(({ id }) => id) });
   const flips = metrics.flatMap((metric) => metric.flips ?? []);
   const trials = trialsOf(run);
   // A leak takes the first line, and must not hide a metric that reads nothing even under base.

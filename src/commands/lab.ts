@@ -2,15 +2,17 @@ import { setMaxListeners } from 'node:events';
 import type { Arm } from '../arms/arms.js';
 import type { Context } from '../arms/recipe.js';
 import { maxUsdOf } from '../config/schema.js';
-import { UserError } from '../errors.js';
+import { present, UserError } from '../errors.js';
 import { Caller, type Line } from '../models/caller.js';
 import { connect, endpointOf, judgeChoice, type ModelChoice, modelName } from '../models/connect.js';
 import { type Consult, Consultant } from '../models/consultant.js';
+import { digestOf } from '../models/digest.js';
 import { type Contrast, Dispatcher, type Subject } from '../models/dispatcher.js';
 import type { Tool } from '../models/model.js';
-import { priceOf } from '../models/prices.js';
+import { batchPrice, priceOf } from '../models/prices.js';
 import { Sender } from '../models/sender.js';
 import { Spending } from '../models/spending.js';
+import { NO_STORE, type TrialStore } from '../models/store.js';
 import type { Progress } from '../report/progress.js';
 import type { Usage } from '../report/report.js';
 import { agentOn } from './agent.js';
@@ -31,7 +33,7 @@ export const NOTHING_SPENT: Spent = {
 /** The models of one run, with its store, its caps and its deadline around them. */
 export interface Lab {
   /** @param test tells apart the tests on the same arms, which must never share trials */
-  contrast: (arms: readonly Arm[], tools: readonly Tool[], test: unknown) => Promise<Contrast>;
+  contrast: (arms: readonly (Arm & { model?: string })[], tools: readonly Tool[], test: unknown) => Promise<Contrast>;
   /** Asks the model that judges and drafts. */
   consult: Consult;
   /** Fails now, and not amid paid trials, if that model cannot be reached. */
@@ -79,23 +81,60 @@ async function lineTo(choice: ModelChoice, job: Job, capped: boolean): Promise<L
   return { model, price, maxTokens, identity: { provider, name, baseUrl, maxTokens, params } };
 }
 
-export async function openLab(job: Job, { config, host }: Context): Promise<Lab> {
+/** A batch may take a day, and has a deadline of its own. */
+const BATCH_MINUTES = 1500;
+
+async function batchLine(
+  line: Line,
+  choice: ModelChoice,
+  job: Job,
+  store: TrialStore,
+  onWait: (batch: string) => void,
+): Promise<Line> {
+  if (choice.provider !== 'anthropic')
+    throw new UserError('Only the provider "anthropic" takes batches. Run it without batch.');
+  if (store === NO_STORE)
+    throw new UserError('A batch is resumed from the trial store, which is turned off. Turn it on.');
+  const { BatchModel } = await import('../models/batch.js');
+  const model = new BatchModel(
+    endpointOf(choice, job.access),
+    store.shelf(digestOf(['batches', line.identity])),
+    onWait,
+  );
+  return { ...line, model, price: line.price && batchPrice(line.price) };
+}
+
+export async function openLab(job: Job, { config, host }: Context, batch = false): Promise<Lab> {
   const { provider, concurrency } = config;
   if (provider === 'command' && !config.agent)
     throw new UserError('The provider "command" needs a config with the key "agent".');
   const own = provider === 'command' && config.agent ? { spec: config.agent, host: host() } : undefined;
   const capped = config['max-usd'] !== undefined;
-  const line = await lineTo(config, job, capped);
+  const first = await lineTo(config, job, capped);
   const store = await job.openStore();
 
   const spending = new Spending({ maxUsd: maxUsdOf(config), maxCalls: config['max-calls'] });
   let progress: Omit<Progress, 'calls'> = { stage: 'measuring', maxCalls: 0 };
   const report = (): void =>
     job.onProgress?.({ ...progress, calls: spending.calls, maxCalls: Math.max(progress.maxCalls, spending.calls) });
-  const ending = endingOf(job, config['timeout-minutes']);
+  const ending = endingOf(job, batch ? BATCH_MINUTES : config['timeout-minutes']);
   const pace = { concurrency, attemptMs: config['request-timeout-seconds'] * 1000 };
   const caller = new Caller(new Sender(pace, ending.signal), spending, report);
   const dispatcher = new Dispatcher(caller, store, concurrency);
+
+  const waitFor = (id: string): void => {
+    progress.batch = id;
+    report();
+  };
+  const lines = new Map<string | undefined, Promise<Line>>();
+  const openLine = async (model: string | undefined): Promise<Line> => {
+    // The config's price is that of its own model.
+    const choice = model === modelName(config) ? config : { ...config, model, price: undefined };
+    const line = choice === config ? first : await lineTo(choice, job, capped);
+    return batch ? batchLine(line, choice, job, store, waitFor) : line;
+  };
+  const lineOf = (model = modelName(config)): Promise<Line> =>
+    present(lines.set(model, lines.get(model) ?? openLine(model)).get(model));
 
   let consultant: Consultant | undefined;
   let connecting: Promise<Consultant> | undefined;
@@ -106,8 +145,8 @@ export async function openLab(job: Job, { config, host }: Context): Promise<Lab>
 
   return {
     contrast: async (arms, tools, test) => {
-      const subjects = arms.map(async ({ prompt, files }): Promise<Subject> => ({
-        line,
+      const subjects = arms.map(async ({ prompt, files, model }): Promise<Subject> => ({
+        line: await lineOf(model),
         prompt,
         tools,
         agent: own && (await agentOn(files, own.spec, own.host)),

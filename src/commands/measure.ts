@@ -1,3 +1,4 @@
+import type { Arm } from '../arms/arms.js';
 import type { Config } from '../config/schema.js';
 import { digestOf } from '../models/digest.js';
 import { callsOf } from '../probes/probe.js';
@@ -16,8 +17,8 @@ import type { ArmedProbe } from './prepare.js';
 import { scopeOf } from './setup.js';
 
 /** The same arms give the same seed, so running a job again does not roll the dice again. */
-function seedOf({ arms }: ArmedProbe): number {
-  return parseInt(digestOf([arms.base.prompt, arms.head.prompt]).slice(0, 8), 16);
+export function seedOf(arms: readonly Arm[]): number {
+  return parseInt(digestOf(arms.map(({ prompt }) => prompt)).slice(0, 8), 16);
 }
 
 /** Runs every probe's experiment, and only then blame, so that blame never spends what a verdict needed. */
@@ -30,7 +31,7 @@ export async function measure(
   const { budget } = config;
   const comparisons = sumOf(probes, ({ probe }) => probe.metrics.length);
   const planned = probes.map((armed) => {
-    const seed = givenSeed ?? seedOf(armed);
+    const seed = givenSeed ?? seedOf([armed.arms.base, armed.arms.head]);
     const { name, cases, metrics } = armed.probe;
     const rule = ruleFor({ cases: cases.length, metrics, budget, probes: probes.length, seed });
     return { armed, rule, test: { probe: name, budget, seed } };

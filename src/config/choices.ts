@@ -3,6 +3,8 @@ export const PRESET_NAMES = ['openclaw', 'claude-code', 'codex'] as const;
 export const BUDGET_NAMES = ['quick', 'standard', 'thorough', 'paper'] as const;
 export const SKILL_LOADINGS = ['co-loaded', 'catalog', 'all'] as const;
 export const FAIL_ON = ['leak', 'inconclusive', 'never'] as const;
+export const CHANNELS = ['volume', 'content', 'form'] as const;
+export const CONDITION_NAMES = [...CHANNELS, 'alone', 'placebo', 'doses', 'leave-out'] as const;
 export const COMMENT_MODES = ['always', 'on-finding', 'never'] as const;
 
 export type Provider = (typeof PROVIDERS)[number];
@@ -12,6 +14,7 @@ export type PresetName = (typeof PRESET_NAMES)[number];
 export type BudgetName = (typeof BUDGET_NAMES)[number];
 export type SkillLoading = (typeof SKILL_LOADINGS)[number];
 export type FailOn = (typeof FAIL_ON)[number];
+export type ConditionName = (typeof CONDITION_NAMES)[number];
 export type CommentMode = (typeof COMMENT_MODES)[number];
 
 export const DEFAULT_CONFIG_PATH = '.github/bleedcheck.yml';

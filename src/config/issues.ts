@@ -40,6 +40,7 @@ const plainWords: z.core.$ZodErrorMap = (issue) => {
       if (issue.input === undefined) return 'is missing. Add it.';
       return `must be ${TYPE_WORDS[issue.expected] ?? issue.expected}, but is ${shown(issue.input)}.`;
     case 'invalid_value': {
+      if (issue.input === undefined) return 'is missing. Add it.';
       const choices = issue.values.map(String);
       const hint = typeof issue.input === 'string' ? suggestion(issue.input, choices) : '';
       return `must be one of ${choices.join(', ')}, but is ${shown(issue.input)}.${hint}`;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { auditFields } from './audit.js';
 import {
   BUDGET_NAMES,
   COMMENT_MODES,
@@ -120,6 +121,7 @@ export const configFields = {
     .describe(
       "The `provider`, `model`, `params` and `price` of the model that [judges](metrics.md#the-judge) and drafts. The default is the agent's model.",
     ),
+  audit: mapping(auditFields).prefault({}).describe('The conditions and the material of [an audit](audit.md).'),
   'timeout-minutes': z
     .number()
     .positive()

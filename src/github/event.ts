@@ -120,7 +120,7 @@ export function triggerOf({ eventName, payload, sha: runSha, actor }: RunContext
     }
     default:
       throw new UserError(
-        `bleedcheck does not run on the "${eventName}" event. Use "on: [pull_request, merge_group]". It also takes issue_comment, workflow_dispatch and pull_request_target.`,
+        `bleedcheck does not run on the "${eventName}" event. Use "on: [pull_request, merge_group]". It also takes issue_comment, workflow_dispatch and pull_request_target, and with "mode: audit" any event.`,
       );
   }
 }

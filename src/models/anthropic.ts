@@ -1,5 +1,5 @@
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
-import { type Endpoint, failureOf } from './failure.js';
+import { type Endpoint, failureOf, type RequestFailure } from './failure.js';
 import { callId, type Message, type Model, type Reply, type Request, SDK_TIMEOUT_MS, type Turn } from './model.js';
 
 type Block = Anthropic.ContentBlockParam;
@@ -25,7 +25,7 @@ function blocksOf(turn: Turn, index: number, turns: readonly Turn[]): Block[] {
   return text.trim() === '' ? calls : [{ type: 'text', text }, ...calls];
 }
 
-function bodyOf(request: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
+export function bodyOf(request: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
   const { prompt, turns, tools = [], schema } = request;
   // The breakpoint goes on the last shared block. The API's automatic one would mark the case, which never repeats.
   const block = (message: Message): Anthropic.TextBlockParam => ({
@@ -58,7 +58,7 @@ function bodyOf(request: Request, endpoint: Endpoint): Anthropic.MessageCreatePa
   };
 }
 
-function replyOf(message: Partial<Anthropic.Message>): Reply {
+export function replyOf(message: Partial<Anthropic.Message>): Reply {
   const { content, stop_reason: stop, usage } = message;
   if (!Array.isArray(content)) throw new Error('the response is not a Messages API reply');
   const toolCalls = content.flatMap((block) =>
@@ -78,8 +78,8 @@ function replyOf(message: Partial<Anthropic.Message>): Reply {
   };
 }
 
-export function anthropicModel(endpoint: Endpoint): Model {
-  const client = new Anthropic({
+export function clientOf(endpoint: Endpoint): Anthropic {
+  return new Anthropic({
     apiKey: endpoint.apiKey,
     authToken: null,
     baseURL: endpoint.baseUrl,
@@ -87,12 +87,20 @@ export function anthropicModel(endpoint: Endpoint): Model {
     maxRetries: 0,
     timeout: SDK_TIMEOUT_MS,
   });
+}
+
+export function asFailure(error: unknown, endpoint: Endpoint): RequestFailure {
+  return failureOf(error, error instanceof APIError ? (error as APIError) : undefined, endpoint);
+}
+
+export function anthropicModel(endpoint: Endpoint): Model {
+  const client = clientOf(endpoint);
   return {
     send: async (request, signal) => {
       try {
         return replyOf(await client.messages.create(bodyOf(request, endpoint), { signal }));
       } catch (error) {
-        throw failureOf(error, error instanceof APIError ? (error as APIError) : undefined, endpoint);
+        throw asFailure(error, endpoint);
       }
     },
   };

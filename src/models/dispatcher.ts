@@ -63,7 +63,8 @@ export class Dispatcher {
     const prefixes = arms.map(({ line, prompt, tools, agent }) =>
       digestOf([line.identity, prompt, tools, agent?.digest]),
     );
-    const shelf = this.store.shelf(digestOf([prefixes, test]));
+    const name = digestOf([prefixes, test]);
+    const shelf = this.store.shelf(name);
     const losses: Entry[] = [];
     return {
       run: async (order) => {
@@ -73,7 +74,8 @@ export class Dispatcher {
           this.reused += stored.replies.filter((reply) => !isLoss(reply)).length;
           return { kind: 'done', replies: stored.replies };
         }
-        const result = await this.onceWarm(prefixes, () => this.limit(() => this.send(arms, order)));
+        const send = (): Promise<BlockResult> => this.send(arms, order, `${name}/${key}`);
+        const result = await (arms[0]?.line.model.batched ? send() : this.onceWarm(prefixes, () => this.limit(send)));
         if (result.kind !== 'done') return result;
         const entry = { key, replies: result.replies.map((reply) => (isLoss(reply) ? reply : kept(reply))) };
         if (entry.replies.some(isLoss)) losses.push(entry);
@@ -91,13 +93,15 @@ export class Dispatcher {
     return result;
   }
 
-  private async send(arms: readonly Subject[], order: BlockOrder): Promise<BlockResult> {
+  private async send(arms: readonly Subject[], order: BlockOrder, block: string): Promise<BlockResult> {
     const { opening, sequence } = order;
     try {
       this.caller.proceed();
       if (!order.stillWanted()) return { kind: 'withdrawn' };
       const room = opening ? await this.caller.reserve(arms.map((arm) => [arm.line, { ...arm, turns: opening }])) : [];
-      const trials = new Map(sequence.map((arm) => [arm, this.trial(present(arms[arm]), order, room[arm])]));
+      const trials = new Map(
+        sequence.map((arm) => [arm, this.trial(present(arms[arm]), order, `${block}/${arm}`, room[arm])]),
+      );
       // What is in flight is paid for, so it is counted before a halt ends the block.
       await Promise.allSettled(trials.values());
       const replies = await Promise.all(arms.map((_, arm) => present(trials.get(arm))));
@@ -109,10 +113,17 @@ export class Dispatcher {
     }
   }
 
-  private async trial({ line, ...prefix }: Subject, { play }: BlockOrder, reserved?: Release): Promise<Reply | Loss> {
+  private async trial(
+    { line, ...prefix }: Subject,
+    { play }: BlockOrder,
+    trial: string,
+    reserved?: Release,
+  ): Promise<Reply | Loss> {
     let step = 0;
     try {
-      return await play((turns) => this.caller.call(line, { ...prefix, turns }, step++ === 0 ? reserved : undefined));
+      return await play((turns) =>
+        this.caller.call(line, { ...prefix, turns, key: `${trial}/${step}` }, step++ === 0 ? reserved : undefined),
+      );
     } catch (error) {
       if (error instanceof RequestFailure) return { lost: error.message };
       throw error;

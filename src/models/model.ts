@@ -42,6 +42,8 @@ export interface Request extends Prefix {
   turns: readonly Turn[];
   /** A JSON Schema that the reply's text must fit. */
   schema?: Record<string, unknown>;
+  /** Names this step of this trial, and does so again in a later run. */
+  key?: string;
 }
 
 export interface Tokens {
@@ -72,6 +74,8 @@ export interface Model {
   send: (request: Request, signal: AbortSignal) => Promise<Reply>;
   /** True when it keeps a time limit of its own. */
   ownTiming?: boolean;
+  /** True when it gathers requests into batches, so that none should wait for another. */
+  batched?: boolean;
 }
 
 /** Everything besides the request that can change a reply. */

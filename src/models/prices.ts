@@ -41,6 +41,17 @@ export function priceOf(
   return Object.hasOwn(PRICES, undated) ? PRICES[undated] : undefined;
 }
 
+/** A batch costs half. */
+export function batchPrice(price: Price): Price {
+  return {
+    ...price,
+    input: price.input / 2,
+    output: price.output / 2,
+    cacheRead: price.cacheRead / 2,
+    cacheWrite: price.cacheWrite / 2,
+  };
+}
+
 export function inputOf({ input, cacheRead, cacheWrite }: Tokens): number {
   return input + cacheRead + cacheWrite;
 }

@@ -34,7 +34,9 @@ export class Sender {
 
   async send(model: Model, request: Request): Promise<Reply | RequestFailure> {
     for (let attempt = 1; ; attempt++) {
-      const result = await this.limit(() => this.attempt(model, request));
+      const result = await (model.batched
+        ? this.attempt(model, request)
+        : this.limit(() => this.attempt(model, request)));
       if (!(result instanceof RequestFailure) || result.severity === 'rejected') return result;
       // A server that has never answered is down or misnamed, and every other request would only wait as long.
       if (attempt === ATTEMPTS && !this.answered.has(model)) this.halt.abort(result.message);

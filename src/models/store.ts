@@ -13,12 +13,15 @@ const header = z.object({ version: z.literal(STORE_VERSION), created: z.iso.date
 const toolCalls = z.array(z.object({ name: z.string(), input: z.unknown() })).optional();
 const reply = z.object({ text: z.string(), toolCalls, cutOff: z.boolean(), refused: z.literal(true).optional() });
 const loss = z.object({ lost: z.string() });
-const entry = z.object({ key: z.string(), replies: z.array(z.union([reply, loss])).min(1) });
+const batch = z.object({ id: z.string(), requests: z.array(z.string()) });
+const entry = z
+  .object({ key: z.string(), replies: z.array(z.union([reply, loss])), batch: batch.optional() })
+  .refine((found) => found.replies.length > 0 || found.batch);
 
 /** Why a trial has no reply. */
 export type Loss = z.output<typeof loss>;
 
-/** One reply for each arm, or the one answer to a question. */
+/** One reply for each arm, the one answer to a question, or a batch that was sent off. */
 export type Entry = z.output<typeof entry>;
 
 export function isLoss(result: Reply | Loss): result is Loss {

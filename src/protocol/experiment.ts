@@ -8,6 +8,9 @@ const MAX_LOST_SHARE = 0.1;
 /** With more failures than this, all on one arm, that arm may be their cause. */
 const MAX_ONE_SIDED = 2;
 
+/** Even on one arm, so few failures cannot move a result by much. */
+const NEGLIGIBLE_SHARE = 0.02;
+
 export interface LostPair {
   reason: string;
   /** The arm that failed, if only one did. */
@@ -50,7 +53,7 @@ export async function runExperiment<Result extends Pair>(
     lost.push(...round.lost);
     const { stop } = round;
     const tried = pairs.length + lost.length;
-    const lopsided = failingArm(lost) !== undefined;
+    const lopsided = failingArm(lost) !== undefined && lost.length > tried * NEGLIGIBLE_SHARE;
     const last = stop !== undefined || tried >= rule.maxPairs || lost.length > mayLose || lopsided;
     const trusted = pairs.length > 0 && lost.length <= tried * MAX_LOST_SHARE && stop?.cause !== 'error' && !lopsided;
     if (!trusted) {

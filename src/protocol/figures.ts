@@ -11,31 +11,46 @@ export interface PaperFigures {
   /** The mean and the sample SD of the cases under base. */
   baseMean: number;
   baseSd: number | null;
+  headMean: number;
+  headSd: number | null;
   /** The plain mean of the cases' differences. */
   delta: number;
   /** The 95% bootstrap interval of `delta`, from 10,000 resamples of the cases. */
   interval: [number, number];
   d: number | null;
-  /** The exact Wilcoxon signed-rank p-value, times the number of metrics in the run (Bonferroni). */
+  /** The exact Wilcoxon signed-rank p-value, times the number of comparisons in the run (Bonferroni). */
   wilcoxonP: number | null;
   /** ICC(1,1) of the runs under base. */
   icc: number | null;
+  headIcc: number | null;
   casesUp: number;
   casesDown: number;
 }
 
 export function paperFigures(effect: Effect, comparisons: number, seed: number): PaperFigures {
   const differences = caseDifferences(effect).map(snapped);
-  const baseMeans = effect.cases.map(({ base }) => base[effect.part] ?? 0);
+  const figuresOf = (arm: 'base' | 'head'): { mean: number; sd: number | null; icc: number | null } => {
+    const means = effect.cases.map((own) => own[arm][effect.part] ?? 0);
+    const runs = effect.cases.map(({ readings }) => readings.map((reading) => reading[arm][effect.part] ?? 0));
+    return {
+      mean: mean(means),
+      sd: means.length > 1 ? sampleStandardDeviation(means) : null,
+      icc: intraclassCorrelation(runs),
+    };
+  };
+  const [base, head] = [figuresOf('base'), figuresOf('head')];
   const p = wilcoxonP(differences);
   return {
-    baseMean: mean(baseMeans),
-    baseSd: baseMeans.length > 1 ? sampleStandardDeviation(baseMeans) : null,
+    baseMean: base.mean,
+    baseSd: base.sd,
+    headMean: head.mean,
+    headSd: head.sd,
     delta: snapped(mean(differences)),
     interval: paperInterval(effect, seed),
     d: cohensD(differences),
     wilcoxonP: p === null ? null : bonferroni(p, comparisons),
-    icc: intraclassCorrelation(effect.cases.map(({ readings }) => readings.map(({ base }) => base[effect.part] ?? 0))),
+    icc: base.icc,
+    headIcc: head.icc,
     casesUp: differences.filter((difference) => difference > 0).length,
     casesDown: differences.filter((difference) => difference < 0).length,
   };

@@ -38,10 +38,34 @@ function isSuspicious(
   return evidence.localP <= 0.1 / varying || evidence.overallP <= lean / varying;
 }
 
-/** The gate's own test: rounds that favour the cases that vary, and a sign-flip test after each. */
-export function sequentialRule({ cases, measures, maxPairs, allowance, seed }: Design): Rule {
-  const random = seededRandom(seed, STREAMS.schedule);
+/** The sign-flip test, with one look for each call. @param drawn how many of the cases are in play */
+export function assessor({ cases, measures, maxPairs, allowance, seed }: Design, drawn: number): Rule['assess'] {
   const monitor = new Monitor(measures, allowance, seededRandom(seed, STREAMS.signs));
+  return (pairs, tried) => {
+    const progress = tried / maxPairs;
+    const readings = measures.map((measure) => readingsOf(measure, pairs));
+    const varying = readings.filter((own) => own.some(differs)).length;
+    return monitor.look(readings, progress).map((evidence, metric) => {
+      const measure = present(measures[metric]);
+      const effect = effectOf(measure, present(readings[metric]), 1 - drawn / cases);
+      const suspicious =
+        effect !== undefined && isSuspicious(measure, effect, evidence, progress, Math.max(1, varying));
+      return {
+        measure,
+        effect,
+        suspicious,
+        leaks: evidence.leaks,
+        local: evidence.localP < evidence.overallP,
+        p: evidence.p,
+      };
+    });
+  };
+}
+
+/** The gate's own test: rounds that favour the cases that vary, and a sign-flip test after each. */
+export function sequentialRule(design: Design): Rule {
+  const { cases, measures, maxPairs, seed } = design;
+  const random = seededRandom(seed, STREAMS.schedule);
   const drawn = drawCases(cases, maxPairs, random);
   return {
     maxPairs,
@@ -51,24 +75,6 @@ export function sequentialRule({ cases, measures, maxPairs, allowance, seed }: D
       const size = Math.min(Math.round(maxPairs * ROUND_SHARE), maxPairs - tried);
       return nextRound({ drawn, pairs, measures, size, random });
     },
-    assess: (pairs, tried) => {
-      const progress = tried / maxPairs;
-      const readings = measures.map((measure) => readingsOf(measure, pairs));
-      const varying = readings.filter((own) => own.some(differs)).length;
-      return monitor.look(readings, progress).map((evidence, metric) => {
-        const measure = present(measures[metric]);
-        const effect = effectOf(measure, present(readings[metric]), 1 - drawn.length / cases);
-        const suspicious =
-          effect !== undefined && isSuspicious(measure, effect, evidence, progress, Math.max(1, varying));
-        return {
-          measure,
-          effect,
-          suspicious,
-          leaks: evidence.leaks,
-          local: evidence.localP < evidence.overallP,
-          p: evidence.p,
-        };
-      });
-    },
+    assess: assessor(design, drawn.length),
   };
 }

@@ -2,13 +2,13 @@ import { causesOf, limitsOf, nextStep, otherMoves } from './advice.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import { draftsNote, howToKeep } from './drafts.js';
 import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
+import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
 import { noticeBlock, noticeLines } from './notices.js';
 import { worstFirst } from './reasons.js';
 import type { MetricReport, Report, Verdict } from './report.js';
 import { rulingLine } from './rulings.js';
-import { toPlainText } from './terminal.js';
-import { amount, clipped, code, count, dollars, listOf, shift, signed } from './words.js';
+import { amount, clipped, code, count, listOf, shift, signed } from './words.js';
 
 /** GitHub refuses a comment of over 65,536 characters. The rest is room for an acceptance that is added later. */
 export const MAX_CHARACTERS = 60_000;
@@ -21,14 +21,6 @@ const SHORTER: readonly Detail[] = [
   { cases: 2, replyCharacters: 200, rows: 30 },
   { cases: 0, replyCharacters: 0, rows: 10 },
 ];
-
-const LEADS: Record<Verdict, string> = {
-  leak: '❌ Leak.',
-  unmeasured: '⚠️ Not measured.',
-  inconclusive: '🟡 Inconclusive.',
-  clean: '✅ Clean.',
-  skipped: '⚪ Skipped.',
-};
 
 function verdictCell({ verdict, blocks }: MetricReport, probe: Verdict): string {
   // A probe can be clean without a noisy label fitting its margin.
@@ -71,26 +63,6 @@ function warnings({ notices, probes, reason }: Report, detail: Detail): Block[] 
   ];
   const rest = items.length > rows ? [`And ${items.length - rows} more, which the JSON report has.`] : [];
   return list([...items.slice(0, rows).map((item) => clipped(item, 800)), ...rest]);
-}
-
-function footer({ usage, setup }: Report): Block {
-  const used = usage.calls + usage.reusedCalls > 0;
-  const stored = usage.reusedCalls > 0 ? ` (and ${usage.reusedCalls} from the trial store)` : '';
-  const model = setup?.model ? code(setup.model) : 'your own agent';
-  const spent = setup?.recorded
-    ? [`${usage.calls} recorded replies of ${model}, replayed; no model was called`]
-    : [
-        count(usage.calls, 'call') + stored,
-        usage.costUsd === null ? 'price unknown' : dollars(usage.costUsd),
-        `${usage.seconds.toFixed(usage.seconds < 10 ? 1 : 0)} s`,
-        model,
-      ];
-  const repeat = setup?.repeat ? [`repeat it: ${code(setup.repeat)}`] : [];
-  return {
-    type: 'line',
-    small: true,
-    text: ['bleedcheck', ...(used ? spent : ['no model call']), ...repeat].join(' · '),
-  };
 }
 
 function tested({ probes }: Report): string {
@@ -171,6 +143,7 @@ export function renderComment(report: Report): string {
   return commentWithin(report, MAX_CHARACTERS);
 }
 
-export function renderForTerminal(report: Report): string {
-  return toPlainText(blocksOf(report, FULL, false));
+/** All but the folds. */
+export function checkBlocks(report: Report): Block[] {
+  return blocksOf(report, FULL, false);
 }

@@ -12,16 +12,16 @@ export interface Detail {
   rows: number;
 }
 
-function resultOf(metric: MetricReport, { values }: Trial): Value {
+export function resultOf(metric: MetricReport, { values }: Pick<Trial, 'values'>): Value {
   return metric.name === 'readable' ? !Object.values(values).includes(null) : (values[metric.name] ?? null);
 }
 
-function wordFor(value: Value): string {
+export function wordFor(value: Value): string {
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   return value === null ? 'unreadable' : String(value);
 }
 
-export function saidIn({ reply, toolCalls }: Trial): string {
+export function saidIn({ reply, toolCalls }: Pick<Trial, 'reply' | 'toolCalls'>): string {
   return [...toolCalls.map(({ name, input }) => `${name}(${JSON.stringify(input)})`), reply].join(' ').trim();
 }
 

@@ -7,7 +7,7 @@ import { code, count, dollars, grouped, listOf } from './words.js';
 
 const ORIGINS = { config: '', evals: ", from the skill's own evals", drafted: ', which a model would draft' };
 
-function costOf({ calls, costUsd, maxCostUsd }: Estimate): string {
+export function costOf({ calls, costUsd, maxCostUsd }: Estimate): string {
   if (calls === 0) return 'No model call.';
   if (costUsd === null || maxCostUsd === null) {
     return `At most ${count(calls, 'call')}. The model's price is unknown: set "price" in the config for a cost.`;

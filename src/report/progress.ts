@@ -4,6 +4,8 @@ export interface Progress {
   calls: number;
   /** The most that `calls` can reach in this stage. */
   maxCalls: number;
+  /** The id of the latest batch that is waited for. */
+  batch?: string;
 }
 
 const DOING = { drafting: 'Drafting probes', measuring: 'Measuring', blaming: 'Found a leak; looking for its cause' };
@@ -23,7 +25,7 @@ export function progressDisplay(everyMs: number, show: (text: string) => void): 
   let beats = 0;
   const beat = (): void => {
     show(
-      `${DOING[latest.stage]}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++beats * everyMs) / 1000)} s`,
+      `${DOING[latest.stage]}${latest.batch === undefined ? '' : ` in batch ${latest.batch}`}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++beats * everyMs) / 1000)} s`,
     );
   };
   return {

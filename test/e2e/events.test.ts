@@ -118,3 +118,18 @@ describe('with no checkout', () => {
     });
   });
 });
+
+it('a scheduled audit runs in shards, and a last job merges them into a page', async () => {
+  const pull = await open({});
+  const on = (inputs) => pull.run({ event: ['schedule', {}], inputs }, pull.origin.git('rev-parse', 'main'));
+  const shards = [await on({ mode: 'audit', shard: '1/2' }), await on({ mode: 'audit', shard: '2/2' })];
+  const { code, outputs, summary } = await on({
+    mode: 'report',
+    reports: shards.map((shard) => shard.outputs.folder).join('\n'),
+  });
+
+  expect([code, outputs.verdict, outputs.calls, pull.github.requests]).toEqual([0, 'clean', '144', []]);
+  expect(summary).toContain('Wilcoxon p');
+  expect(['report.html', 'trials.csv'].map((name) => existsSync(join(outputs.folder, name)))).toEqual([true, true]);
+  expect((await on({ shard: '1/2' })).report.reason).toContain('needs "mode: audit"');
+});

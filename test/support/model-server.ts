@@ -1,6 +1,7 @@
 // A simulated model behind the Messages API and the chat completions API, with a prompt cache like Anthropic's.
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Batches } from './batches.js';
 import { sendJson, serve } from './server.js';
 
 interface Block {
@@ -43,6 +44,7 @@ export interface ModelServer {
   peak: number;
   tokens: { input: number; cacheRead: number; cacheWrite: number; output: number };
   agent: Agent;
+  batches: Batches;
 }
 
 const tokensOf = (text: string): number => Math.ceil(text.length / 4);
@@ -59,9 +61,11 @@ export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServe
     peak: 0,
     tokens: { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 },
     agent,
+    batches: new Batches(() => server.url),
   };
 
   server.url = await serve(async (request, raw, response) => {
+    if (request.url?.includes('/batches')) return server.batches.answer(request, raw, response);
     const body = JSON.parse(raw.toString()) as Body;
     const blocks = [...(body.system ?? []), ...body.messages.flatMap(({ content }) => blocksOf(content))];
     const call = {

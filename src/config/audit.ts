@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import { UserError } from '../errors.js';
+import { CHANNELS, CONDITION_NAMES, type ConditionName } from './choices.js';
+import { validate } from './issues.js';
+import { path } from './values.js';
+
+const conditions = z.array(z.enum(CONDITION_NAMES)).min(1);
+
+export const auditFields = {
+  conditions: conditions
+    .default([...CHANNELS])
+    .describe('The conditions to run. The default is `[volume, content, form]`.'),
+  volume: path
+    .optional()
+    .describe(
+      'A file to add as the unrelated module, in place of the built-in one. For `doses` it is cut or repeated.',
+    ),
+  content: path.optional().describe('A file to append as the unrelated archetype, in place of the built-in one.'),
+};
+
+/** What one audit is asked to do, beyond the config. */
+export interface AuditChoices {
+  conditions?: readonly ConditionName[];
+  /** The first is the one in use, and the others are compared with it. */
+  models?: readonly string[];
+  batch?: boolean;
+  shard?: { index: number; of: number };
+}
+
+interface Typed {
+  conditions?: string | readonly string[];
+  models?: string | readonly string[];
+  batch?: boolean;
+  shard?: string;
+}
+
+export function listIn(typed: string | readonly string[] | undefined): string[] {
+  return [...new Set([typed ?? []].flat().flatMap((text) => text.split(/[\s,]+/)))].filter(Boolean);
+}
+
+/** @param label names a choice as its user knows it */
+export function readAuditChoices(typed: Typed, label: (name: string) => string): AuditChoices {
+  const named = listIn(typed.conditions).flatMap((name) => (name === 'all' ? CONDITION_NAMES : name));
+  const [index = 0, of = 0] =
+    /^(\d+)\/(\d+)$/
+      .exec(typed.shard ?? '')
+      ?.slice(1)
+      .map(Number) ?? [];
+  if (typed.shard !== undefined && !(index >= 1 && index <= of && of <= 256))
+    throw new UserError(`${label('shard')} must be I/N, such as 1/4, with I from 1 to N and N at most 256.`);
+  return {
+    conditions:
+      named.length === 0
+        ? undefined
+        : validate(conditions, named, ({ message }) => new UserError(`${label('conditions')} ${message}`)),
+    models: listIn(typed.models),
+    batch: typed.batch,
+    shard: of > 1 ? { index, of } : undefined,
+  };
+}

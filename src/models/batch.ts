@@ -1,0 +1,162 @@
+// Anthropic's Message Batches: half the price, and up to a day's wait.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type Anthropic from '@anthropic-ai/sdk';
+import { APIError } from '@anthropic-ai/sdk';
+import pLimit from 'p-limit';
+import { asFailure, bodyOf, clientOf, replyOf } from './anthropic.js';
+import { digestOf } from './digest.js';
+import { type Endpoint, failureOf, RequestFailure } from './failure.js';
+import type { Model, Reply, Request } from './model.js';
+import type { Shelf } from './store.js';
+
+/** Requests that come within this time of each other go in one batch. */
+const GATHER_MS = 300;
+const MAX_REQUESTS = 100_000;
+/** The API takes 256 MB. A body is held several times over while it is sent. */
+const MAX_BYTES = 24 * 2 ** 20;
+const LONGEST_PAUSE_MS = 60_000;
+const CALL_TIMEOUT_MS = 10 * 60_000;
+
+const STATUSES: Record<string, number> = {
+  invalid_request_error: 400,
+  authentication_error: 401,
+  billing_error: 402,
+  permission_error: 403,
+  not_found_error: 404,
+};
+
+type Results = Map<string, Reply | RequestFailure>;
+
+interface Gathering {
+  requests: Anthropic.Messages.BatchCreateParams.Request[];
+  bytes: number;
+  timer: NodeJS.Timeout;
+  /** The batch's id. */
+  sent: Promise<string>;
+}
+
+/** A request that an earlier run sent off is found again in the journal, and is not paid for twice. */
+export class BatchModel implements Model {
+  readonly batched = true;
+  readonly ownTiming = true;
+  private readonly client: Anthropic;
+  private readonly oneAtATime = pLimit(1);
+  private readonly batchOf = new Map<string, string>();
+  private readonly results = new Map<string, Promise<Results>>();
+  private entries = 0;
+  private gathering: Gathering | undefined;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly journal: Shelf,
+    private readonly onWait: (batch: string) => void,
+  ) {
+    this.client = clientOf(endpoint).withOptions({ timeout: CALL_TIMEOUT_MS });
+    // A line that was lost leaves a gap, and the batches after it still count.
+    for (let number = 0; number < this.entries + 10; number++) {
+      const batch = journal.get(String(number))?.batch;
+      if (batch) this.entries = number + 1;
+      batch?.requests.forEach((request) => this.batchOf.set(request, batch.id));
+    }
+  }
+
+  async send(request: Request, signal: AbortSignal): Promise<Reply> {
+    const id = digestOf([request.key, request.turns]);
+    // Sending is never cut short: a batch whose id went unheard would be paid for and lost.
+    const batch = this.batchOf.get(id) ?? (await this.gather(id, request));
+    const pending = this.results.get(batch) ?? this.collect(batch, signal);
+    this.results.set(batch, pending);
+    const result =
+      (await pending).get(id) ??
+      new RequestFailure('transient', `The batch ${batch} has no result for a request. Run the audit again.`);
+    if (!(result instanceof RequestFailure)) return result;
+    this.batchOf.delete(id);
+    throw result;
+  }
+
+  private gather(id: string, request: Request): Promise<string> {
+    const params = bodyOf(request, this.endpoint);
+    const bytes = Buffer.byteLength(JSON.stringify(params));
+    let open = this.gathering;
+    if (!open || open.bytes + bytes > MAX_BYTES || open.requests.length === MAX_REQUESTS) {
+      const requests: Gathering['requests'] = [];
+      let close = (): void => undefined;
+      const closed = new Promise<void>((resolve) => (close = resolve));
+      const timer = setTimeout(() => {
+        if (this.gathering?.requests === requests) this.gathering = undefined;
+        close();
+      }, GATHER_MS);
+      open = this.gathering = {
+        requests,
+        bytes: 0,
+        timer,
+        sent: closed.then(() => this.oneAtATime(() => this.create(requests))),
+      };
+    }
+    open.requests.push({ custom_id: id, params });
+    open.bytes += bytes;
+    open.timer.refresh();
+    return open.sent;
+  }
+
+  private async create(requests: Gathering['requests']): Promise<string> {
+    try {
+      const { id } = await this.client.messages.batches.create({ requests });
+      this.journal.add({
+        key: String(this.entries++),
+        replies: [],
+        batch: { id, requests: requests.map((each) => each.custom_id) },
+      });
+      return id;
+    } catch (error) {
+      throw asFailure(error, this.endpoint);
+    }
+  }
+
+  /** A batch runs on whatever happens here, so a failure to ask about it is only a reason to ask again. */
+  private async collect(batch: string, signal: AbortSignal): Promise<Results> {
+    this.onWait(batch);
+    for (let pause = 250; ; pause = Math.min(LONGEST_PAUSE_MS, pause * 1.5)) {
+      try {
+        const { processing_status: status } = await this.client.messages.batches.retrieve(batch, undefined, {
+          signal: AbortSignal.any([signal]),
+        });
+        if (status === 'ended') return await this.download(batch, signal);
+      } catch (error) {
+        // Results are deleted after 29 days.
+        if (error instanceof APIError && error.status === 404) return new Map();
+        const failure = asFailure(error, this.endpoint);
+        if (failure.severity !== 'transient' || signal.aborted) throw failure;
+      }
+      await sleep(pause, undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  private async download(batch: string, signal: AbortSignal): Promise<Results> {
+    const results: Results = new Map();
+    for await (const { custom_id: id, result } of await this.client.messages.batches.results(batch, undefined, {
+      signal: AbortSignal.any([signal]),
+    })) {
+      if (result.type === 'succeeded') {
+        results.set(id, replyOf(result.message));
+      } else if (result.type === 'errored') {
+        const { type, message } = result.error.error;
+        results.set(
+          id,
+          failureOf(undefined, { status: STATUSES[type] ?? 500, message, headers: undefined }, this.endpoint),
+        );
+      } else {
+        // Someone cancelled it on purpose, so it is not sent again until the next run.
+        const severity = result.type === 'canceled' && !this.batchOf.has(id) ? 'fatal' : 'transient';
+        results.set(
+          id,
+          new RequestFailure(
+            severity,
+            `The batch ${batch} ended with requests ${result.type}. Run the audit again to send them.`,
+          ),
+        );
+      }
+    }
+    return results;
+  }
+}

@@ -1,0 +1,149 @@
+// An audit, for people.
+import type { AuditedProbe, AuditReport, ConditionReport } from './audit.js';
+import { type Block, line, list, table } from './blocks.js';
+import { footer, LEADS } from './frame.js';
+import { leadingLeak, worstFirst } from './reasons.js';
+import type { MetricReport, Verdict } from './report.js';
+import { amount, code, count, decimal, listOf, probability, shift, signed } from './words.js';
+
+/** With several models, a condition's name alone does not tell it apart. */
+export function conditionName({ name, model }: ConditionReport, { conditions }: AuditedProbe): string {
+  if (name === 'model') return `model ${model ?? ''}`;
+  return conditions.some((other) => other.model !== model) ? `${name} on ${model ?? ''}` : name;
+}
+
+export function auditConclusion(probes: readonly AuditedProbe[]): { verdict: Verdict; reason: string } {
+  const all = probes.flatMap((probe) => probe.conditions.map((condition) => ({ ...condition, probe })));
+  const [worst] = worstFirst(all);
+  const verdict = worst?.verdict ?? 'skipped';
+  const named = (probe: AuditedProbe): string =>
+    listOf(
+      probe.conditions.filter((each) => each.verdict === verdict).map((each) => code(conditionName(each, probe))),
+      6,
+    );
+  const concerned = probes.filter((probe) => probe.verdict === verdict);
+  const sentences = (say: (probe: AuditedProbe) => string): string => concerned.slice(0, 5).map(say).join(' ');
+  const reasons: Record<Verdict, string> = {
+    leak: sentences((probe) => `${code(probe.name)} is sensitive to ${named(probe)}.`),
+    unmeasured: worst?.reason ?? '',
+    inconclusive: `No condition was shown to move a metric. ${sentences((probe) => `For ${code(probe.name)}, a shift under ${named(probe)} was not ruled out either.`)}`,
+    clean: `No shift above its margin under ${count(all.filter((each) => each.verdict === 'clean').length, 'condition')}; smaller ones can be missed.`,
+    skipped: 'No condition could be applied to these prompts.',
+  };
+  return { verdict, reason: reasons[verdict] };
+}
+
+/** The paper's table for one metric. Under its budget the interval is its bootstrap. */
+function metricTable(probe: AuditedProbe, name: string, asPaper: boolean): Block[] {
+  const found = probe.conditions.flatMap((condition) =>
+    condition.metrics.flatMap((metric) =>
+      metric.name === name && metric.paper ? [{ condition, metric, paper: metric.paper }] : [],
+    ),
+  );
+  const about = ({ label }: MetricReport): string => (label === null ? '' : ` (${code(label)})`);
+  const bases = new Map(
+    found.toReversed().map((each) => [JSON.stringify([each.condition.baseModel, each.metric.label]), each]),
+  );
+  const several = probe.conditions.some(({ name: own }) => own === 'model');
+  const rows = [
+    ...[...bases.values()]
+      .reverse()
+      .map(({ condition, metric, paper }) => [
+        `unchanged${several ? ` on ${code(condition.baseModel ?? '')}` : ''}${about(metric)}`,
+        ...[amount(metric, paper.baseMean), amount(metric, paper.baseSd), '', '', '', decimal(paper.icc), '', ''],
+      ]),
+    ...found.map(({ condition, metric, paper }) => [
+      code(conditionName(condition, probe)) + about(metric),
+      ...[amount(metric, paper.headMean), amount(metric, paper.headSd)],
+      asPaper ? shift(metric, paper.delta, paper.interval) : shift(metric, metric.delta, metric.interval),
+      ...[signed(paper.d), probability(paper.wilcoxonP), decimal(paper.headIcc), String(metric.flips ?? '–')],
+      metric.verdict === 'leak' ? '❌ leak' : metric.verdict,
+    ]),
+  ];
+  const header = [
+    'Condition',
+    'Mean',
+    'SD',
+    `Δ [${asPaper ? 'bootstrap 95%' : '95% interval'}]`,
+    'd',
+    'Wilcoxon p',
+    'ICC',
+    'Flips',
+    'Verdict',
+  ];
+  return rows.length === 0 ? [] : [line(code(name), `${code(probe.name)}:`), ...table('lrrrrrrrl', header, rows)];
+}
+
+export interface Cell {
+  module: string;
+  behaviour: string;
+  metric: MetricReport;
+}
+
+/** Which module moves which behaviour. */
+export function matrixOf({ probes }: AuditReport): Cell[] {
+  return probes.flatMap((probe) =>
+    probe.conditions.flatMap((condition) => {
+      const module = conditionName(condition, probe).replace(/^without /, '');
+      return condition.module === null
+        ? []
+        : condition.metrics.map((metric) => ({ module, behaviour: `${probe.name}: ${metric.name}`, metric }));
+    }),
+  );
+}
+
+export function cellText({ metric }: Cell): string {
+  return `${shift(metric, metric.delta, null)}${{ leak: ' leak', clean: '' }[metric.verdict as string] ?? ' ?'}`;
+}
+
+function matrixTable(cells: readonly Cell[]): Block[] {
+  const behaviours = [...new Set(cells.map(({ behaviour }) => behaviour))];
+  const rows = [...new Set(cells.map(({ module }) => module))].map((module) => [
+    code(module),
+    ...behaviours.map(
+      (behaviour) =>
+        cells
+          .filter((cell) => cell.module === module && cell.behaviour === behaviour)
+          .map(cellText)
+          .join('') || '–',
+    ),
+  ]);
+  return rows.length === 0
+    ? []
+    : [
+        line('Δ with each module left out. A "?" is neither shown nor ruled out.'),
+        ...table(`l${'r'.repeat(behaviours.length)}`, ['Left out', ...behaviours.map(code)], rows),
+      ];
+}
+
+function probeBlocks(probe: AuditedProbe, asPaper: boolean): Block[] {
+  const names = new Set(probe.conditions.flatMap(({ metrics }) => metrics.map(({ name }) => name)));
+  const notes = probe.conditions.flatMap((condition) => {
+    const { name, verdict, description, reason, module, metrics } = condition;
+    if (verdict === 'unmeasured') return `${code(conditionName(condition, probe))} was not measured. ${reason}`;
+    if (verdict === 'skipped') return `${code(name)} was skipped. ${description}`;
+    const leak = leadingLeak(metrics);
+    const chance =
+      name === 'placebo' && leak
+        ? " It moved by chance, or the model's replies depend on the order of the requests."
+        : '';
+    return module === null ? `${code(name)}: ${description}${chance}` : [];
+  });
+  const stopped =
+    probe.stop?.cause === 'cap' ? [`${probe.stop.reason} Raise it and run again to go on from here.`] : [];
+  return [...[...names].flatMap((name) => metricTable(probe, name, asPaper)), ...list([...new Set(notes), ...stopped])];
+}
+
+export function auditBlocks(report: AuditReport): Block[] {
+  const { verdict, reason, probes, setup, shard } = report;
+  if (shard) return [line(reason), footer(report)];
+  return [
+    line(reason, LEADS[verdict]),
+    ...probes.flatMap((probe) => probeBlocks(probe, setup?.budget === 'paper')),
+    ...matrixTable(matrixOf(report)),
+    ...(probes.some(({ trials }) => trials.length > 0)
+      ? [line('The verdicts and the Wilcoxon p are corrected for the number of comparisons. The intervals are not.')]
+      : []),
+    footer(report),
+  ];
+}

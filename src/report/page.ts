@@ -1,0 +1,146 @@
+// The HTML report: one file, with no script and nothing to fetch.
+import { type AuditTrial, pairsOf } from './audit.js';
+import { conditionName, matrixOf } from './audit-text.js';
+import { type Block, fold } from './blocks.js';
+import { metricName, resultOf, saidIn, wordFor } from './evidence.js';
+import { escaped, inline, scrolling, toHtml } from './html.js';
+import { forestPlot, heatMap, type PairedCase, pairedPlot } from './plots.js';
+import { leadingLeak, worstFirst } from './reasons.js';
+import type { AnyReport } from './render.js';
+import type { MetricReport, Trial, Verdict } from './report.js';
+import { clipped, code } from './words.js';
+
+const MAX_CASES = 30;
+const MAX_REPLIES = 6;
+const MAX_REPLY_CHARACTERS = 6000;
+
+const STYLE = `
+:root { color-scheme: light dark; --paper: #fff; --ink: #1c2026; --faint: #57606a; --rule: #d0d7de; --shade: #f3f5f7; --leak: #c2360c; }
+@media (prefers-color-scheme: dark) { :root { --paper: #11151a; --ink: #e6eaef; --faint: #a3adb8; --rule: #3a434d; --shade: #1c232b; --leak: #ff8f66; } }
+body { max-width: 58rem; margin: 0 auto; padding: 1rem; font: 16px/1.5 system-ui, sans-serif; background: var(--paper); color: var(--ink); overflow-wrap: break-word; }
+h1 { font-size: 1.5rem; } h2 { font-size: 1.2rem; margin-top: 2.2rem; border-bottom: 1px solid var(--rule); } h3 { font-size: 1rem; margin-bottom: .3rem; }
+code, pre { font: .875em/1.45 ui-monospace, monospace; } code, pre { background: var(--shade); border-radius: 4px; } code { padding: .1em .25em; }
+pre { margin: .3rem 0; padding: .6rem; white-space: pre-wrap; overflow-wrap: anywhere; max-height: 24rem; overflow-y: auto; }
+.diff > * { display: block; text-decoration: none; } ins { background: #2da44e26; } del { background: #cf222e26; }
+.scroll { overflow-x: auto; } .scroll svg { max-width: none; }
+table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; } th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--rule); white-space: nowrap; }
+.l { text-align: left; } .r { text-align: right; } .small { color: var(--faint); font-size: .85rem; }
+details { border: 1px solid var(--rule); border-radius: 6px; margin: .6rem 0; padding: .4rem .8rem; } summary { cursor: pointer; }
+.sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(16rem, 100%), 1fr)); gap: 0 1rem; }`;
+
+type Side = Trial | AuditTrial;
+
+/** Two arms of one probe. */
+interface Comparison {
+  probe: string;
+  /** What the second arm is called. */
+  arm: string;
+  verdict: Verdict;
+  metrics: readonly MetricReport[];
+  pairs: readonly (readonly [Side, Side])[];
+  change: Block[];
+}
+
+function comparisonsOf(report: AnyReport): Comparison[] {
+  if ('kind' in report) {
+    return report.probes.flatMap((probe) =>
+      probe.conditions.map((condition) => {
+        const added = condition.added?.trimEnd().replace(/^/gm, '+');
+        const change =
+          added === undefined ? [] : fold('The text that was added', [{ type: 'code', language: 'diff', text: added }]);
+        const pairs = pairsOf(probe, condition).filter((pair) => pair.every(({ lost }) => lost === undefined));
+        return { ...condition, probe: probe.name, arm: conditionName(condition, probe), pairs, change };
+      }),
+    );
+  }
+  return report.probes.map(({ name, verdict, metrics, trials }) => {
+    const heads = new Map(trials.filter(({ arm }) => arm === 'head').map((trial) => [trial.pair, trial]));
+    const pairs = trials.flatMap((base) => {
+      const head = heads.get(base.pair);
+      return base.arm === 'base' && head ? [[base, head] as const] : [];
+    });
+    return { probe: name, arm: 'head', verdict, metrics, pairs, change: [] };
+  });
+}
+
+function caseMeans({ pairs }: Comparison, metric: MetricReport): PairedCase[] {
+  const sums = new Map<string, { base: number; head: number; count: number }>();
+  for (const pair of pairs) {
+    const values = pair.map((trial) => resultOf(metric, trial));
+    if (values.includes(null)) continue;
+    const [base = 0, head = 0] = values.map((value) => Number(metric.label === null ? value : value === metric.label));
+    const sum = sums.get(pair[0].case) ?? { base: 0, head: 0, count: 0 };
+    sums.set(pair[0].case, { base: sum.base + base, head: sum.head + head, count: sum.count + 1 });
+  }
+  return [...sums]
+    .map(([id, { base, head, count }]) => ({ id, base: base / count, head: head / count }))
+    .sort((one, other) => Math.abs(other.head - other.base) - Math.abs(one.head - one.base) || one.base - other.base);
+}
+
+function sideBySide({ pairs, arm }: Comparison, metric: MetricReport): string {
+  const shown = metric.moved.slice(0, MAX_REPLIES).map((id) => {
+    const pair =
+      pairs.find(([base, head]) => base.case === id && resultOf(metric, base) !== resultOf(metric, head)) ?? [];
+    const sides = pair.map((trial, side) => {
+      const caption = `${side === 0 ? 'base' : arm}: ${wordFor(resultOf(metric, trial))}`;
+      return `<div><span class="small">${escaped(caption)}</span><pre>${escaped(clipped(saidIn(trial), MAX_REPLY_CHARACTERS))}</pre></div>`;
+    });
+    return `<h3>${inline(code(id))}</h3><div class="sides">${sides.join('')}</div>`;
+  });
+  return shown.join('\n');
+}
+
+function casesOf(comparison: Comparison, open: boolean, showReplies: boolean): string {
+  const { probe, arm, verdict, metrics, change } = comparison;
+  const metric = leadingLeak(metrics) ?? metrics.find(({ delta }) => delta !== null);
+  const cases = metric ? caseMeans(comparison, metric) : [];
+  if (!metric || cases.length === 0) return '';
+  const some = cases.length > MAX_CASES ? ` These are the ${MAX_CASES} of ${cases.length} that moved most.` : '';
+  return `<details${open ? ' open' : ''}><summary>${inline(`${code(probe)}, base against ${code(arm)}: ${verdict}`)}</summary>
+${toHtml(change)}<p class="small">${escaped(`Each case's mean: ○ under base, ● under ${arm}.${some}`)}</p>
+${scrolling(pairedPlot(cases.slice(0, MAX_CASES), metric))}${showReplies ? sideBySide(comparison, metric) : ''}</details>`;
+}
+
+function forestsOf(comparisons: readonly Comparison[]): string {
+  const isCheck = comparisons.every(({ arm }) => arm === 'head');
+  const groups = new Map<string, { name: string; metric: MetricReport }[]>();
+  for (const { probe, arm, metrics } of comparisons) {
+    for (const metric of metrics.filter(({ delta }) => delta !== null)) {
+      const title = isCheck ? '' : `${code(probe)}: ${code(metric.name)}`;
+      const name = isCheck
+        ? `${probe}: ${metricName(metric).replaceAll('`', '')}`
+        : arm + (metric.label === null ? '' : ` (${metric.label})`);
+      groups.set(title, [...(groups.get(title) ?? []), { name, metric }]);
+    }
+  }
+  return [...groups]
+    .map(([title, effects]) => (title && `<h3>${inline(title)}</h3>`) + scrolling(forestPlot(effects)))
+    .join('\n');
+}
+
+function section(title: string, note: string, html: string): string {
+  return html === '' ? '' : `<h2>${title}</h2>${note && `<p class="small">${note}</p>`}\n${html}`;
+}
+
+export function pageOf(report: AnyReport, summary: readonly Block[]): string {
+  const comparisons = comparisonsOf(report);
+  const cells = 'kind' in report ? matrixOf(report) : [];
+  const title = `bleedcheck ${'kind' in report ? report.kind : 'check'}`;
+  const cases = worstFirst(comparisons).map((each, index) =>
+    casesOf(each, index === 0, report.setup?.showReplies !== false),
+  );
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title}: ${escaped(report.verdict)}</title>
+<style>${STYLE}</style>
+<h1>${title}</h1>
+${toHtml(summary)}
+${section('Effects', 'Δ and its 95% interval. A filled square is a leak. <code>clean</code> needs the interval inside the shaded margin.', forestsOf(comparisons))}
+${section('Which module moves which behaviour', 'Δ with each module left out. A stronger shade is a larger shift for its margin, and a framed cell is a leak.', cells.length > 0 ? scrolling(heatMap(cells)) : '')}
+${section('Cases', '', cases.join(''))}
+</html>
+`;
+}
