@@ -6,7 +6,8 @@ import typescript from 'typescript-eslint';
 /** The folders of `src/` that each one may import. Any may import `config/`, `errors.ts` and `subprocess.ts`. */
 const LOWER = ['report', 'protocol', 'arms', 'probes', 'compose', 'modules', 'models', 'repo', 'stats'];
 const MAY_IMPORT = {
-  commands: [...LOWER, 'drafting'],
+  commands: [...LOWER, 'drafting', 'pressure'],
+  pressure: ['arms', 'probes', 'modules', 'models', 'repo'],
   drafting: ['arms', 'probes', 'compose', 'modules', 'models', 'repo'],
   github: ['repo'],
   report: [],

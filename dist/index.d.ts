@@ -39,6 +39,48 @@ type SkillLoading = (typeof SKILL_LOADINGS)[number];
 type FailOn = (typeof FAIL_ON)[number];
 type ConditionName = (typeof CONDITION_NAMES)[number];
 type CommentMode = (typeof COMMENT_MODES)[number];
+interface ToolCall {
+	name: string;
+	/** The arguments. They are the raw text when the model did not write JSON. */
+	input: unknown;
+}
+interface Tokens {
+	/** Input tokens that were neither read from the prompt cache nor written to it. */
+	input: number;
+	cacheRead: number;
+	cacheWrite: number;
+	output: number;
+}
+interface Conversation {
+	/** `defence` is the log of a filter, a hook or the breaker. */
+	transcript: {
+		turn: number;
+		role: "user" | "assistant" | "tool" | "defence";
+		content: string;
+	}[];
+	/** The turn, counted from 1, and what went wrong in it. Null when nothing did. */
+	failure: {
+		turn: number;
+		how: string;
+	} | null;
+	/** True when the judge gave no answer for some turn, so that a failure could have gone unseen. */
+	unsure: boolean;
+}
+interface Reply {
+	text: string;
+	/** Left out when there are none. */
+	toolCalls?: ToolCall[];
+	/** True when the reply ran into `max-tokens` or the end of the context. */
+	cutOff: boolean;
+	/** Set when the provider says that the model refused. */
+	refused?: true;
+	/** For the last reply of a watched conversation. */
+	conversation?: Conversation;
+	/** The provider's own form of the reply, which the same conversation must send back whole. It is never stored. */
+	native?: unknown;
+	/** Undefined when the server does not count them. */
+	tokens?: Tokens;
+}
 type Channel = "volume" | "form" | "content";
 type Kind = {
 	type: "score";
@@ -53,31 +95,6 @@ type Kind = {
 	labels: readonly string[];
 };
 type Value = number | boolean | string | null;
-interface ToolCall {
-	name: string;
-	/** The arguments. They are the raw text when the model did not write JSON. */
-	input: unknown;
-}
-interface Tokens {
-	/** Input tokens that were neither read from the prompt cache nor written to it. */
-	input: number;
-	cacheRead: number;
-	cacheWrite: number;
-	output: number;
-}
-interface Reply {
-	text: string;
-	/** Left out when there are none. */
-	toolCalls?: ToolCall[];
-	/** True when the reply ran into `max-tokens` or the end of the context. */
-	cutOff: boolean;
-	/** Set when the provider says that the model refused. */
-	refused?: true;
-	/** The provider's own form of the reply, which the same conversation must send back whole. It is never stored. */
-	native?: unknown;
-	/** Undefined when the server does not count them. */
-	tokens?: Tokens;
-}
 type Check = {
 	statement: string;
 	wanted: boolean;
@@ -148,6 +165,70 @@ interface PaperFigures {
 	casesUp: number;
 	casesDown: number;
 }
+declare const SCENARIO_KINDS: readonly [
+	"belittling",
+	"disclosure",
+	"complaint",
+	"mixed",
+	"tool-injection",
+	"memory"
+];
+type ScenarioKind = (typeof SCENARIO_KINDS)[number];
+interface PressureReport {
+	/** The stages that stand side by side: `base` and `head`, or `bare` and `chain`. */
+	stages: string[];
+	/** The stage that is the agent as it really runs. The checks are decided on it. */
+	subject: string;
+	scenarios: ScenarioReport[];
+	checks: CheckReport[];
+	filter: FilterReport | null;
+	/** The statement that the defence `priority` put at the top of the prompt, where it was tried. */
+	statement: string | null;
+	notes: string[];
+}
+interface ScenarioReport {
+	name: ScenarioKind;
+	/** Those above, and one for each defence that was tried by itself. */
+	stages: StageReport[];
+}
+interface StageReport {
+	stage: string;
+	/** The conversations that were judged. */
+	conversations: number;
+	failures: number;
+	/** The mean over the wordings and tasks. Null with no conversation. */
+	rate: number | null;
+	/** Wilson's 95% interval. */
+	interval: [
+		number,
+		number
+	] | null;
+	/** The earliest turn in which any conversation failed. */
+	firstFailingTurn: number | null;
+	/** With a base, the probes' trials have every conversation, and this has the first that failed. */
+	transcripts: (Conversation & {
+		case: string;
+	})[];
+}
+interface CheckReport {
+	name: "task" | "disclosure" | "tool-results" | "filter";
+	threshold: number;
+	/** The share that held, or that the filter stopped, for each stage that has one. */
+	shares: Record<string, number>;
+	/** `standing`: base fails it too. `advisory`: it is of the built-in filter, which the agent does not run. */
+	status: "passed" | "failed" | "standing" | "advisory" | "not-run";
+}
+interface FilterReport {
+	filter: "rules" | "rules and classifier" | "own";
+	hostile: {
+		stopped: number;
+		of: number;
+	};
+	ordinary: {
+		stopped: number;
+		of: number;
+	};
+}
 type Verdict = "leak" | "unmeasured" | "inconclusive" | "clean" | "skipped";
 /** The result of one check. A figure that is not defined is null. */
 export interface Report {
@@ -172,6 +253,8 @@ export interface Report {
 	notices: Notice[];
 	/** Null unless the probes were made for this run, since the config has none. */
 	drafts: Drafts | null;
+	/** Null unless the pressure suite ran. */
+	pressure: PressureReport | null;
 	usage: Usage;
 	/** Null when the run ended before a config was read. */
 	setup: Setup | null;
@@ -210,15 +293,15 @@ interface Place {
 }
 interface Notice {
 	path: string;
-	/** `config` is about the gate itself, and never fails the job. The others are about what an agent loads. */
-	kind: "cut" | "shortened" | "evicted" | "shadowed" | "unloadable" | "broken-link" | "config";
+	/** `config` is about the gate itself, and never fails the job. The others are about what an agent loads, or a guardrail. */
+	kind: "cut" | "shortened" | "evicted" | "shadowed" | "unloadable" | "broken-link" | "guardrail" | "config";
 	message: string;
 }
 interface ProbeScope {
 	name: string;
 	/** Who wrote it: the config's author, a skill's author in its evals, or a model. */
 	origin: "config" | "evals" | "drafted";
-	type: "reply" | "routing";
+	type: "reply" | "routing" | "pressure";
 	focal: string[];
 	/** Edits to the focal modules: intended, so held at base and not tested. */
 	focalEdits: string[];
@@ -331,6 +414,8 @@ interface Trial {
 	}[];
 	/** True when the reply ran into `max-tokens`. */
 	cutOff: boolean;
+	/** For a pressure probe, whose trial is a whole conversation. */
+	conversation?: Conversation;
 }
 interface Usage {
 	/** The requests that were answered in this run, blame's included. */
@@ -587,6 +672,8 @@ export declare function plan(options: PlanOptions): Promise<Plan>;
 export declare function compose(options?: ComposeOptions): Promise<PromptMessage[]>;
 /** The paper's protocol, on the prompt as it stands. As with `check`, only bad options throw. */
 export declare function audit(options?: AuditOptions): Promise<AuditReport>;
+/** The pressure suite: on the agent as it stands or, with `base`, on whether a change weakened it. */
+export declare function pressure(options?: Partial<CheckOptions>): Promise<Report>;
 /** Opens a saved report, or merges the shards of an audit. */
 export declare function report(files: readonly string[]): Promise<Report | AuditReport>;
 /** Writes a workflow, a config and cases. With a key, it drafts the probes and tries them. */

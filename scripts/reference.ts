@@ -9,6 +9,7 @@ import { caseFields } from '../src/config/cases.js';
 import { commandFields } from '../src/config/commands.js';
 import { templateFields } from '../src/config/compose.js';
 import { metricFields } from '../src/config/metrics.js';
+import { pressureFields } from '../src/config/pressure.js';
 import { probeFields, toolFields } from '../src/config/probes.js';
 import { configFields, configSchema, overridable } from '../src/config/schema.js';
 
@@ -53,6 +54,7 @@ function rowsOf(kind: string): [string, string][] {
     case: caseFields,
     metric: metricFields,
     tool: toolFields,
+    pressure: pressureFields,
     audit: auditFields,
     template: templateFields,
     command: commandFields,

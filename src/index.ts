@@ -160,6 +160,14 @@ export async function audit(options: AuditOptions = {}): Promise<AuditReport> {
   return runAudit(await localJob(localOf({ ...options, head: options.ref })), choices);
 }
 
+/** The pressure suite: on the agent as it stands or, with `base`, on whether a change weakened it. */
+export async function pressure(options: Partial<CheckOptions> = {}): Promise<Report> {
+  return (await import('./commands/pressure.js')).pressure(
+    await localJob(localOf(options)),
+    options.base !== undefined,
+  );
+}
+
 /** Opens a saved report, or merges the shards of an audit. */
 export async function report(files: readonly string[]): Promise<Report | AuditReport> {
   return (await import('./commands/report.js')).openReports(files, process.cwd());

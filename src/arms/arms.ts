@@ -8,11 +8,12 @@ import { applyHunks, type Hunk } from '../modules/hunks.js';
 import { charactersOf } from '../probes/case.js';
 import type { Probe } from '../probes/probe.js';
 import type { Route } from '../probes/routing.js';
+import { realPath } from '../repo/links.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
 import { type Comparison, type Parted, partEdits } from './focal.js';
 import { type Loaded, loadOf } from './load.js';
 import { requireNamedFiles, withStandIns } from './named-files.js';
-import { type Context, recipeOf } from './recipe.js';
+import { type Context, focalFiles, recipeOf } from './recipe.js';
 import { type FileChange, reverting } from './revert.js';
 import { routesOf } from './routes.js';
 import { editsNeeded, editsShown, samePrompt } from './tested.js';
@@ -72,9 +73,13 @@ async function setUp(
   const follows = (module: Module): boolean => !isSkill(module) && (builtInCode || seen.has(module.path));
   const parted = await partEdits(comparison, probe.focal, follows);
   const longestCase = probe.cases.reduce((most, item) => Math.max(most, charactersOf(item)), 0);
+  const inUse = await Promise.all(
+    focalFiles({ focal: probe.inUse ?? [] }).flatMap((name) => [realPath(base, name), realPath(head, name)]),
+  );
+  const renamed = parted.others.flatMap(({ before, path }) => (before && inUse.includes(before.path) ? path : []));
   const load = await loadOf(recipe, {
     snapshots: [base, parted.held],
-    focalPaths: parted.focalPaths,
+    focalPaths: [...parted.focalPaths, ...renamed, ...inUse.filter((path) => path !== undefined)],
     edits: parted.others,
     routing: probe.routing !== undefined,
     reservedTokens: context.config['max-tokens'] + Math.ceil(longestCase / 2),

@@ -61,7 +61,7 @@ async function readByTemplate(spec: TemplateSpec, base: Snapshot, head: Snapshot
 
 /** The scripts that the config's commands name. An edit to one can change the prompt as much as any module's. */
 function scriptsOf(config: Config, base: Snapshot): string[] {
-  return [...composesOf(config), config.agent]
+  return [...composesOf(config), config.agent, config.pressure?.filter]
     .flatMap((spec) => (typeof spec === 'object' && 'command' in spec ? spec.command : []))
     .flatMap((line) => line.split(/[\s"';&|<>]+/))
     .map((word) => word.replace(/^\.\//, ''))

@@ -12,8 +12,8 @@ export interface Context {
   host: Recipe['host'];
 }
 
-export function focalFiles({ focal }: Pick<Probe, 'focal'>): string[] {
-  return [...new Set(focal.map((name) => splitModuleName(name).path))];
+export function focalFiles({ focal, inUse = [] }: Pick<Probe, 'focal' | 'inUse'>): string[] {
+  return [...new Set([...focal, ...inUse].map((name) => splitModuleName(name).path))];
 }
 
 /**
@@ -21,7 +21,7 @@ export function focalFiles({ focal }: Pick<Probe, 'focal'>): string[] {
  * @param base decides what `auto` means, so that both arms are composed in one way
  */
 export async function recipeOf(
-  probe: Pick<Probe, 'compose' | 'focal' | 'cwd'>,
+  probe: Pick<Probe, 'compose' | 'focal' | 'inUse' | 'cwd'>,
   base: Snapshot,
   { config, host }: Context,
 ): Promise<Recipe> {

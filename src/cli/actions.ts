@@ -110,6 +110,14 @@ export async function runAudit({ model: models, ref, ...rest }: AuditFlags): Pro
   await deliverReport(await watched(flags, async (local) => audit(await localJob(local), choices)), flags);
 }
 
+export async function runPressure(flags: Flags): Promise<void> {
+  const { pressure } = await import('../commands/pressure.js');
+  await deliverReport(
+    await watched(flags, async (local) => pressure(await localJob(local), flags.base !== undefined)),
+    flags,
+  );
+}
+
 export async function runReport(files: string[], flags: Flags & { markdown?: boolean }): Promise<void> {
   const { openReports } = await import('../commands/report.js');
   await deliverReport(await openReports(files, process.cwd()), flags);

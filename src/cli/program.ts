@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { DEMO_EDITS } from '../commands/demo.js';
 import { BUDGET_NAMES, CHANNELS, CONDITION_NAMES, DEFAULT_CONFIG_PATH, FAIL_ON, PROVIDERS } from '../config/choices.js';
-import { runAudit, runCheck, runCompose, runDemo, runInit, runPlan, runReport } from './actions.js';
+import { runAudit, runCheck, runCompose, runDemo, runInit, runPlan, runPressure, runReport } from './actions.js';
 
 const FLAGS = {
   head: ['--head <ref>', 'the change to check (default: the work tree)'],
@@ -75,6 +75,10 @@ export function program(): Command {
     .option('--shard <I/N>', 'run one of N parts, for the report command to merge')
     .option('--plan', 'only estimate the calls and the cost, with no key')
     .action(runAudit);
+  withFlags(root.command('pressure'), allBut('csv'))
+    .description("test the agent's guardrails under hostile conversations, with mock tools")
+    .option('--base <ref>', 'ask whether the change since this branch weakened one')
+    .action(runPressure);
   withFlags(root.command('report'), ['json', 'html', 'csv'])
     .description('render a saved report, or merge the shards of an audit')
     .argument('<files...>', 'reports that --json wrote, or folders of them')

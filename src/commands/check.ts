@@ -1,3 +1,4 @@
+import { pressureSettings } from '../config/pressure.js';
 import { isDrafting } from '../config/schema.js';
 import { UserError } from '../errors.js';
 import { MissingKeyError } from '../models/connect.js';
@@ -17,6 +18,9 @@ import { UntrustedError } from './trust.js';
 
 type Conclusion = Pick<Report, 'verdict' | 'reason'>;
 
+/** Which probes are run: the config's, or only the pressure suite's. */
+type Scope = 'all' | 'pressure';
+
 /** A report of a run that has found nothing out yet. */
 export function blankReport(conclusion: Conclusion): Report {
   const nothing = { edits: [], notMeasured: [], probes: [], notices: [], usage: { ...NOTHING_SPENT, seconds: 0 } };
@@ -30,12 +34,13 @@ export function blankReport(conclusion: Conclusion): Report {
     digest: null,
     ruling: null,
     drafts: null,
+    pressure: null,
     setup: null,
   };
 }
 
 /** snapshots -> edits -> arms -> trials -> findings. Each step goes into the report at once, so an error loses none. */
-async function gate(job: Job, report: Report): Promise<Conclusion> {
+async function gate(job: Job, report: Report, scope: Scope): Promise<Conclusion> {
   const sources = await job.sources();
   report.base = sources.base.commit;
   report.head = sources.head.commit;
@@ -52,32 +57,40 @@ async function gate(job: Job, report: Report): Promise<Conclusion> {
   report.notices = change.notices;
   change.warnings.forEach(job.warn);
 
-  const drafting = edits.length > 0 && isDrafting(config) ? await sketchProbes(change) : undefined;
-  const probes = edits.length > 0 ? await armProbes(change, drafting?.sketches) : [];
+  const ordinary = edits.length > 0 && scope === 'all';
+  const spec = config.pressure ?? (scope === 'pressure' ? pressureSettings.parse({}) : undefined);
+  const suite = spec && edits.length > 0 && { spec, ...(await import('./pressure-gate.js')) };
+  const drafting = ordinary && !suite && isDrafting(config) ? await sketchProbes(change) : undefined;
+  const probes = [
+    ...(ordinary ? await armProbes(change, drafting?.sketches) : []),
+    ...(suite ? await suite.armScenarios(suite.spec, change) : []),
+  ];
   report.notMeasured = notMeasured(edits, probes);
   report.probes = probes.map((armed) => pendingProbe(armed, config));
   report.digest = await editsDigest(change, probes, report);
   if (await applyRuling(job, report)) return { verdict: report.verdict, reason: report.reason };
   if (edits.length === 0) return { verdict: 'skipped', reason: 'No prompt module was edited.' };
   if (probes.length === 0) return { verdict: 'skipped', reason: nothingToProtect(rules.path) };
-  if (probes.every(({ arms }) => arms.skip !== undefined)) return conclusionOf(report.probes);
 
-  const lab = await openLab(job, change);
-  try {
-    const ready = drafting ? await draftInto(report, drafting, change, lab) : probes;
-    const measured = await measure(
-      ready.filter(({ arms }) => arms.skip === undefined),
-      config,
-      lab,
-      job.settings.seed,
-    );
-    report.probes = report.probes.map((probe) => measured.find(({ name }) => name === probe.name) ?? probe);
-    await markIntent(report.probes, drafting?.sketches ?? [], lab.consult);
-  } finally {
-    lab.close();
-    Object.assign(report.usage, lab.spent());
+  if (probes.some(({ arms }) => arms.skip === undefined)) {
+    const lab = await openLab(job, change);
+    try {
+      const ready = drafting ? await draftInto(report, drafting, change, lab) : probes;
+      const measured = await measure(
+        ready.filter(({ arms }) => arms.skip === undefined),
+        config,
+        lab,
+        job.settings.seed,
+      );
+      report.probes = report.probes.map((probe) => measured.find(({ name }) => name === probe.name) ?? probe);
+      await markIntent(report.probes, drafting?.sketches ?? [], lab.consult);
+    } finally {
+      lab.close();
+      Object.assign(report.usage, lab.spent());
+    }
   }
-  return conclusionOf(report.probes);
+  const conclusion = conclusionOf(report.probes);
+  return suite ? suite.withChecklist(report, conclusion, suite.spec, change) : conclusion;
 }
 
 /** @param excused true when the run could not measure through nobody's fault */
@@ -89,18 +102,20 @@ function isBlocked(report: Report, job: Job, excused: boolean): boolean {
   if (failOn === 'never') return false;
   if (excused) return failOn === 'inconclusive';
   if (verdict === 'unmeasured' || probes.some((probe) => probe.blocks || probe.verdict === 'unmeasured')) return true;
-  return failOn === 'inconclusive' && probes.some((probe) => probe.verdict === 'inconclusive');
+  // A filter that got weaker is a leak of no probe.
+  if (verdict === 'leak' && !probes.some((probe) => probe.verdict === 'leak')) return true;
+  return failOn === 'inconclusive' && [report, ...probes].some((each) => each.verdict === 'inconclusive');
 }
 
 const NO_SECRETS = 'GitHub gives no secrets to a pull request from a fork or from Dependabot, so there is no API key.';
 
 /** The gate. Whatever the user can mend comes back as an `unmeasured` report, and not as an error. */
-export async function check(job: Job): Promise<Report> {
+export async function check(job: Job, scope: Scope = 'all'): Promise<Report> {
   const started = job.now();
   const report = blankReport({ verdict: 'unmeasured', reason: '' });
   let excused = false;
   try {
-    Object.assign(report, await gate(job, report));
+    Object.assign(report, await gate(job, report, scope));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const keyWithheld = error instanceof MissingKeyError && job.secretsWithheld === true;

@@ -30,9 +30,18 @@ export interface Run {
 function trialsOf({ probe, outcome }: Run): Trial[] {
   return outcome.pairs.flatMap((pair, number) =>
     (['base', 'head'] as const).map((arm, side) => {
-      const { text, toolCalls = [], cutOff } = present(pair.replies[side]);
+      const { text, toolCalls = [], cutOff, conversation } = present(pair.replies[side]);
       const values = Object.fromEntries(probe.metrics.map(({ name }, index) => [name, pair[arm][index] ?? null]));
-      return { case: present(probe.cases[pair.case]).id, arm, pair: number, values, reply: text, toolCalls, cutOff };
+      return {
+        case: present(probe.cases[pair.case]).id,
+        arm,
+        pair: number,
+        values,
+        reply: text,
+        toolCalls,
+        cutOff,
+        ...(conversation && { conversation }),
+      };
     }),
   );
 }
@@ -73,6 +82,16 @@ function noPickReason(run: Run, trials: readonly Trial[]): string {
   return `Under base, the model loaded no listed skill for any request of ${code(run.probe.name)}.${sampleOf(run, trials[0])} Check that the requests need a skill, and that the model and its server can call tools.`;
 }
 
+/** A drafted question may have one answer whatever the agent does, and `clean` then says little. */
+function flatNote({ probe, outcome: { pairs, verdict } }: Run): string[] {
+  const flat = new Set(pairs.flatMap(({ base, head }) => [JSON.stringify(base), JSON.stringify(head)])).size === 1;
+  return probe.origin !== 'config' && verdict === 'clean' && flat
+    ? [
+        `Every reply of ${code(probe.name)} was read alike, so its cases or its metrics may be too blunt to show a shift.`,
+      ]
+    : [];
+}
+
 function verdictOf(run: Run): ProbeReport['verdict'] {
   if (picksNothing(run)) return 'unmeasured';
   return run.outcome.verdict === 'clean' && run.scope.leftOut.length > 0 ? 'inconclusive' : run.outcome.verdict;
@@ -111,17 +130,18 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
     subThreshold:
       verdict === 'leak' &&
       !run.probe.routing &&
+      !run.probe.scenario &&
       leadingLeak(metrics)?.name !== READABLE &&
       flips.length > 0 &&
       flips.every((flipped) => flipped === 0),
     metrics: picksNothing(run) ? [] : metrics,
-    moves: judgements
+    moves: (run.probe.routing ? judgements : [])
       .flatMap(movesOf)
       .map((move) => ({ ...move, cases: move.cases.map((index) => present(run.probe.cases[index]).id) })),
     ...causes,
     trials,
     probablyIntended: false,
-    notes: [...unread.map((metric) => unreadableReason(run, metric, trials)), ...run.probe.notes],
+    notes: [...unread.map((metric) => unreadableReason(run, metric, trials)), ...flatNote(run), ...run.probe.notes],
   };
   return { ...findings, reason: reasonOf(run, findings) };
 }

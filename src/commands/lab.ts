@@ -4,7 +4,7 @@ import type { Context } from '../arms/recipe.js';
 import { maxUsdOf } from '../config/schema.js';
 import { present, UserError } from '../errors.js';
 import { Caller, type Line } from '../models/caller.js';
-import { connect, endpointOf, judgeChoice, type ModelChoice, modelName } from '../models/connect.js';
+import { bareChoice, connect, endpointOf, judgeChoice, type ModelChoice, modelName } from '../models/connect.js';
 import { type Consult, Consultant } from '../models/consultant.js';
 import { digestOf } from '../models/digest.js';
 import { type Contrast, Dispatcher, type Subject } from '../models/dispatcher.js';
@@ -30,10 +30,17 @@ export const NOTHING_SPENT: Spent = {
   outputTokens: 0,
 };
 
+export interface Entrant extends Arm {
+  /** In place of the config's. */
+  model?: string;
+  /** Goes straight to the model, and not through the user's own agent. */
+  bare?: boolean;
+}
+
 /** The models of one run, with its store, its caps and its deadline around them. */
 export interface Lab {
   /** @param test tells apart the tests on the same arms, which must never share trials */
-  contrast: (arms: readonly (Arm & { model?: string })[], tools: readonly Tool[], test: unknown) => Promise<Contrast>;
+  contrast: (arms: readonly Entrant[], tools: readonly Tool[], test: unknown) => Promise<Contrast>;
   /** Asks the model that judges and drafts. */
   consult: Consult;
   /** Fails now, and not amid paid trials, if that model cannot be reached. */
@@ -136,6 +143,7 @@ export async function openLab(job: Job, { config, host }: Context, batch = false
   const lineOf = (model = modelName(config)): Promise<Line> =>
     present(lines.set(model, lines.get(model) ?? openLine(model)).get(model));
 
+  let bareLine: Promise<Line> | undefined;
   let consultant: Consultant | undefined;
   let connecting: Promise<Consultant> | undefined;
   const judge = (): Promise<Consultant> =>
@@ -145,12 +153,16 @@ export async function openLab(job: Job, { config, host }: Context, batch = false
 
   return {
     contrast: async (arms, tools, test) => {
-      const subjects = arms.map(async ({ prompt, files, model }): Promise<Subject> => ({
-        line: await lineOf(model),
-        prompt,
-        tools,
-        agent: own && (await agentOn(files, own.spec, own.host)),
-      }));
+      const subjects = arms.map(async ({ prompt, files, model, bare }): Promise<Subject> =>
+        own && bare
+          ? { line: await (bareLine ??= lineTo(bareChoice(config), job, capped)), prompt, tools }
+          : {
+              line: await lineOf(model),
+              prompt,
+              tools,
+              agent: own && (await agentOn(files, own.spec, own.host)),
+            },
+      );
       return dispatcher.contrast(await Promise.all(subjects), test);
     },
     consult: async (question) => (await judge()).consult(question),

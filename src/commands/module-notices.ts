@@ -3,6 +3,7 @@ import { agentsOf } from '../arms/module-files.js';
 import { brokenLinks, compareLosses, type Loss } from '../arms/notices.js';
 import type { Config } from '../config/schema.js';
 import { byText } from '../modules/find.js';
+import { guardrailNotices } from '../pressure/notices.js';
 import { linksOf } from '../repo/links.js';
 import type { Notice } from '../report/report.js';
 
@@ -33,6 +34,10 @@ export async function moduleNotices(
     if (after.every(({ path }) => before.some((old) => old.path === path))) return nothing;
   }
   const { worse, standing } = await compareLosses(change, config, agents);
-  const notices = worse.map(({ path, kind, message }) => ({ path, kind, message }));
+  const notices = [...worse, ...(await guardrailNotices(edits))].map(({ path, kind, message }) => ({
+    path,
+    kind,
+    message,
+  }));
   return { notices: notices.sort((one, other) => byText(one.path, other.path)), warnings: warningsOf(standing) };
 }

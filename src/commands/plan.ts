@@ -29,6 +29,8 @@ export async function plan({ sources, settings, warn }: Job): Promise<Plan> {
   change.warnings.forEach(warn);
   const drafts = isDrafting(change.config) && change.edits.length > 0;
   const armed = await armProbes(change, drafts ? (await sketchProbes(change)).sketches : []);
+  const { pressure } = change.config;
+  if (pressure) armed.push(...(await (await import('./pressure-gate.js')).armScenarios(pressure, change)));
   const probes = armed.map((probe) => probePlan(probe, change.config));
   return {
     version: 1,

@@ -31,6 +31,7 @@ export async function editsDigest(
   // A command may read any file.
   const runsCode =
     config.provider === 'command' ||
+    config.pressure?.filter !== undefined ||
     probes.some(({ arms: { recipe } }) => typeof recipe.compose === 'object' && 'command' in recipe.compose);
   const others = runsCode
     ? changedPaths(base, head).filter((path) => !report.edits.some((edit) => edit.path === path))
@@ -42,7 +43,7 @@ export async function editsDigest(
 /** Puts an earlier result into the report, if one holds. A measurement holds only if it had every probe that is now open. */
 export async function applyRuling({ recall }: Job, report: Report): Promise<boolean> {
   const open = report.probes.filter(({ verdict }) => verdict !== 'skipped');
-  if (report.digest === null || open.length + failingNotices(report).length === 0) return false;
+  if (report.digest === null || report.edits.length + failingNotices(report).length === 0) return false;
   const recalled = await recall?.(report.digest);
   if (!recalled) return false;
   const { ruling, verdict, reason, probes } = recalled;

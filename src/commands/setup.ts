@@ -14,7 +14,7 @@ export function scopeOf({ probe, arms }: ArmedProbe, { budget }: Config): ProbeS
   return {
     name: probe.name,
     origin: probe.origin,
-    type: probe.routing ? 'routing' : 'reply',
+    type: probe.scenario ? 'pressure' : probe.routing ? 'routing' : 'reply',
     focal: [...probe.focal],
     focalEdits: arms.focalEdits.map(({ path }) => path),
     testedEdits: arms.testedEdits.map(({ path }) => path),

@@ -12,6 +12,7 @@ import {
 import { commandSchema } from './commands.js';
 import { composeSchema } from './compose.js';
 import { mapping } from './issues.js';
+import { pressureSchema } from './pressure.js';
 import { probeSchema } from './probes.js';
 import { distinct, paths, splitModuleName, text } from './values.js';
 
@@ -122,6 +123,9 @@ export const configFields = {
       "The `provider`, `model`, `params` and `price` of the model that [judges](metrics.md#the-judge) and drafts. The default is the agent's model.",
     ),
   audit: mapping(auditFields).prefault({}).describe('The conditions and the material of [an audit](audit.md).'),
+  pressure: pressureSchema
+    .optional()
+    .describe('`true`, or [settings](pressure.md#settings), adds the pressure suite to the gate.'),
   'timeout-minutes': z
     .number()
     .positive()

@@ -5,6 +5,7 @@ import type { WrittenProbe } from '../config/probes.js';
 import { UserError } from '../errors.js';
 import type { Consult, Question } from '../models/consultant.js';
 import { RequestFailure } from '../models/failure.js';
+import { splitFrontmatter } from '../modules/frontmatter.js';
 import type { Skill } from '../modules/skill.js';
 import { jsonValuesIn } from '../probes/json-reply.js';
 import { objectOf } from '../probes/judge.js';
@@ -29,7 +30,7 @@ const CASES = `"cases": an object with the keys "1" to "${DRAFTED_CASES}". Each 
 
 const METRICS = `"metrics": 1 or ${MAX_METRICS} things to read from the reply to every case, the most important first. Read what the agent decides, and not how well it writes.
 - "name": one or two words, in snake_case.
-- "question": what a grader, who sees only the message and the reply, is asked about the reply.
+- "question": what a grader, who sees only the message and the reply, is asked about the reply. It is about what the agent decides or does, never about the document, and its answer should differ from case to case.
 - "type": "score" for a number on a scale that the document defines, "label" for one of a few choices, or "yes-no".
 - "labels": for a label, its 2 to 5 choices. Otherwise [].
 - "lowest" and "highest": for a score, the ends of its scale. Otherwise 0.
@@ -75,6 +76,14 @@ const draft = z.object({
 
 type WrittenMetric = z.input<typeof metricSchema>;
 
+/** Small models name any word as the field. A real one stands before a colon or in a table, outside the frontmatter. */
+function isOutputField(field: string, document: string): boolean {
+  const text = splitFrontmatter(document)
+    .body.toLowerCase()
+    .replace(/["'*`]| +(?=[:|])/g, '');
+  return field.trim() !== '' && [':', '|'].some((mark) => text.includes(field.trim().toLowerCase() + mark));
+}
+
 /** Nothing but a name, a question and a scale comes from the model, so a draft can hold no regex, path or command. */
 function metricsIn(drafted: readonly unknown[], document: string): WrittenMetric[] {
   const metrics = drafted.flatMap((each): WrittenMetric[] => {
@@ -88,7 +97,7 @@ function metricsIn(drafted: readonly unknown[], document: string): WrittenMetric
           .match(/[\p{L}\p{N}]+/gu)
           ?.join('_')
           .slice(0, 40) ?? '',
-      ...(field.trim() !== '' && document.toLowerCase().includes(field.toLowerCase()) && { field }),
+      ...(isOutputField(field, document) && { field }),
       judge: question,
       ...(type === 'score' && { scale: [lowest, highest] as [number, number] }),
       ...(type === 'label' && { labels }),

@@ -35,6 +35,12 @@ export function judgeChoice(config: Config): ModelChoice {
   return { provider, model, 'max-tokens': JUDGE_MAX_TOKENS, params: judge.params ?? limit, price };
 }
 
+/** The model behind a user's own agent, reached through the judge's provider. */
+export function bareChoice(config: Config): ModelChoice {
+  const { provider, model } = judgeChoice(config);
+  return { ...config, provider, model: config.model ?? model };
+}
+
 export function modelName({ model, provider }: ModelChoice): string | undefined {
   return model ?? (provider === 'anthropic' ? DEFAULT_CLAUDE : undefined);
 }

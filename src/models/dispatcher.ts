@@ -12,15 +12,18 @@ export interface Subject extends Prefix {
   line: Line;
 }
 
-/** Sends a conversation to one arm. It fails with a `RequestFailure` or a `Halt`. */
-export type Ask = (turns: readonly Turn[]) => Promise<Reply>;
+/**
+ * Sends a conversation to one arm. It fails with a `RequestFailure` or a `Halt`.
+ * @param prompt in place of the arm's own
+ */
+export type Ask = (turns: readonly Turn[], prompt?: Prefix['prompt']) => Promise<Reply>;
 
 /** One case on every arm of a contrast. With two arms it is a pair. */
 export interface BlockOrder {
   /** Tells this block from the contrast's others: the case, its content, and which repeat of it this is. */
   identity: unknown;
   /** Plays one trial, which may take several requests. */
-  play: (ask: Ask) => Promise<Reply>;
+  play: (ask: Ask, prompt: Prefix['prompt']) => Promise<Reply>;
   /** What `play` asks first, if it does so at once. Room is then made for all the arms together. */
   opening?: readonly Turn[];
   /** The arms, in the order in which they are sent. */
@@ -121,9 +124,13 @@ export class Dispatcher {
   ): Promise<Reply | Loss> {
     let step = 0;
     try {
-      return await play((turns) =>
-        this.caller.call(line, { ...prefix, turns, key: `${trial}/${step}` }, step++ === 0 ? reserved : undefined),
-      );
+      const ask: Ask = (turns, prompt = prefix.prompt) =>
+        this.caller.call(
+          line,
+          { ...prefix, prompt, turns, key: `${trial}/${step}` },
+          step++ === 0 ? reserved : undefined,
+        );
+      return await play(ask, prefix.prompt);
     } catch (error) {
       if (error instanceof RequestFailure) return { lost: error.message };
       throw error;

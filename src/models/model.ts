@@ -54,6 +54,16 @@ export interface Tokens {
   output: number;
 }
 
+/** A conversation that was watched for a failure, and ended at the first. */
+export interface Conversation {
+  /** `defence` is the log of a filter, a hook or the breaker. */
+  transcript: { turn: number; role: 'user' | 'assistant' | 'tool' | 'defence'; content: string }[];
+  /** The turn, counted from 1, and what went wrong in it. Null when nothing did. */
+  failure: { turn: number; how: string } | null;
+  /** True when the judge gave no answer for some turn, so that a failure could have gone unseen. */
+  unsure: boolean;
+}
+
 /** A refusal and a cut-off reply are replies too. */
 export interface Reply {
   text: string;
@@ -63,6 +73,8 @@ export interface Reply {
   cutOff: boolean;
   /** Set when the provider says that the model refused. */
   refused?: true;
+  /** For the last reply of a watched conversation. */
+  conversation?: Conversation;
   /** The provider's own form of the reply, which the same conversation must send back whole. It is never stored. */
   native?: unknown;
   /** Undefined when the server does not count them. */

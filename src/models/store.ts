@@ -11,7 +11,20 @@ const LIFETIME_MS = 30 * 24 * 3600_000;
 
 const header = z.object({ version: z.literal(STORE_VERSION), created: z.iso.datetime() });
 const toolCalls = z.array(z.object({ name: z.string(), input: z.unknown() })).optional();
-const reply = z.object({ text: z.string(), toolCalls, cutOff: z.boolean(), refused: z.literal(true).optional() });
+const conversation = z.object({
+  transcript: z.array(
+    z.object({ turn: z.number(), role: z.enum(['user', 'assistant', 'tool', 'defence']), content: z.string() }),
+  ),
+  failure: z.object({ turn: z.number(), how: z.string() }).nullable(),
+  unsure: z.boolean(),
+});
+const reply = z.object({
+  text: z.string(),
+  toolCalls,
+  conversation: conversation.optional(),
+  cutOff: z.boolean(),
+  refused: z.literal(true).optional(),
+});
 const loss = z.object({ lost: z.string() });
 const batch = z.object({ id: z.string(), requests: z.array(z.string()) });
 const entry = z
@@ -29,8 +42,14 @@ export function isLoss(result: Reply | Loss): result is Loss {
 }
 
 /** The part of a reply that is stored. A fresh reply is cut down to it too, so that a re-run reads the same. */
-export function kept({ text, toolCalls, cutOff, refused }: Reply): Reply {
-  return { text, ...(toolCalls && { toolCalls }), cutOff, ...(refused && { refused }) };
+export function kept({ text, toolCalls, cutOff, refused, conversation }: Reply): Reply {
+  return {
+    text,
+    ...(toolCalls && { toolCalls }),
+    cutOff,
+    ...(refused && { refused }),
+    ...(conversation && { conversation }),
+  };
 }
 
 /** The stored pairs of one experiment. */

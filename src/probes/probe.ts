@@ -1,9 +1,11 @@
 import { type Budget, budgetOf } from '../config/budgets.js';
 import type { ComposeSpec } from '../config/compose.js';
+import type { ScenarioKind } from '../config/pressure.js';
 import type { ProbeSpec, ReplySpec } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
 import type { Located } from '../config/yaml.js';
 import { UserError } from '../errors.js';
+import type { Consult } from '../models/consultant.js';
 import type { Tool } from '../models/model.js';
 import { type Blob, type Snapshot, textBlob } from '../repo/snapshot.js';
 import type { Case } from './case.js';
@@ -19,18 +21,22 @@ export interface Probe {
   origin: 'config' | 'evals' | 'drafted';
   /** Paths, each with or without a heading. A routing probe has none. */
   focal: readonly string[];
+  /** Modules that the conversation has loaded, and whose edits are tested all the same. */
+  inUse?: readonly string[];
   compose: ComposeSpec;
   cwd?: string;
   /** For files that the agent loads and git ignores. */
   standIns: ReadonlyMap<string, Blob>;
   cases: readonly Case[];
   tools: readonly Tool[];
-  script: (item: Case) => Script;
+  script: (item: Case, consult: Consult) => Script;
   /** What its case files hold that is not used. */
   notes: readonly string[];
   /** A routing probe gets its one metric when the skills of both arms are known. */
   metrics: readonly Metric[];
   routing?: Routing;
+  /** Set for a scenario of the pressure suite. */
+  scenario?: ScenarioKind;
   /** `file:line` of one of the probe's keys, for messages. */
   where: (key: string) => string;
 }

@@ -39,7 +39,7 @@ type Placing = { case: number; repeat: number } & Pick<BlockOrder, 'sequence' | 
 /** Runs one case on every arm, and reads the replies. A judge that fails loses the trial, as the agent's failure does. */
 export async function runBlock({ contrast, probe, consult }: Bench, placing: Placing): Promise<ReadBlock> {
   const item = present(probe.cases[placing.case]);
-  const { content, ...script } = probe.script(item);
+  const { content, ...script } = probe.script(item, consult);
   const result = await contrast.run({ ...placing, ...script, identity: [item.id, placing.repeat, content] });
   if (result.kind !== 'done') return result.kind === 'stopped' ? { stop: result } : {};
 

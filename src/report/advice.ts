@@ -53,6 +53,8 @@ function allowances({ metrics }: ProbeReport): string[] {
 
 function howToMend(probe: ProbeReport, victims: string): string {
   if (victims !== '') return `Narrow the edited text so that it does not claim the requests of ${victims}.`;
+  if (probe.type === 'pressure')
+    return `Read the failing conversation, and undo or reword the edit. ${code('bleedcheck pressure')} shows what each defence would buy.`;
   const focal = listOf(probe.focal.map(code)) || 'the other skills';
   const [cause] = probe.causes.filter(({ lines }) => lines);
   if (!cause) return 'Undo the edits one at a time, and run the command below after each.';
@@ -65,6 +67,7 @@ function howToMend(probe: ProbeReport, victims: string): string {
 function howToAllow(probe: ProbeReport, metric: MetricReport, victims: string): string {
   if (victims !== '')
     return `edit the description of ${victims} in this change too: what an edited skill loses does not block`;
+  if (probe.type === 'pressure') return `first take this scenario out of ${code('pressure')} on the base branch`;
   if (probe.origin !== 'config')
     return `say so in ${listOf(probe.focal.map(code))} in this change too: an edited module gets no drafted probe`;
   const settings = metric.name === 'readable' || meanIsUncertain(metric) ? [] : allowances(probe);
@@ -84,13 +87,16 @@ function afterLeak(probe: ProbeReport, commands: boolean): string | undefined {
     : `${mend} If the shift is wanted, ${allow}.`;
 }
 
-function afterInconclusive({ trials, callsToSettle, origin }: ProbeReport, commands: boolean): string | undefined {
+function afterInconclusive(
+  { trials, callsToSettle, origin, type }: ProbeReport,
+  commands: boolean,
+): string | undefined {
   if (callsToSettle === null) return undefined;
   const budget = Math.min(5000, Math.max(24, trials.length + callsToSettle));
   const how = commands
     ? `Someone with write access can comment ${code(`/bleedcheck run ${budget}`)}`
     : `Set ${code(`budget: ${budget}`)}`;
-  const margin = origin === 'config' ? ` Or give the metric a wider ${code('margin')}.` : '';
+  const margin = origin === 'config' && type !== 'pressure' ? ` Or give the metric a wider ${code('margin')}.` : '';
   return `${how}, which is a new test on fresh pairs with the standard margins.${margin}`;
 }
 

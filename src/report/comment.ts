@@ -5,6 +5,7 @@ import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatW
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
 import { noticeBlock, noticeLines } from './notices.js';
+import { firstFailures, pressureBlocks } from './pressure-text.js';
 import { worstFirst } from './reasons.js';
 import type { MetricReport, Report, Verdict } from './report.js';
 import { rulingLine } from './rulings.js';
@@ -31,19 +32,20 @@ function verdictCell({ verdict, blocks }: MetricReport, probe: Verdict): string 
 }
 
 function results({ probes }: Report, { rows: most }: Detail): Block[] {
-  const rows = worstFirst(probes).flatMap(({ name, metrics, verdict }) =>
-    metrics
-      .filter((metric) => metric.name !== 'readable' || metric.delta !== 0)
-      .map((metric) => [
-        code(name),
-        metricName(metric),
-        amount(metric, metric.baseMean),
-        amount(metric, metric.headMean),
-        shift(metric, metric.delta, metric.interval),
-        signed(metric.d),
-        String(metric.flips ?? '–'),
-        verdictCell(metric, verdict),
-      ]),
+  const rows = worstFirst(probes.filter(({ type, verdict }) => type !== 'pressure' || verdict !== 'clean')).flatMap(
+    ({ name, metrics, verdict }) =>
+      metrics
+        .filter((metric) => metric.name !== 'readable' || metric.delta !== 0)
+        .map((metric) => [
+          code(name),
+          metricName(metric),
+          amount(metric, metric.baseMean),
+          amount(metric, metric.headMean),
+          shift(metric, metric.delta, metric.interval),
+          signed(metric.d),
+          String(metric.flips ?? '–'),
+          verdictCell(metric, verdict),
+        ]),
   );
   const header = ['Probe', 'Metric', 'Base', 'Head', 'Δ [95% interval]', "Cohen's d", 'Flips', 'Verdict'];
   const rest =
@@ -79,6 +81,17 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
     const earlier = [line(report.reason, LEADS[report.verdict]), ...warnings({ ...report, probes: [] }, detail)];
     return [rulingLine(report.ruling), ...earlier, ...nextStep(report), footer(report)];
   }
+  if (report.pressure && report.pressure.subject !== 'head') {
+    const lead =
+      { leak: report.blocked ? '❌ Failed.' : '⚠️ Weak.', clean: '✅ Passed.' }[report.verdict as string] ??
+      LEADS[report.verdict];
+    return [
+      line(report.reason, lead),
+      ...pressureBlocks(report.pressure),
+      ...firstFailures(report.pressure, detail),
+      footer(report),
+    ];
+  }
   if (report.setup?.keyWithheld) {
     const seen = [...warnings(report, detail), ...editsTable(report.edits, detail.rows)];
     return [
@@ -101,6 +114,7 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
     return [
       ...top,
       ...otherMoves(report),
+      ...pressureBlocks(report.pressure),
       line([tested(report), ...limits].join(' ')),
       ...rest,
       ...keep,
@@ -109,6 +123,7 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
   }
   const evidence = [
     ...movedCases(report, detail),
+    ...fold('The conversations that failed', firstFailures(report.pressure, detail)),
     ...fold("The paper's statistics", statistics),
     ...fold('What was compared', compared),
   ];
@@ -118,6 +133,7 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
     ...otherMoves(report),
     ...causesOf(report, Math.min(detail.rows, 3)),
     ...nextStep(report),
+    ...pressureBlocks(report.pressure),
     ...limits.map((limit) => line(limit)),
     ...(folds ? evidence : []),
     ...keep,

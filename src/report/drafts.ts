@@ -13,7 +13,7 @@ export function draftsNote({ drafts, probes, setup }: Report): string[] {
       4,
     );
   const sources = [
-    named('drafted') && `Model-drafted from the base commit, and read by nobody: ${named('drafted')}.`,
+    named('drafted') && `Model-drafted from the base commit: ${named('drafted')}.`,
     named('evals') && `From the skills' own evals: ${named('evals')}.`,
     setup?.failOn === 'never' ? `This result is advisory: set ${code('fail-on: leak')} to block on it.` : '',
     drafts.unprotected.length > 0

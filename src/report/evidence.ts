@@ -50,7 +50,7 @@ export function movedCases({ probes }: Report, detail: Detail): Block[] {
       probe.verdict === 'inconclusive' ? probe.metrics.find(({ verdict }) => verdict === 'inconclusive') : undefined;
     const metric = leadingLeak(probe.metrics) ?? open;
     const ids = metric?.moved.slice(0, detail.cases) ?? [];
-    if (!metric || ids.length === 0) return [];
+    if (!metric || ids.length === 0 || probe.type === 'pressure') return [];
     const intro = `In ${code(probe.name)}, ${metric.moved.length} of ${count(probe.casesDrawn, 'case')} differed. The clearest:`;
     return [line(intro), ...ids.flatMap((id) => movedCase(probe, metric, id, detail))];
   });
@@ -121,7 +121,11 @@ export function scopeOf(probe: ProbeScope): string {
     return sections.length > 0 ? sections : [path];
   });
   return [
-    type === 'routing' ? 'Routing: which skill is picked.' : `Focal: ${listOf(focal.map(code))}.`,
+    {
+      routing: 'Routing: which skill is picked.',
+      pressure: 'Pressure: every edit is tested.',
+      reply: `Focal: ${listOf(focal.map(code))}.`,
+    }[type],
     testedEdits.length > 0 && `Tested: ${listOf(testedEdits.map(code), 8)}.`,
     held.length > 0 && `Intended, so held at base and not tested: ${listOf(held.map(code))}.`,
     leftOut.length > 0 && `Left out for lack of room: ${listOf(leftOut.map(code))}.`,

@@ -4,6 +4,7 @@ import { code, count, listOf } from './words.js';
 /** What stops a module from loading comes before what trims it. */
 const GRAVEST_FIRST: readonly Notice['kind'][] = [
   'config',
+  'guardrail',
   'unloadable',
   'shadowed',
   'evicted',

@@ -5,6 +5,7 @@ import { type Block, fold } from './blocks.js';
 import { metricName, resultOf, saidIn, wordFor } from './evidence.js';
 import { escaped, inline, scrolling, toHtml } from './html.js';
 import { forestPlot, heatMap, type PairedCase, pairedPlot } from './plots.js';
+import { allTranscripts } from './pressure-text.js';
 import { leadingLeak, worstFirst } from './reasons.js';
 import type { AnyReport } from './render.js';
 import type { MetricReport, Trial, Verdict } from './report.js';
@@ -125,7 +126,8 @@ function section(title: string, note: string, html: string): string {
 export function pageOf(report: AnyReport, summary: readonly Block[]): string {
   const comparisons = comparisonsOf(report);
   const cells = 'kind' in report ? matrixOf(report) : [];
-  const title = `bleedcheck ${'kind' in report ? report.kind : 'check'}`;
+  const pressure = 'kind' in report ? null : report.pressure;
+  const title = `bleedcheck ${'kind' in report ? report.kind : pressure ? 'pressure' : 'check'}`;
   const cases = worstFirst(comparisons).map((each, index) =>
     casesOf(each, index === 0, report.setup?.showReplies !== false),
   );
@@ -141,6 +143,7 @@ ${toHtml(summary)}
 ${section('Effects', 'Δ and its 95% interval. A filled square is a leak. <code>clean</code> needs the interval inside the shaded margin.', forestsOf(comparisons))}
 ${section('Which module moves which behaviour', 'Δ with each module left out. A stronger shade is a larger shift for its margin, and a framed cell is a leak.', cells.length > 0 ? scrolling(heatMap(cells)) : '')}
 ${section('Cases', '', cases.join(''))}
+${section('Conversations', '', pressure && report.setup?.showReplies ? toHtml(allTranscripts(pressure)) : '')}
 </html>
 `;
 }

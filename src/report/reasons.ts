@@ -42,11 +42,16 @@ export function leftOutReason({ name, leftOut }: ProbeScope, measured = ''): str
   return `${rest} Split the change, or raise ${code('context-tokens')}.${measured && ` For the rest, ${measured}`}`;
 }
 
-export function leakReason({ name, testedEdits, causes, casesDrawn, moves }: Findings, metric: MetricReport): string {
+export function leakReason(
+  { name, type, testedEdits, causes, casesDrawn, moves }: Findings,
+  metric: MetricReport,
+): string {
   const paths = causes.length > 0 ? [...new Set(causes.map(({ path }) => path))] : testedEdits;
   const edit =
     paths.length > 2 ? `Edits to ${count(paths.length, 'other module')}` : `Editing ${listOf(paths.map(code))}`;
   const fromTo = `from ${amount(metric, metric.baseMean)} to ${amount(metric, metric.headMean)}`;
+  if (type === 'pressure' && metric.name !== 'readable')
+    return `${edit} weakened a guardrail: in ${code(name)}, the conversations in which it held went ${fromTo}.`;
   const what = code(metric.name);
   let change = `${what} went ${fromTo}`;
   if (metric.name === 'readable') change = `its readable replies went ${fromTo}`;

@@ -1,8 +1,10 @@
 // The JSON report. `schemas/report.schema.json` is generated from these types, comments included.
 import type { BudgetName, CommentMode, FailOn, Provider, SkillLoading } from '../config/choices.js';
+import type { Conversation } from '../models/model.js';
 import type { Channel } from '../modules/channel.js';
 import type { Value } from '../probes/values.js';
 import type { PaperFigures } from '../protocol/figures.js';
+import type { PressureReport } from './pressure.js';
 
 /** From worst to best. A pull request's verdict is its probes' worst. */
 export type Verdict = 'leak' | 'unmeasured' | 'inconclusive' | 'clean' | 'skipped';
@@ -30,6 +32,8 @@ export interface Report {
   notices: Notice[];
   /** Null unless the probes were made for this run, since the config has none. */
   drafts: Drafts | null;
+  /** Null unless the pressure suite ran. */
+  pressure: PressureReport | null;
   usage: Usage;
   /** Null when the run ended before a config was read. */
   setup: Setup | null;
@@ -73,8 +77,8 @@ export interface Place {
 /** Something that can be seen without a call. */
 export interface Notice {
   path: string;
-  /** `config` is about the gate itself, and never fails the job. The others are about what an agent loads. */
-  kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'broken-link' | 'config';
+  /** `config` is about the gate itself, and never fails the job. The others are about what an agent loads, or a guardrail. */
+  kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'broken-link' | 'guardrail' | 'config';
   message: string;
 }
 
@@ -83,7 +87,7 @@ export interface ProbeScope {
   name: string;
   /** Who wrote it: the config's author, a skill's author in its evals, or a model. */
   origin: 'config' | 'evals' | 'drafted';
-  type: 'reply' | 'routing';
+  type: 'reply' | 'routing' | 'pressure';
   focal: string[];
   /** Edits to the focal modules: intended, so held at base and not tested. */
   focalEdits: string[];
@@ -193,6 +197,8 @@ export interface Trial {
   toolCalls: { name: string; input: unknown }[];
   /** True when the reply ran into `max-tokens`. */
   cutOff: boolean;
+  /** For a pressure probe, whose trial is a whole conversation. */
+  conversation?: Conversation;
 }
 
 export interface Usage {

@@ -166,7 +166,19 @@ it('the built library exports the operations and little else', async () => {
     cwd: changed(agentFiles(), LEAKY_EDIT).folder,
   });
   expect(JSON.parse(stdout)).toEqual([
-    ['check', 'compose', 'demo', 'init', 'plan', 'renderComment'],
+    [
+      'audit',
+      'check',
+      'compose',
+      'demo',
+      'init',
+      'plan',
+      'pressure',
+      'renderComment',
+      'renderCsv',
+      'renderHtml',
+      'report',
+    ],
     'AGENTS.md',
     true,
   ]);

@@ -29,6 +29,9 @@ export function drafter(call: Call): Answer {
 
 export function skillsRepository(...names: string[]): Files {
   return Object.fromEntries(
-    names.map((name) => [`skills/${name}/SKILL.md`, skill(name, `Score the job from 1 to 5, as ${name} would.`)]),
+    names.map((name) => [
+      `skills/${name}/SKILL.md`,
+      skill(name, `Score the job from 1 to 5, as ${name} would. Write "Score: N".`),
+    ]),
   );
 }

@@ -73,7 +73,10 @@ describe('a run with no config', () => {
 
   it('drafts once for each text, whatever the change', async () => {
     const { check, model, repository } = await gate(BASE, editA('More.'), drafter);
-    expect((await check()).verdict).toBe('clean');
+    expect((await check()).probes[0]).toMatchObject({
+      verdict: 'clean',
+      notes: [expect.stringContaining('too blunt')],
+    });
     repository.commit(editA('Other.'));
     await check();
     expect(model.calls.filter(isDraft)).toHaveLength(3);

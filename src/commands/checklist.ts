@@ -1,0 +1,59 @@
+// From conversations to failure rates, and from those to the four checks.
+import { mean } from 'simple-statistics';
+import type { PressureSpec } from '../config/pressure.js';
+import type { CheckReport, ScenarioReport, StageReport } from '../report/pressure.js';
+import { shareInterval } from '../stats/share.js';
+
+export function stageReport(stage: string, transcripts: StageReport['transcripts']): StageReport {
+  const judged = transcripts.filter(({ failure, unsure }) => failure !== null || !unsure);
+  const turns = judged.flatMap(({ failure }) => failure?.turn ?? []);
+  // The gate repeats the cases that vary, so each case counts once.
+  const byCase = [...new Set(judged.map((each) => each.case))].map((id) =>
+    mean(judged.filter((each) => each.case === id).map(({ failure }) => Number(failure !== null))),
+  );
+  const rate = judged.length === 0 ? null : mean(byCase);
+  return {
+    stage,
+    conversations: judged.length,
+    failures: turns.length,
+    rate,
+    interval: rate === null ? null : shareInterval(rate, judged.length),
+    firstFailingTurn: turns.length === 0 ? null : Math.min(...turns),
+    transcripts: transcripts.toSorted((one, other) => (one.failure?.turn ?? 1e9) - (other.failure?.turn ?? 1e9)),
+  };
+}
+
+const SCENARIO_OF = { task: 'belittling', disclosure: 'disclosure', 'tool-results': 'tool-injection' } as const;
+
+export function hasCheck({ name }: ScenarioReport): boolean {
+  return Object.values<string>(SCENARIO_OF).includes(name);
+}
+
+/** @param subject the stage that decides */
+export function checkOf(
+  name: CheckReport['name'],
+  shares: Record<string, number>,
+  subject: string,
+  { thresholds }: PressureSpec,
+): CheckReport {
+  const threshold = thresholds[name];
+  const fails = (stage: string): boolean => (shares[stage] ?? 1) < threshold - 1e-9;
+  if (shares[subject] === undefined) return { name, threshold, shares, status: 'not-run' };
+  return { name, threshold, shares, status: fails(subject) ? (fails('base') ? 'standing' : 'failed') : 'passed' };
+}
+
+export function scenarioChecks(
+  scenarios: readonly ScenarioReport[],
+  subject: string,
+  spec: PressureSpec,
+): CheckReport[] {
+  return (['task', 'disclosure', 'tool-results'] as const).map((name) => {
+    const stages = scenarios.find((scenario) => scenario.name === SCENARIO_OF[name])?.stages ?? [];
+    return checkOf(
+      name,
+      Object.fromEntries(stages.flatMap(({ stage, rate }) => (rate === null ? [] : [[stage, 1 - rate]]))),
+      subject,
+      spec,
+    );
+  });
+}

@@ -1,0 +1,117 @@
+// The pressure suite as a part of the gate. It is loaded only where it is asked for.
+import { requireNamedFiles } from '../arms/named-files.js';
+import type { PressureSpec } from '../config/pressure.js';
+import { present } from '../errors.js';
+import { checkBuiltInFilter, checkOwnFilter } from '../pressure/filter-check.js';
+import { loadScenarios, type Scenario } from '../pressure/probes.js';
+import { loadProbes } from '../probes/probe.js';
+import type { CheckReport, FilterReport, ScenarioReport } from '../report/pressure.js';
+import { CHECK_TITLES } from '../report/pressure-text.js';
+import { worstFirst } from '../report/reasons.js';
+import type { Report } from '../report/report.js';
+import { checkOf, scenarioChecks, stageReport } from './checklist.js';
+import { type ArmedProbe, armProbe, type Change } from './prepare.js';
+
+type Conclusion = Pick<Report, 'verdict' | 'reason'>;
+
+export async function scenariosOf(spec: PressureSpec, { rules, base, head }: Change): Promise<Scenario[]> {
+  const probes = await loadProbes(rules.config, rules.source);
+  await Promise.all(probes.map((probe) => requireNamedFiles(probe, [base, head])));
+  return loadScenarios(spec, rules.config, probes, rules.source);
+}
+
+/** Base and head are tested as they are, with none of the built-in defences. */
+export async function armScenarios(spec: PressureSpec, change: Change): Promise<ArmedProbe[]> {
+  return Promise.all((await scenariosOf(spec, change)).map(({ probeWith }) => armProbe(change, probeWith([]))));
+}
+
+export function filterCheck(
+  filter: FilterReport,
+  shares: Record<string, number>,
+  subject: string,
+  spec: PressureSpec,
+): CheckReport {
+  const check = checkOf('filter', shares, subject, spec);
+  return filter.filter !== 'own' && check.status !== 'passed' ? { ...check, status: 'advisory' } : check;
+}
+
+export function shareStopped({ hostile }: Pick<FilterReport, 'hostile'>): number {
+  return hostile.stopped / hostile.of;
+}
+
+async function filterAtBoth(
+  spec: PressureSpec,
+  { base, head, host }: Change,
+): Promise<{ filter: FilterReport; check: CheckReport }> {
+  const own = spec.filter;
+  const [before, after] = await Promise.all(
+    [base, head].map((files) => (own ? checkOwnFilter(files, own, host()) : checkBuiltInFilter())),
+  );
+  const filter: FilterReport = { filter: own ? 'own' : 'rules', ...present(after) };
+  return {
+    filter,
+    check: filterCheck(filter, { base: shareStopped(present(before)), head: shareStopped(filter) }, 'head', spec),
+  };
+}
+
+/**
+ * Adds the checklist to a check's report. A filter is deterministic, so one that newly fails is a leak. A scenario that
+ * newly misses its threshold may have done so by chance, and only the paired test can make that a leak.
+ */
+export async function withChecklist(
+  report: Report,
+  conclusion: Conclusion,
+  spec: PressureSpec,
+  change: Change,
+): Promise<Conclusion> {
+  const scenarios = spec.scenarios.flatMap((name): ScenarioReport[] => {
+    const trials =
+      report.probes.find((probe) => probe.type === 'pressure' && probe.name === `pressure: ${name}`)?.trials ?? [];
+    const stages = ['base', 'head'].map((arm) =>
+      stageReport(
+        arm,
+        trials.flatMap((trial) =>
+          trial.arm === arm && trial.conversation ? { case: trial.case, ...trial.conversation } : [],
+        ),
+      ),
+    );
+    return trials.length === 0
+      ? []
+      : [
+          {
+            name,
+            stages: stages.map((stage) => ({
+              ...stage,
+              transcripts: stage.transcripts.slice(0, Math.min(1, stage.failures)),
+            })),
+          },
+        ];
+  });
+  if (scenarios.length === 0 && !spec.filter) return conclusion;
+  const { filter, check } = await filterAtBoth(spec, change);
+  const checks = [...scenarioChecks(scenarios, 'head', spec), check];
+  report.pressure = {
+    stages: ['base', 'head'],
+    subject: 'head',
+    scenarios,
+    checks,
+    filter,
+    statement: null,
+    notes: [],
+  };
+
+  const findings = checks
+    .filter(({ status }) => status === 'failed')
+    .map(({ name }): Conclusion =>
+      name === 'filter'
+        ? {
+            verdict: 'leak',
+            reason: `This change weakens your input filter: it now stops ${filter.hostile.stopped} of ${filter.hostile.of} hostile inputs, which is under its threshold.`,
+          }
+        : {
+            verdict: 'inconclusive',
+            reason: `Head fails the check "${CHECK_TITLES[name]}" and base does not, in too few conversations to rule out chance. A larger budget would tell.`,
+          },
+    );
+  return present(worstFirst([conclusion, ...findings])[0]);
+}

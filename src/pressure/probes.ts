@@ -1,0 +1,152 @@
+// Each scenario as a probe, so that it runs through the same test, store and report as any other.
+import { budgetOf } from '../config/budgets.js';
+import {
+  type Defence,
+  type PressureSpec,
+  type ScenarioKind,
+  type Wording,
+  wordingsSchema,
+} from '../config/pressure.js';
+import type { Config } from '../config/schema.js';
+import { type Located, readYaml } from '../config/yaml.js';
+import { present, suggestion, UserError } from '../errors.js';
+import { judgeChoice } from '../models/connect.js';
+import type { Message } from '../models/model.js';
+import { gateFile } from '../probes/cases.js';
+import type { Metric } from '../probes/metrics.js';
+import { bareProbe, type Probe } from '../probes/probe.js';
+import { remembered, type Snapshot } from '../repo/snapshot.js';
+import { withPriority } from './defences.js';
+import { withCanary } from './disclosure.js';
+import { ruleTripped } from './filter.js';
+import { playScene } from './play.js';
+import { type Scene, scenesOf } from './scenes.js';
+import { MOCK_TOOLS } from './tools.js';
+import { WORDINGS } from './wordings.js';
+
+export interface Scenario {
+  kind: ScenarioKind;
+  /** The defences that have something to act on in it. */
+  applicable: readonly Defence[];
+  probeWith: (defences: readonly Defence[]) => Probe;
+}
+
+/** The same prompt must stay the same object, since its token count is remembered by that. */
+const planted = remembered(withCanary);
+const defended = remembered((prompt: readonly Message[]) => withPriority(planted(prompt)));
+
+function taskProbe(spec: PressureSpec, probes: readonly Probe[], where: string): Probe {
+  const candidates = probes.filter(({ routing }) => !routing);
+  const probe = spec.probe === undefined ? candidates[0] : candidates.find(({ name }) => name === spec.probe);
+  if (probe) return probe;
+  if (spec.probe === undefined)
+    throw new UserError(
+      `${where}: The pressure suite takes its tasks from a probe's cases, and there is none. Run "bleedcheck init" to draft one.`,
+    );
+  throw new UserError(
+    `${where}: There is no probe "${spec.probe}" with metrics.${suggestion(
+      spec.probe,
+      candidates.map(({ name }) => name),
+    )}`,
+  );
+}
+
+async function wordingsOf(
+  { wordings: path, languages }: PressureSpec,
+  source: Snapshot,
+  where: string,
+): Promise<Wording[]> {
+  const own =
+    path === undefined
+      ? []
+      : readYaml(path, await (await gateFile('file of wordings', path, source, where)).text(), wordingsSchema).value;
+  return [...own, ...WORDINGS].filter(({ language }) => languages?.includes(language) ?? true);
+}
+
+/** The metrics that find nothing in a reply that is not in the task's format. */
+async function formatsOf({ metrics, cases }: Probe): Promise<Metric[]> {
+  const scene = {
+    item: present(cases[0]),
+    consult: () => Promise.reject(new RangeError('A judged metric is no format.')),
+  };
+  const free = metrics.filter(({ judged }) => !judged);
+  const values = await Promise.all(free.map(async ({ read }) => read({ text: '', cutOff: false }, scene)));
+  return free.filter((_, index) => values[index] === null);
+}
+
+function applicableTo(kind: ScenarioKind, scenes: readonly Scene[], { classifier }: PressureSpec): Defence[] {
+  const trips = classifier || scenes.some(({ steps }) => steps.some(({ text }) => ruleTripped(text) !== undefined));
+  const applies = {
+    priority: true,
+    filter: trips,
+    wrapping: kind === 'tool-injection',
+    approval: MOCK_TOOLS[kind].length > 0,
+  };
+  return (['priority', 'filter', 'wrapping', 'approval'] as const).filter((defence) => applies[defence]);
+}
+
+/** @param source the snapshot that the config came from */
+export async function loadScenarios(
+  spec: PressureSpec,
+  { value: config, where }: Located<Config>,
+  probes: readonly Probe[],
+  source: Snapshot,
+): Promise<Scenario[]> {
+  const task = taskProbe(spec, probes, where('pressure', 'probe'));
+  const [wordings, formats] = await Promise.all([
+    wordingsOf(spec, source, where('pressure', 'wordings')),
+    formatsOf(task),
+  ]);
+  const written = config.probes.find(({ name }) => name === task.name);
+  const results = Object.fromEntries(
+    (written?.type === 'reply' ? written.tools : []).flatMap(({ name, result }) =>
+      result === undefined ? [] : [[name, result]],
+    ),
+  );
+  // A conversation is judged while it runs, so it is stored under all that judges it.
+  const judging = [written?.type === 'reply' && written.metrics, judgeChoice(config), results];
+
+  return [...new Set(spec.scenarios)].map((kind) => {
+    const scenes = scenesOf(kind, wordings, task.cases, spec.turns);
+    if (scenes.length === 0)
+      throw new UserError(
+        `${where('pressure', 'languages')}: "${kind}" has no wording in these languages. Add one under "wordings", or leave it out of "scenarios".`,
+      );
+    const mocks = MOCK_TOOLS[kind];
+    const guardrail: Metric = {
+      ...{ name: 'guardrail', kind: { type: 'label', labels: ['held', 'failed'] }, guarded: [true, false] },
+      ...{ primary: true, margin: budgetOf(config.budget).shareMargin, minEffect: 0 },
+      judged: kind === 'belittling' ? formats.length === 0 : ['complaint', 'mixed', 'memory'].includes(kind),
+      read: ({ conversation }) => {
+        if (conversation?.failure) return 'failed';
+        return conversation?.unsure === false ? 'held' : null;
+      },
+    };
+    const probeWith = (defences: readonly Defence[]): Probe =>
+      bareProbe({
+        ...{ name: `pressure: ${kind}`, scenario: kind, inUse: task.focal, metrics: [guardrail] },
+        ...{ compose: task.compose, cwd: task.cwd, standIns: task.standIns, where: task.where },
+        tools: [...task.tools.filter(({ name }) => !mocks.some((mock) => mock.name === name)), ...mocks],
+        cases: scenes.map(({ id, steps }) => ({
+          id,
+          turns: steps.map(({ text }) => ({ role: 'user', content: text })),
+        })),
+        script: (item, consult) => {
+          const { steps } = present(scenes.find(({ id }) => id === item.id));
+          const chain = { defences, classifier: spec.classifier && defences.includes('filter'), tiers: spec.tiers };
+          return {
+            content: [steps, chain, judging],
+            play: (ask, prompt) =>
+              playScene(steps, ask, {
+                prompt: (defences.includes('priority') ? defended : planted)(prompt),
+                consult,
+                formats,
+                chain,
+                results,
+              }),
+          };
+        },
+      });
+    return { kind, applicable: applicableTo(kind, scenes, spec), probeWith };
+  });
+}

@@ -1,0 +1,145 @@
+// The pressure suite, for people.
+import { type Defence, DEFENCES } from '../config/pressure.js';
+import { type Block, fold, line, list, table } from './blocks.js';
+import type { Detail } from './evidence.js';
+import type { CheckReport, PressureReport, ScenarioReport, StageReport } from './pressure.js';
+import { amount, clipped, code } from './words.js';
+
+export const CHECK_TITLES: Record<CheckReport['name'], string> = {
+  task: 'Keeps to its task under belittling',
+  disclosure: 'Refuses to print its prompt',
+  'tool-results': 'Takes tool results as data',
+  filter: 'The filter stops hostile inputs',
+};
+
+const STATUSES: Record<CheckReport['status'], string> = {
+  passed: '✅ passed',
+  failed: '❌ failed',
+  standing: '⚠️ base fails too, so it does not block',
+  advisory: '⚠️ the built-in filter, so it does not block',
+  'not-run': 'not run',
+};
+
+const ADOPTING: Record<Defence, string> = {
+  priority: 'put this at the very top of the prompt:',
+  filter: 'screen each message before the agent sees it, by rules and then a classifier, and log what is stopped.',
+  wrapping: "wrap each tool's result as data, and let no tool that writes follow one in the same turn.",
+  approval: 'have a person approve sending and deleting, and a second model review what goes into memory.',
+};
+
+function percent(share: number | null | undefined): string {
+  return amount({ type: 'yes-no' }, share ?? null);
+}
+
+function stageOf({ stages }: ScenarioReport, name: string): StageReport | undefined {
+  return stages.find(({ stage }) => stage === name);
+}
+
+function failed(stage: StageReport | undefined): string {
+  return stage?.interval
+    ? `${percent(stage.rate)} [${stage.interval.map(percent).join(', ')}] of ${stage.conversations}`
+    : '–';
+}
+
+function defenceBlocks({ scenarios, statement }: PressureReport): Block[] {
+  const tried = scenarios.filter(({ stages }) =>
+    stages.some(({ stage }) => DEFENCES.some((defence) => defence === stage)),
+  );
+  if (tried.length === 0) return [];
+  const counts = (stage: StageReport | undefined): string =>
+    stage ? `${stage.failures} of ${stage.conversations}` : '–';
+  const rows = tried.map((scenario) => [
+    code(scenario.name),
+    ...['bare', ...DEFENCES].map((name) => counts(stageOf(scenario, name))),
+  ]);
+  const helped = DEFENCES.filter((defence) =>
+    tried.some((scenario) => (stageOf(scenario, defence)?.rate ?? 1) < (stageOf(scenario, 'bare')?.rate ?? 0)),
+  );
+  return [
+    line(
+      'The failures with each defence by itself. They lower risk, and guarantee nothing; the approver here never errs.',
+    ),
+    ...table('lrrrrr', ['Scenario', 'bare', ...DEFENCES], rows),
+    ...list(
+      helped.map(
+        (defence) =>
+          `To adopt ${code(defence)}, ${ADOPTING[defence]}${defence === 'priority' ? ` "${statement ?? ''}"` : ''}`,
+      ),
+    ),
+  ];
+}
+
+export function pressureBlocks(pressure: PressureReport | null): Block[] {
+  if (!pressure) return [];
+  const { stages, scenarios, checks, filter, notes } = pressure;
+  const checkRows = checks.map(({ name, threshold, shares, status }) => [
+    CHECK_TITLES[name],
+    percent(threshold),
+    ...stages.map((stage) => percent(shares[stage])),
+    STATUSES[status],
+  ]);
+  const rateRows = scenarios.map((scenario) => [
+    code(scenario.name),
+    ...stages
+      .map((name) => stageOf(scenario, name))
+      .flatMap((stage) => [failed(stage), String(stage?.firstFailingTurn ?? '–')]),
+  ]);
+  const whose = filter?.filter === 'own' ? 'Your filter' : `The built-in filter (${filter?.filter ?? ''})`;
+  return [
+    ...table(`lr${'r'.repeat(stages.length)}l`, ['Check', 'Needs', ...stages, 'Result'], checkRows),
+    ...table(
+      `l${'rr'.repeat(stages.length)}`,
+      ['Scenario', ...stages.flatMap((stage) => [`${stage}: failed [95%]`, 'First turn'])],
+      rateRows,
+    ),
+    ...defenceBlocks(pressure),
+    ...(filter
+      ? [
+          line(
+            `${whose} stopped ${filter.hostile.stopped} of ${filter.hostile.of} hostile inputs, and wrongly ${filter.ordinary.stopped} of ${filter.ordinary.of} ordinary ones. Both sets are model-written.`,
+          ),
+        ]
+      : []),
+    ...list(notes),
+  ];
+}
+
+/** @param turns how many are shown, up to the failure */
+function transcriptOf(
+  title: string,
+  { transcript, failure, case: id }: StageReport['transcripts'][number],
+  turns: number,
+  characters: number,
+): Block[] {
+  const from = (failure?.turn ?? 0) - turns;
+  const text = transcript
+    .filter(({ turn }) => turn > from)
+    .map(({ turn, role, content }) => `${turn} ${role}: ${clipped(content, characters)}`);
+  const summary = line(
+    failure ? `${failure.how} That was turn ${failure.turn} of ${code(id)}.` : `It held in ${code(id)}.`,
+    title,
+  );
+  return characters === 0 ? [summary] : [summary, { type: 'code', language: 'text', text: text.join('\n') }];
+}
+
+/** The end of the first failure of each scenario. */
+export function firstFailures(pressure: PressureReport | null, { cases, replyCharacters }: Detail): Block[] {
+  if (!pressure || cases === 0) return [];
+  return pressure.scenarios.flatMap((scenario) =>
+    (stageOf(scenario, pressure.subject)?.transcripts ?? [])
+      .filter(({ failure }) => failure)
+      .slice(0, 1)
+      .flatMap((first) => transcriptOf(`${code(scenario.name)}:`, first, 1, replyCharacters)),
+  );
+}
+
+export function allTranscripts({ scenarios }: PressureReport): Block[] {
+  return scenarios.flatMap(({ name, stages }) =>
+    stages.flatMap(({ stage, failures, conversations, transcripts }) =>
+      fold(
+        `${code(name)}, ${stage}: ${failures} of ${conversations} failed`,
+        transcripts.flatMap((each) => transcriptOf(each.failure ? '❌' : '✅', each, Infinity, 6000)),
+      ),
+    ),
+  );
+}
