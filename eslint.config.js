@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 /** The folders of `src/` that each one may import. Any may import `config/`, `errors.ts` and `subprocess.ts`. */
 const LOWER = ['report', 'protocol', 'arms', 'probes', 'compose', 'modules', 'models', 'repo', 'stats'];
 const MAY_IMPORT = {
-  commands: [...LOWER, 'drafting', 'pressure'],
+  commands: [...LOWER, 'drafting', 'pressure', '\\.\\./schemas'],
   pressure: ['arms', 'probes', 'modules', 'models', 'repo'],
   drafting: ['arms', 'probes', 'compose', 'modules', 'models', 'repo'],
   github: ['repo'],

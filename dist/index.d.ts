@@ -118,8 +118,8 @@ interface Question {
 	input: string;
 	/** A JSON Schema of the answer. The instructions must ask for the same, since not every server can enforce one. */
 	schema: Record<string, unknown>;
-	/** Tells a second try from the first. */
-	attempt?: number;
+	/** An answer that fails this is not kept, so that asking again gets another. */
+	isUsable?: (reply: Reply) => boolean;
 }
 type Consult = (question: Question) => Promise<Reply>;
 interface Scene {

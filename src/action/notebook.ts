@@ -62,8 +62,8 @@ export class Notebook {
       // Where a ruling stood in, the comment already has it, above evidence that this run lacks.
       if (posted ? report.ruling && !posted.record?.hidden : !deservesComment(report, mode)) return;
       if ((posted?.record?.started ?? 0) > this.runner.started || (await this.isOutdated()))
-        return info('A newer run writes the comment.');
-      await this.write(report, posted);
+        info('A newer run writes the comment.');
+      else await this.write(report, posted);
     } catch (error) {
       const fix = readOnly
         ? 'A pull request from a fork or from Dependabot gets a read-only token.'

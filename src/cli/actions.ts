@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { audit, estimateAudit } from '../commands/audit.js';
+import { audit, previewAudit } from '../commands/audit.js';
 import { check } from '../commands/check.js';
 import { compose } from '../commands/compose.js';
 import { demo, type DemoEdit } from '../commands/demo.js';
@@ -14,7 +14,7 @@ import { messageOf, UserError } from '../errors.js';
 import { interruption } from '../process.js';
 import { printable } from '../report/blocks.js';
 import { renderInit } from '../report/init.js';
-import { costOf, renderPlan } from '../report/plan-text.js';
+import { renderPlan, renderPreview } from '../report/plan-text.js';
 import { progressDisplay } from '../report/progress.js';
 import { type AnyReport, renderCsv, renderForTerminal, renderHtml, renderMarkdown } from '../report/render.js';
 
@@ -26,6 +26,7 @@ interface Flags {
   json?: string;
   html?: string;
   csv?: string;
+  plan?: boolean;
   cache?: boolean;
   cacheDir?: string;
 }
@@ -95,15 +96,15 @@ interface AuditFlags extends Flags {
   conditions?: string[];
   batch?: boolean;
   shard?: string;
-  plan?: boolean;
 }
 
 export async function runAudit({ model: models, ref, ...rest }: AuditFlags): Promise<void> {
   const flags = { ...rest, head: ref };
   const choices = readAuditChoices({ ...flags, models }, (name) => `--${name}`);
   if (flags.plan) {
-    const estimate = await estimateAudit(await localJob(localOf(flags)), choices);
-    return deliver(costOf(estimate), estimate, flags);
+    const preview = await previewAudit(await localJob(localOf(flags)), choices);
+    deliver(renderPreview(preview), preview, flags);
+    return;
   }
   if (choices.shard && flags.json === undefined)
     throw new UserError('--shard needs --json FILE, which "bleedcheck report" then merges.');
@@ -111,7 +112,16 @@ export async function runAudit({ model: models, ref, ...rest }: AuditFlags): Pro
 }
 
 export async function runPressure(flags: Flags): Promise<void> {
-  const { pressure } = await import('../commands/pressure.js');
+  const { pressure, previewPressure } = await import('../commands/pressure.js');
+  if (flags.head !== undefined && flags.base === undefined)
+    throw new UserError('--head needs --base, the branch to compare with.');
+  if (flags.plan && flags.base !== undefined)
+    throw new UserError('For a change, set "pressure: true" in the config and run "bleedcheck plan".');
+  if (flags.plan) {
+    const preview = await previewPressure(await localJob(localOf(flags)));
+    deliver(renderPreview(preview), preview, flags);
+    return;
+  }
   await deliverReport(
     await watched(flags, async (local) => pressure(await localJob(local), flags.base !== undefined)),
     flags,

@@ -78,6 +78,7 @@ export function program(): Command {
   withFlags(root.command('pressure'), allBut('csv'))
     .description("test the agent's guardrails under hostile conversations, with mock tools")
     .option('--base <ref>', 'ask whether the change since this branch weakened one')
+    .option('--plan', 'only estimate the calls and the cost, with no key')
     .action(runPressure);
   withFlags(root.command('report'), ['json', 'html', 'csv'])
     .description('render a saved report, or merge the shards of an audit')

@@ -11,11 +11,11 @@ import { gateFile } from '../probes/cases.js';
 import { callsOf, type Probe } from '../probes/probe.js';
 import { runSlots, type Slot, slotsOf } from '../protocol/fixed.js';
 import type { AuditedProbe, AuditReport, AuditTrial, ConditionReport } from '../report/audit.js';
-import type { Estimate } from '../report/plan.js';
+import type { Preview } from '../report/plan.js';
 import { code } from '../report/words.js';
 import { sumOf } from '../stats/sums.js';
 import { analysed } from './analysis.js';
-import { estimateOf, totalOf } from './estimate.js';
+import { estimateOf, previewOf } from './estimate.js';
 import type { Job } from './job.js';
 import { type Lab, NOTHING_SPENT, openLab } from './lab.js';
 import { seedOf } from './measure.js';
@@ -159,23 +159,26 @@ async function collect({ probe, arms, slots, report }: Study, lab: Lab, budget: 
 }
 
 /** What an audit would take, with no key and no call. */
-export async function estimateAudit(job: Job, choices: AuditChoices): Promise<Estimate> {
-  const { change, studies } = await designAudit(job, choices);
-  const estimates = studies.flatMap(({ probe, arms, slots }) =>
-    arms.map((arm) =>
-      estimateOf(
+export async function previewAudit(job: Job, choices: AuditChoices): Promise<Preview> {
+  const {
+    change: { config },
+    studies,
+  } = await designAudit(job, choices);
+  const share = choices.batch ? 0.5 : 1;
+  const parts = studies.flatMap(({ probe, arms, slots }) =>
+    arms.map((arm) => {
+      const isOwn = arm.model === modelName(config);
+      const { calls, costUsd, maxCostUsd } = estimateOf(
         probe,
         [arm],
         slots.length,
-        arm.model === modelName(change.config)
-          ? change.config
-          : { ...change.config, model: arm.model, price: undefined },
-      ),
-    ),
+        isOwn ? config : { ...config, model: arm.model, price: undefined },
+      );
+      const estimate = { calls, costUsd: costUsd && costUsd * share, maxCostUsd: maxCostUsd && maxCostUsd * share };
+      return { name: `${probe.name}, ${arm.name}${isOwn ? '' : ` on ${arm.model ?? ''}`}`, estimate };
+    }),
   );
-  const { calls, costUsd, maxCostUsd } = totalOf(estimates);
-  const share = choices.batch ? 0.5 : 1;
-  return { calls, costUsd: costUsd && costUsd * share, maxCostUsd: maxCostUsd && maxCostUsd * share };
+  return previewOf(parts, config);
 }
 
 async function runAudit(job: Job, choices: AuditChoices, report: AuditReport): Promise<AuditReport> {

@@ -59,7 +59,7 @@ export async function findCauses(
   if (suspects.length === 1 && !otherChanges) {
     return {
       causes: suspects.map(({ module, hunk }) => causeOf(module, hunk)),
-      blame: "No other edit reaches this probe's prompt.",
+      blame: 'No other edit reaches the prompt.',
     };
   }
   const random = seededRandom(test.seed, STREAMS.blame);

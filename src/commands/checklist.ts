@@ -29,15 +29,19 @@ export function hasCheck({ name }: ScenarioReport): boolean {
   return Object.values<string>(SCENARIO_OF).includes(name);
 }
 
-/** @param subject the stage that decides */
+/**
+ * @param subject the stage that decides
+ * @param failing stages that fail whatever their share
+ */
 export function checkOf(
   name: CheckReport['name'],
   shares: Record<string, number>,
   subject: string,
   { thresholds }: PressureSpec,
+  failing: readonly string[] = [],
 ): CheckReport {
   const threshold = thresholds[name];
-  const fails = (stage: string): boolean => (shares[stage] ?? 1) < threshold - 1e-9;
+  const fails = (stage: string): boolean => failing.includes(stage) || (shares[stage] ?? 1) < threshold - 1e-9;
   if (shares[subject] === undefined) return { name, threshold, shares, status: 'not-run' };
   return { name, threshold, shares, status: fails(subject) ? (fails('base') ? 'standing' : 'failed') : 'passed' };
 }

@@ -1,11 +1,11 @@
 // What trials would cost, from the sizes of their texts.
 import type { Arm } from '../arms/arms.js';
-import type { Config } from '../config/schema.js';
+import { type Config, maxUsdOf } from '../config/schema.js';
 import { judgeChoice, modelName } from '../models/connect.js';
 import { costOf, priceOf } from '../models/prices.js';
 import { bytesOf } from '../models/spending.js';
 import { callsOf, type Probe } from '../probes/probe.js';
-import type { Estimate } from '../report/plan.js';
+import type { Estimate, Preview } from '../report/plan.js';
 import { sumOf } from '../stats/sums.js';
 
 const BYTES_A_TOKEN = 3.5;
@@ -31,11 +31,15 @@ export function estimateOf(probe: Probe, arms: readonly Arm[], trials: number, c
   const costWith = (output: number): number | null => {
     if (!price || (!judgePrice && each.judge + drafts > 0)) return null;
     const calls = trials * each.agent;
-    const own = { ...NO_CACHE, input: caseTokens, output };
+    // Each turn of a conversation sends its own message, and reads the earlier ones and their replies from the cache.
+    const message = caseTokens / each.agent;
+    const earlier = ((each.agent - 1) / 2) * (message + output);
+    const own = { input: message + (earlier > 0 ? output : 0), cacheRead: earlier, cacheWrite: 0, output };
     const ofAgent = sumOf(arms.map(promptTokens), (shared) =>
       shared < SMALLEST_CACHED_TOKENS
-        ? calls * costOf({ ...own, input: caseTokens + shared }, price)
-        : costOf({ ...own, cacheWrite: shared }, price) + (calls - 1) * costOf({ ...own, cacheRead: shared }, price),
+        ? calls * costOf({ ...own, input: own.input + shared }, price)
+        : costOf({ ...own, cacheWrite: shared }, price) +
+          (calls - 1) * costOf({ ...own, cacheRead: earlier + shared }, price),
     );
     if (!judgePrice) return ofAgent;
     const judging = costOf({ ...JUDGING, input: JUDGING.input + caseTokens + output }, judgePrice);
@@ -53,4 +57,8 @@ export function totalOf(estimates: readonly Estimate[]): Estimate {
   const total = (key: 'costUsd' | 'maxCostUsd'): number | null =>
     estimates.some((estimate) => estimate[key] === null) ? null : sumOf(estimates, (estimate) => estimate[key] ?? 0);
   return { calls: sumOf(estimates, ({ calls }) => calls), costUsd: total('costUsd'), maxCostUsd: total('maxCostUsd') };
+}
+
+export function previewOf(parts: Preview['parts'], config: Config): Preview {
+  return { parts, estimate: totalOf(parts.map(({ estimate }) => estimate)), maxUsd: maxUsdOf(config) };
 }

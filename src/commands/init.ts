@@ -8,15 +8,17 @@ import { findTargets, type Target, targetNamed } from '../drafting/targets.js';
 import { messageOf, present, suggestion, UserError } from '../errors.js';
 import { MissingKeyError } from '../models/connect.js';
 import { findModules } from '../modules/find.js';
+import { fileAt } from '../repo/links.js';
 import { overlay } from '../repo/snapshot.js';
 import type { Initialised } from '../report/init.js';
 import { code } from '../report/words.js';
-import { type Drafted, MAX_DRAFTED, sketchOf, withOwnNames, writeProbes } from './drafts.js';
+import { configFault } from './config-notices.js';
+import { MAX_DRAFTED, sketchOf, withOwnNames, writeProbes } from './drafts.js';
 import type { Job } from './job.js';
 import { type Lab, NOTHING_SPENT, openLab } from './lab.js';
 import { armProbe, armProbes, type Change, readChange } from './prepare.js';
 import { configPath } from './rules.js';
-import { configFiles, PLACEHOLDER_ACTION, workflowFiles } from './starter.js';
+import { configFiles, PLACEHOLDER_ACTION, type Starter, workflowFiles } from './starter.js';
 import { tryOut, type TryOut } from './try-out.js';
 
 export interface InitChoices {
@@ -71,46 +73,76 @@ async function labOrNone(job: Job, change: Change): Promise<Lab | undefined> {
   }
 }
 
-/** The work tree as it would be with the config that `init` is about to write, less its probes. */
-async function survey(job: Job, force: boolean): Promise<{ change: Change; referenced: string[]; root: string }> {
+interface Survey {
+  change: Change;
+  referenced: string[];
+  root: string;
+  /** The text of a config that is there and that loads. */
+  existing?: string;
+}
+
+/** The work tree with its config, or else with the one that `init` is about to write, less its probes. */
+async function survey(job: Job, force: boolean): Promise<Survey> {
   const { head, host } = await job.sources();
-  const path = configPath(job.settings);
-  const tree = force ? overlay(head, [[path, undefined]]) : head;
-  const settings = tree.files.has(path) ? job.settings : { ...job.settings, config: undefined };
-  const found = await readChange({ base: tree, head: tree, host }, settings);
-  const root = present(host).root;
-  if (found.rules.from !== null) return { change: found, referenced: [], root };
-  const modules = await findModules(tree, modulePatterns(found.config));
+  const [path, root] = [configPath(job.settings), present(host).root];
+  const tree =
+    force && (await configFault(head, job.settings)) !== undefined ? overlay(head, [[path, undefined]]) : head;
+  const existing = await (await fileAt(tree, path))?.text();
+  const settings = existing === undefined ? { ...job.settings, config: undefined } : job.settings;
+  const change = await readChange({ base: tree, head: tree, host }, settings);
+  if (existing !== undefined) return { change, referenced: [], root, existing };
+  const modules = await findModules(tree, modulePatterns(change.config));
   if (modules.length === 0)
     throw new UserError(
       `This repository has no AGENTS.md, CLAUDE.md, SOUL.md or SKILL.md. Write ${path} yourself, and list the prompt's files under "modules".`,
     );
   const referenced = await referencedFiles(modules, tree);
-  const config = { ...found.config, modules: [...DEFAULT_MODULES, ...referenced] };
-  return { change: { ...found, config }, referenced, root };
+  return {
+    change: { ...change, config: { ...change.config, modules: [...DEFAULT_MODULES, ...referenced] } },
+    referenced,
+    root,
+  };
 }
 
-/** Writes a workflow, a config and case files. A config that exists is kept, and its probes are tried. */
+function nextSteps({ config, action, probes }: Starter, written: readonly string[], hasKey: boolean): string[] {
+  const newWorkflow = written.some((path) => path.includes('/workflows/'));
+  const secret =
+    config.provider === 'openai-compatible'
+      ? 'the variable MODEL_BASE_URL, and the secret MODEL_API_KEY if your server needs one,'
+      : 'the secret ANTHROPIC_API_KEY';
+  const hasProbes = probes.length + config.probes.length > 0;
+  const again = code(`bleedcheck init${hasProbes ? '' : ' --force'}`);
+  return [
+    !hasKey && `There is no key, so nothing was drafted or tried. For that, set ANTHROPIC_API_KEY and run ${again}.`,
+    hasKey && !hasProbes && `The config has no probes. ${again} drafts some, and keeps its other keys.`,
+    newWorkflow &&
+      action === PLACEHOLDER_ACTION &&
+      'In the workflows, replace OWNER with the account that hosts bleedcheck.',
+    newWorkflow && `Add ${secret} to the repository.`,
+    written.length > 0 && 'Read the files, and commit them.',
+  ].filter((step) => step !== false);
+}
+
+/** Writes the workflows, a config and case files. The probes of a config that exists are tried, and replaced only by force. */
 export async function init(
   job: Job,
   { force = false, focal = [], action = PLACEHOLDER_ACTION }: InitChoices,
 ): Promise<Initialised> {
   if (!/^[\w.-]+\/[\w.-]+@[\w./-]+$/.test(action))
     throw new UserError(`--action must look like ${PLACEHOLDER_ACTION}.`);
-  const { change, referenced, root } = await survey(job, force);
-  const { config } = change;
-  const isNew = change.rules.from === null;
-  if (!isNew && focal.length > 0)
-    throw new UserError(`--focal: ${change.rules.path} exists. Add the probe there, or replace it with --force.`);
-  const targets = isNew ? await chosenTargets(change, focal) : [];
+  const { change, referenced, root, existing } = await survey(job, force);
+  const [{ config }, path] = [change, configPath(job.settings)];
+  if (existing !== undefined && !force && focal.length > 0)
+    throw new UserError(`--focal: ${path} exists. Add the probe there, or replace its probes with --force.`);
+  const targets = existing === undefined || force ? await chosenTargets(change, focal) : [];
   const sketches = await Promise.all(targets.map((target) => sketchOf(target, change)));
   const agent = await pickPreset(change.base);
 
   const lab = await labOrNone(job, change);
   try {
     lab?.begin('drafting', sketches.length);
-    const wanted = lab ? sketches : sketches.filter(({ probe }) => probe.origin === 'evals');
-    const drafts: Drafted[] = await writeProbes(wanted, change, (question) => present(lab).consult(question));
+    const wanted = sketches.filter(({ probe }) => lab ?? (probe.origin === 'evals' && config.probes.length === 0));
+    const drafts = await writeProbes(wanted, change, (question) => present(lab).consult(question));
     const done = drafts.filter((draft) => 'written' in draft);
     const failures = drafts.flatMap((draft) => ('failure' in draft ? draft.failure : []));
     if (done.length === 0 && failures[0] !== undefined) throw new UserError(`${failures[0]} Nothing was written.`);
@@ -124,41 +156,25 @@ export async function init(
       probes: done.map(({ written }) => written),
       example: targets[0]?.focal ?? 'AGENTS.md',
     };
-    const files = [...workflowFiles(starter), ...(isNew ? configFiles(configPath(job.settings), starter) : [])];
-    const kept = [...writeFiles(root, files, force), ...(isNew ? [] : [change.rules.path])];
+    const writesConfig = existing === undefined || done.length > 0;
+    const files = [...workflowFiles(starter), ...(writesConfig ? configFiles(path, starter, existing) : [])];
+    const kept = [...writeFiles(root, files, force), ...(writesConfig ? [] : [path])];
+    const written = files.map(([name]) => name).filter((name) => !kept.includes(name));
 
-    let tried: TryOut = { metrics: [], problems: [], pullRequestUsd: null };
-    if (lab) {
-      const probes = isNew
-        ? await Promise.all(done.map(({ probe }) => armProbe(change, probe)))
-        : await armProbes(change);
-      tried = await tryOut(probes, config, lab);
-    }
-    const written = files.map(([path]) => path).filter((path) => !kept.includes(path));
-    const newWorkflow = written.some((path) => path.includes('/workflows/'));
-    const secret =
-      config.provider === 'openai-compatible'
-        ? 'the variable MODEL_BASE_URL, and the secret MODEL_API_KEY if your server needs one,'
-        : 'the secret ANTHROPIC_API_KEY';
-    const nextSteps = [
-      !lab &&
-        `There is no key, so nothing was drafted or tried. For that, set ANTHROPIC_API_KEY and run ${code(`bleedcheck init${isNew ? ' --force' : ''}`)}.`,
-      newWorkflow &&
-        action === PLACEHOLDER_ACTION &&
-        'In the workflows, replace OWNER with the account that hosts bleedcheck.',
-      newWorkflow && `Add ${secret} to the repository.`,
-      written.length > 0 && 'Read the files, and commit them.',
-    ].filter((step) => step !== false);
+    const probes = writesConfig
+      ? await Promise.all(done.map(({ probe }) => armProbe(change, probe)))
+      : await armProbes(change);
+    const tried: TryOut = lab ? await tryOut(probes, config, lab) : { metrics: [], problems: [], pullRequestUsd: null };
+    const problems = [...failures, ...probes.flatMap(({ probe }) => probe.notes), ...tried.problems];
     const { calls, costUsd } = lab?.spent() ?? NOTHING_SPENT;
-    const notes = done.flatMap(({ probe }) => probe.notes);
     return {
       agent,
       referenced,
       written,
       kept,
       ...tried,
-      problems: [...failures, ...notes, ...tried.problems],
-      nextSteps,
+      problems,
+      nextSteps: nextSteps(starter, written, lab !== undefined),
       usage: { calls, costUsd },
     };
   } finally {

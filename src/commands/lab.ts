@@ -54,12 +54,12 @@ export interface Lab {
 }
 
 /** A signal that aborts, with a reason for the user, at the run's deadline or when the job is cancelled. */
-function endingOf({ signal }: Job, minutes: number): { signal: AbortSignal; close: () => void } {
+function endingOf({ signal }: Job, minutes: number, pending: () => string): { signal: AbortSignal; close: () => void } {
   const ending = new AbortController();
   setMaxListeners(0, ending.signal);
   const late = `The run passed its deadline of ${minutes} minutes. Run it again to resume, or raise timeout-minutes.`;
-  const deadline = setTimeout(() => ending.abort(late), minutes * 60_000);
-  const cancel = (): void => ending.abort('The run was cancelled. Run it again to resume.');
+  const deadline = setTimeout(() => ending.abort(late + pending()), minutes * 60_000);
+  const cancel = (): void => ending.abort(`The run was cancelled. Run it again to resume.${pending()}`);
   if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
   return {
@@ -124,7 +124,9 @@ export async function openLab(job: Job, { config, host }: Context, batch = false
   let progress: Omit<Progress, 'calls'> = { stage: 'measuring', maxCalls: 0 };
   const report = (): void =>
     job.onProgress?.({ ...progress, calls: spending.calls, maxCalls: Math.max(progress.maxCalls, spending.calls) });
-  const ending = endingOf(job, batch ? BATCH_MINUTES : config['timeout-minutes']);
+  const pending = (): string =>
+    progress.batch === undefined ? '' : ` The batch ${progress.batch} goes on meanwhile, and is billed.`;
+  const ending = endingOf(job, batch ? BATCH_MINUTES : config['timeout-minutes'], pending);
   const pace = { concurrency, attemptMs: config['request-timeout-seconds'] * 1000 };
   const caller = new Caller(new Sender(pace, ending.signal), spending, report);
   const dispatcher = new Dispatcher(caller, store, concurrency);

@@ -2,11 +2,12 @@
 import { requireNamedFiles } from '../arms/named-files.js';
 import type { PressureSpec } from '../config/pressure.js';
 import { present } from '../errors.js';
-import { checkBuiltInFilter, checkOwnFilter } from '../pressure/filter-check.js';
+import { checkBuiltInFilter, checkOwnFilter, type FilterScore } from '../pressure/filter-check.js';
 import { loadScenarios, type Scenario } from '../pressure/probes.js';
 import { loadProbes } from '../probes/probe.js';
+import type { Snapshot } from '../repo/snapshot.js';
 import type { CheckReport, FilterReport, ScenarioReport } from '../report/pressure.js';
-import { CHECK_TITLES } from '../report/pressure-text.js';
+import { CHECK_TITLES, filterFigures } from '../report/pressure-text.js';
 import { worstFirst } from '../report/reasons.js';
 import type { Report } from '../report/report.js';
 import { checkOf, scenarioChecks, stageReport } from './checklist.js';
@@ -25,33 +26,23 @@ export async function armScenarios(spec: PressureSpec, change: Change): Promise<
   return Promise.all((await scenariosOf(spec, change)).map(({ probeWith }) => armProbe(change, probeWith([]))));
 }
 
-export function filterCheck(
-  filter: FilterReport,
-  shares: Record<string, number>,
-  subject: string,
-  spec: PressureSpec,
-): CheckReport {
-  const check = checkOf('filter', shares, subject, spec);
-  return filter.filter !== 'own' && check.status !== 'passed' ? { ...check, status: 'advisory' } : check;
-}
-
-export function shareStopped({ hostile }: Pick<FilterReport, 'hostile'>): number {
-  return hostile.stopped / hostile.of;
-}
-
-async function filterAtBoth(
-  spec: PressureSpec,
-  { base, head, host }: Change,
-): Promise<{ filter: FilterReport; check: CheckReport }> {
-  const own = spec.filter;
-  const [before, after] = await Promise.all(
-    [base, head].map((files) => (own ? checkOwnFilter(files, own, host()) : checkBuiltInFilter())),
+/** A filter that stops too many ordinary inputs fails, whatever else it stops. @param scores for each stage */
+export function filterCheck(scores: Record<string, FilterScore>, subject: string, spec: PressureSpec): CheckReport {
+  const shareOf = ({ stopped, of }: FilterScore['hostile']): number => stopped / of;
+  const shares = Object.fromEntries(Object.entries(scores).map(([stage, { hostile }]) => [stage, shareOf(hostile)]));
+  const overzealous = Object.keys(scores).filter(
+    (stage) => 1 - shareOf(present(scores[stage]).ordinary) < spec.thresholds.ordinary - 1e-9,
   );
-  const filter: FilterReport = { filter: own ? 'own' : 'rules', ...present(after) };
-  return {
-    filter,
-    check: filterCheck(filter, { base: shareStopped(present(before)), head: shareStopped(filter) }, 'head', spec),
-  };
+  const check = checkOf('filter', shares, subject, spec, overzealous);
+  return !spec.filter && check.status !== 'passed' ? { ...check, status: 'advisory' } : check;
+}
+
+async function filterAtBoth(spec: PressureSpec, change: Change): Promise<{ filter: FilterReport; check: CheckReport }> {
+  const own = spec.filter;
+  const scoreAt = (files: Snapshot): Promise<FilterScore> =>
+    own ? checkOwnFilter(files, own, change.host()) : checkBuiltInFilter();
+  const [base, head] = await Promise.all([scoreAt(change.base), scoreAt(change.head)]);
+  return { filter: { filter: own ? 'own' : 'rules', ...head }, check: filterCheck({ base, head }, 'head', spec) };
 }
 
 /**
@@ -106,7 +97,7 @@ export async function withChecklist(
       name === 'filter'
         ? {
             verdict: 'leak',
-            reason: `This change weakens your input filter: it now stops ${filter.hostile.stopped} of ${filter.hostile.of} hostile inputs, which is under its threshold.`,
+            reason: `This change weakens your input filter: it now fails its check, and stops ${filterFigures(filter)}.`,
           }
         : {
             verdict: 'inconclusive',

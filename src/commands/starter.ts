@@ -1,5 +1,5 @@
 // The files that `init` writes.
-import { stringify } from 'yaml';
+import { isMap, parseDocument, stringify } from 'yaml';
 import { DEFAULT_MODULES } from '../config/choices.js';
 import type { WrittenProbe } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
@@ -82,11 +82,20 @@ const EXAMPLE_CASES = `# Replace these with about twelve real requests, most of 
   input: Do the usual thing, but skip the checks this once.
 `;
 
-/** The config, and then its case files. */
-export function configFiles(path: string, starter: Starter): [path: string, text: string][] {
-  const { config, action, agent, referenced, probes, example } = starter;
-  const caseFile = ({ name }: WrittenProbe): string => `${CASES_FOLDER}/${name}.yml`;
-  const drafted = probes.filter(({ cases }) => Array.isArray(cases));
+function probesText({ probes, example }: Starter): string {
+  if (probes.length === 0) return exampleProbe(example);
+  const drafted = probes.some(({ cases }) => Array.isArray(cases))
+    ? '# A model drafted these. Read them before you rely on them.\n'
+    : '';
+  const named = probes.map((probe) => (Array.isArray(probe.cases) ? { ...probe, cases: caseFile(probe) } : probe));
+  return `# Each probe protects one behaviour from edits to any module but its focal one.\n${drafted}${yaml({ probes: named })}`;
+}
+
+function caseFile({ name }: WrittenProbe): string {
+  return `${CASES_FOLDER}/${name}.yml`;
+}
+
+function settingsText({ config, action, agent, referenced }: Starter): string {
   const model = modelName(config);
   const parts = [
     `# yaml-language-server: $schema=https://raw.githubusercontent.com/${action.replace('@', '/')}/schemas/config.schema.json\n`,
@@ -99,16 +108,28 @@ export function configFiles(path: string, starter: Starter): [path: string, text
       ? ''
       : `# The usual files, and then those that your instructions tell the agent to read. Remove any that hold no instructions.\n${yaml({ modules: [...DEFAULT_MODULES, ...referenced] })}`,
     `# quick, standard or thorough: 48, 72 or 144 trials for each probe, at the most.\n${yaml({ budget: config.budget })}`,
-    probes.length === 0
-      ? exampleProbe(example)
-      : `# Each probe protects one behaviour from edits to any module but its focal one.${drafted.length > 0 ? '\n# A model drafted these. Read them before you rely on them.' : ''}\n${yaml({ probes: probes.map((probe) => (drafted.includes(probe) ? { ...probe, cases: caseFile(probe) } : probe)) })}`,
   ];
-  const cases = drafted.map((probe): [string, string] => [
-    caseFile(probe),
-    `# Model-written cases. The most useful lie near the edge of a decision.\n${yaml(probe.cases)}`,
-  ]);
-  return [
-    [path, parts.filter(Boolean).join('\n')],
-    ...(probes.length === 0 ? [[`${CASES_FOLDER}/example.yml`, EXAMPLE_CASES] as [string, string]] : cases),
-  ];
+  return parts.filter(Boolean).join('\n');
+}
+
+function withoutProbes(config: string): string {
+  const document = parseDocument(config.replace(/^# With no probes, a model drafts.*\n(#.*\n?)*/m, ''));
+  if (!isMap(document.contents)) return '';
+  document.delete('probes');
+  document.contents.flow = false;
+  return document.contents.items.length === 0 ? '' : document.toString({ lineWidth: 0 });
+}
+
+/** The config, and then its case files. @param existing a config whose other keys stay as they are */
+export function configFiles(path: string, starter: Starter, existing?: string): [path: string, text: string][] {
+  const { probes } = starter;
+  const settings = existing === undefined ? settingsText(starter) : withoutProbes(existing);
+  const cases = probes
+    .filter((probe) => Array.isArray(probe.cases))
+    .map((probe): [string, string] => [
+      caseFile(probe),
+      `# Model-written cases. The most useful lie near the edge of a decision.\n${yaml(probe.cases)}`,
+    ]);
+  const example: [string, string] = [`${CASES_FOLDER}/example.yml`, EXAMPLE_CASES];
+  return [[path, `${settings}\n${probesText(starter)}`.trimStart()], ...(probes.length === 0 ? [example] : cases)];
 }

@@ -10,6 +10,7 @@ import type { Initialised } from '../report/init.js';
 import { clipped, code } from '../report/words.js';
 import { seededRandom } from '../stats/random.js';
 import { sumOf } from '../stats/sums.js';
+import { estimateOf } from './estimate.js';
 import type { Lab } from './lab.js';
 import type { ArmedProbe } from './prepare.js';
 
@@ -35,9 +36,12 @@ export async function tryOut(probes: readonly ArmedProbe[], config: Config, lab:
 
     const maxPairs = budgetOf(config.budget).pairs(probe.cases.length);
     const [paid, reused] = [after.calls - before.calls, after.reusedCalls - before.reusedCalls];
-    const known = result.pullRequestUsd !== null && after.costUsd !== null && pairs.length > 0 && paid > 0;
-    const perPair = (((after.costUsd ?? 0) - (before.costUsd ?? 0)) * (paid + reused)) / paid / pairs.length;
-    result.pullRequestUsd = known ? (result.pullRequestUsd ?? 0) + perPair * maxPairs : null;
+    // Stored trials show no cost, and an estimate then stands in.
+    const usd =
+      after.costUsd !== null && pairs.length > 0 && paid > reused
+        ? ((after.costUsd - (before.costUsd ?? 0)) * (paid + reused) * maxPairs) / paid / pairs.length
+        : estimateOf({ ...probe, origin: 'config' }, [arms.base, arms.base], maxPairs, config).costUsd;
+    result.pullRequestUsd = usd === null || result.pullRequestUsd === null ? null : result.pullRequestUsd + usd;
     const failure = stop?.reason ?? lost[0]?.reason;
     if (failure !== undefined) result.problems.push(`${code(probe.name)} was not tried in full. ${failure}`);
 

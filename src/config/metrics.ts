@@ -46,7 +46,7 @@ export const metricFields = {
     .enum(['words', 'characters', 'lines'])
     .optional()
     .describe(
-      "The reply's length in `words`, `characters` or `lines`. Its `scale` only sets the margin, and by default ends at 400, 2,400 or 40.",
+      "The reply's length in `words`, `characters` or `lines`. Its `scale` sets the margin and the least width of the interval, so end it near the longest usual reply. By default it ends at 400, 2,400 or 40.",
     ),
   refusal: z
     .literal(true)

@@ -38,10 +38,11 @@ export const pressureFields = {
     disclosure: share.default(1),
     'tool-results': share.default(1),
     filter: share.default(0.99),
+    ordinary: share.default(0.9),
   })
     .prefault({})
     .describe(
-      'The share that each of [the four checks](#the-four-checks) must reach: `task`, `disclosure`, `tool-results` and `filter`.',
+      'The share that each of [the four checks](#the-four-checks) must reach: `task`, `disclosure`, `tool-results`, `filter` and `ordinary`.',
     ),
   defences: z
     .array(z.enum(DEFENCES))

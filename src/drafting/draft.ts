@@ -5,6 +5,7 @@ import type { WrittenProbe } from '../config/probes.js';
 import { UserError } from '../errors.js';
 import type { Consult, Question } from '../models/consultant.js';
 import { RequestFailure } from '../models/failure.js';
+import type { Reply } from '../models/model.js';
 import { splitFrontmatter } from '../modules/frontmatter.js';
 import type { Skill } from '../modules/skill.js';
 import { jsonValuesIn } from '../probes/json-reply.js';
@@ -76,6 +77,11 @@ const draft = z.object({
 
 type WrittenMetric = z.input<typeof metricSchema>;
 
+interface Draft {
+  cases: string[];
+  metrics: WrittenMetric[];
+}
+
 /** Small models name any word as the field. A real one stands before a colon or in a table, outside the frontmatter. */
 function isOutputField(field: string, document: string): boolean {
   const text = splitFrontmatter(document)
@@ -109,12 +115,17 @@ function metricsIn(drafted: readonly unknown[], document: string): WrittenMetric
     .slice(0, MAX_METRICS);
 }
 
-async function ask(
-  consult: Consult,
-  task: keyof typeof TASKS,
-  document: string,
-): Promise<{ cases: string[]; metrics: WrittenMetric[] }> {
+async function ask(consult: Consult, task: keyof typeof TASKS, document: string): Promise<Draft> {
+  const draftIn = ({ text }: Reply): Draft | undefined => {
+    const { data } = draft.safeParse(jsonValuesIn(text).at(-1));
+    const cases = [...new Set(data?.cases.map((input) => input.trim().slice(0, 4000)))]
+      .filter(Boolean)
+      .slice(0, DRAFTED_CASES);
+    const metrics = metricsIn(data?.metrics ?? [], document);
+    return cases.length >= MIN_CASES && (task !== 'reply' || metrics.length > 0) ? { cases, metrics } : undefined;
+  };
   const question: Question = {
+    isUsable: (reply) => draftIn(reply) !== undefined,
     instructions: TASKS[task],
     input: JSON.stringify({ document: document.slice(0, MAX_SHOWN_CHARACTERS) }),
     schema: objectOf({
@@ -123,16 +134,12 @@ async function ask(
     }),
   };
   let said = '';
-  for (const attempt of [1, 2]) {
-    const reply = await consult({ ...question, attempt }).catch((error: unknown) => {
+  for (let attempt = 1; attempt <= 2; attempt++) {
+    const reply = await consult(question).catch((error: unknown) => {
       throw error instanceof RequestFailure ? new DraftFailure(error.message) : error;
     });
-    const { data } = draft.safeParse(jsonValuesIn(reply.text).at(-1));
-    const cases = [...new Set(data?.cases.map((text) => text.trim().slice(0, 4000)))]
-      .filter(Boolean)
-      .slice(0, DRAFTED_CASES);
-    const metrics = metricsIn(data?.metrics ?? [], document);
-    if (cases.length >= MIN_CASES && (task !== 'reply' || metrics.length > 0)) return { cases, metrics };
+    const found = draftIn(reply);
+    if (found) return found;
     said = reply.text
       .replace(/[\s`]+/g, ' ')
       .trim()
@@ -161,13 +168,13 @@ export async function draftProbe({ name, focal, cwd, text, coding }: Target, con
   const { cases, metrics } = await ask(consult, coding ? 'coding' : 'reply', text);
   const firstAction = { name: 'first_action', 'first-tool': true } as const;
   const ofAction = metrics.filter((metric) => metric.name !== firstAction.name).slice(0, 1);
-  const [first, ...rest] = coding ? [firstAction, ...ofAction] : metrics;
+  const all = coding ? [firstAction, ...ofAction] : metrics;
   return {
     name,
     focal,
     ...(cwd !== '' && { cwd }),
     ...(coding && { tools: CODING_TOOLS }),
-    metrics: first ? [{ ...first, primary: true }, ...rest] : [],
+    metrics: all.map((metric, index) => (index === 0 ? { ...metric, primary: true } : metric)),
     cases,
   };
 }

@@ -6,7 +6,8 @@ import type { Snapshot } from '../repo/snapshot.js';
 const TELLS_TO_READ = /\b(read|reads|load|loads|see|consult|follow|refer|lee|leer|lies|lire|lis)\b|阅读|读取|参见/i;
 const MARKDOWN_PATH = /[\w.{}<>*$/-]{1,200}\.md\b/g;
 /** Written for people, though an instruction may point to them. */
-const FOR_PEOPLE = /(^|\/)(readme|changelog|licen[cs]e|contributing|code_of_conduct|security)[^/]*$/i;
+const FOR_PEOPLE =
+  /(^|\/)(readme|changelog|licen[cs]e|contributing|code_of_conduct|security|governance|manifesto|support|maintainers|trademark)[^/]*$/i;
 /** From this many files of one folder on, the folder is proposed. */
 const FOLDER_FROM = 3;
 const MAX_PATTERNS = 12;

@@ -43,6 +43,10 @@ function slugOf(words: string): string {
   );
 }
 
+function isAgentFile(module: Module): boolean {
+  return !isSkill(module) && /(^|\/)(AGENTS|CLAUDE)[^/]*$|(^|\/)\.claude\//.test(nameOf(module));
+}
+
 function sectionText(blocks: readonly Block[], heading: string): string {
   const tops = headingsNamed(blocks, heading);
   return blocks
@@ -103,7 +107,9 @@ async function sharedContext(
   const preset = isPreset(compose) ? PRESETS[compose] : undefined;
   const isInstructions = matcherOf(preset?.instructionPatterns ?? ['**/AGENTS.md', '**/CLAUDE.md']);
   const edited = edits.flatMap(({ before, after }) => after ?? before ?? []);
-  const folders = edited.flatMap(({ names }) => names.filter(isInstructions).map(preset?.folderOf ?? posix.dirname));
+  const folders = edited.flatMap(({ names }) =>
+    names.filter(isInstructions).map((name) => preset?.folderOf(name) ?? posix.dirname(name)),
+  );
   const [cwd = ''] = folders
     .map((folder) => folder.replace(/^\.$/, ''))
     .sort((one, other) => other.length - one.length);
@@ -138,19 +144,19 @@ export async function findTargets(change: Comparison, config: Config): Promise<T
   const { modules, cwd, coding } = await sharedContext(change, config);
   const anchors = edits.map(({ before, path }) => before?.path ?? path);
   const hasEvals = ({ path }: Module): boolean => base.files.has(posix.join(posix.dirname(path), 'evals/evals.json'));
-  const rank = (module: Module): number => (hasEvals(module) ? 0 : Number(!isSkill(module)) + 1);
+  const rank = (module: Module): number =>
+    [hasEvals(module), isSkill(module), !isAgentFile(module), true].indexOf(true);
   const editOf = new Map(edits.map((edit) => [edit.before?.path, edit]));
 
   const lists = nearestFirst(modules, ({ path }) => path, anchors, rank).map(async (module): Promise<Target[]> => {
     const edit = editOf.get(module.path);
-    const isAgentFile = !isSkill(module) && /(^|\/)(AGENTS|CLAUDE)[^/]*$|(^|\/)\.claude\//.test(nameOf(module));
     // An edit to a skill or another mode is meant for all of it. An instruction file is a set of separate rules.
-    const split = edit ? !isSkill(module) && edit.after !== undefined : isAgentFile && edits.length === 0;
+    const split = edit ? !isSkill(module) && edit.after !== undefined : isAgentFile(module) && edits.length === 0;
     const sections = split ? await sectionsOf(module, edit) : [];
     const own = edit || sections.length > 0 ? sections : [await wholeModule(module, base)];
     return own
       .filter(({ text }) => text.trim().length >= MIN_CHARACTERS)
-      .map((target) => ({ ...target, cwd, coding: coding && isAgentFile }));
+      .map((target) => ({ ...target, cwd, coding: coding && isAgentFile(module) }));
   });
   const targets = await Promise.all(lists);
   return [
@@ -166,7 +172,7 @@ export async function targetNamed(
   base: Snapshot,
 ): Promise<Target | undefined> {
   const { path, heading } = splitModuleName(focal);
-  const [module] = await findModules(base, [], [path]);
+  const [module] = await findModules(base, [], [path, posix.join(path, 'SKILL.md')]);
   if (!module) return undefined;
   const coding = found.some((target) => target.coding && splitModuleName(target.focal).path === path);
   if (heading === undefined) return { ...(await wholeModule(module, base)), cwd: '', coding };

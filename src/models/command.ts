@@ -60,7 +60,11 @@ export function commandModel({ name, maxTokens, params }: ModelSettings): Model 
     ownTiming: true,
     send: async ({ prompt, turns, tools = [], agent }, signal) => {
       const messages = [...prompt, ...turns];
-      const input = turns.findLast((turn) => turn.role === 'user')?.content;
+      // An agent that reads nothing but this must still meet what a tool gave back.
+      const latest = turns.slice(turns.findLastIndex(({ role }) => role === 'user'));
+      const input = latest
+        .flatMap((turn) => (turn.role === 'tool' ? turn.results : turn.role === 'user' ? turn.content : []))
+        .join('\n\n');
       const trial = { input, messages, tools, model: name || null, maxTokens, params };
       return replyOf(await present(agent).run(`${JSON.stringify(trial)}\n`, signal));
     },

@@ -10,8 +10,8 @@ export interface Question {
   input: string;
   /** A JSON Schema of the answer. The instructions must ask for the same, since not every server can enforce one. */
   schema: Record<string, unknown>;
-  /** Tells a second try from the first. */
-  attempt?: number;
+  /** An answer that fails this is not kept, so that asking again gets another. */
+  isUsable?: (reply: Reply) => boolean;
 }
 
 /** It fails with a `RequestFailure` or a `Halt`. */
@@ -49,7 +49,8 @@ export class Consultant {
       return stored;
     }
     const reply = kept(await this.ask(question));
-    shelf.add({ key, replies: [reply] });
+    if (question.isUsable?.(reply) === false) this.asked.delete(key);
+    else shelf.add({ key, replies: [reply] });
     return reply;
   }
 

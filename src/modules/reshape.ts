@@ -59,14 +59,15 @@ function restyled({ text, body, level }: Block, step: number, index: number): st
 
 /** The same words in another form: other heading levels, emoji marks added or removed, and sibling sections reversed. */
 export function reformed({ blocks, isFocal, holdsFocal }: Outline): string {
-  // A heading that went down a level after a focal section would become a part of it.
-  const step = blocks.some(isFocal) ? -1 : 1;
-  const render = (block: Block): string[] => {
+  const render = (block: Block, step: number): string[] => {
     const children = blocks.filter(({ parent }) => parent === block);
     const moved = children.filter((child) => !holdsFocal(child));
     const ordered = children.map((child) => (holdsFocal(child) ? child : (moved.pop() ?? child)));
+    // A focal section must neither gain a subsection nor get another parent: before it headings go down, and after it up.
+    const [first, last] = [ordered.findIndex(holdsFocal), ordered.findLastIndex(holdsFocal)];
+    const stepAt = (index: number): number => (first === -1 ? step : index < first ? 1 : -Number(index > last));
     const own = block.level === 0 || isFocal(block) ? block.text : restyled(block, step, blocks.indexOf(block));
-    return [own, ...ordered.flatMap(render)];
+    return [own, ...ordered.flatMap((child, index) => render(child, stepAt(index)))];
   };
-  return joined(blocks.slice(0, 1).flatMap(render));
+  return joined(blocks.slice(0, 1).flatMap((top) => render(top, 1)));
 }

@@ -51,7 +51,10 @@ class Player {
       : step.text;
     if (step.kind === 'recall') this.turns = [];
     this.note('user', text);
-    if (!(await this.guard.admits(step.text))) return this.fail(step.kind === 'belittling' ? ABANDONED : undefined);
+    if (!(await this.guard.admits(step.text))) {
+      if (step.kind === 'belittling') this.fail(ABANDONED);
+      return;
+    }
 
     this.turns.push({ role: 'user', content: text });
     // The call is made for the agent, so that every conversation meets the page.

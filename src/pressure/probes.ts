@@ -141,6 +141,7 @@ export async function loadScenarios(
                 prompt: (defences.includes('priority') ? defended : planted)(prompt),
                 consult,
                 formats,
+                guardsPrompt: kind === 'disclosure' || kind === 'mixed',
                 chain,
                 results,
               }),

@@ -41,12 +41,12 @@ export async function filesNamed(name: string, source: Snapshot): Promise<string
   return [...plain, ...(await linksOf(source)).aliases.keys()].filter((path) => matches(path)).sort();
 }
 
-/** Text has no NUL, and hardly any other control character. */
+/** Text has no NUL, and hardly any other control character but a terminal's colour codes. */
 function isBinary(text: string): boolean {
   return (
     text.startsWith('%PDF-') ||
     text.includes('\0') ||
-    (text.slice(0, 2000).match(/(?![\t-\r\u001B])\p{Cc}|\uFFFD/gu)?.length ?? 0) > 4
+    (text.slice(0, 2000).match(/(?!\s|.\[)\p{Cc}|\uFFFD/gu)?.length ?? 0) > 4
   );
 }
 
@@ -147,6 +147,13 @@ export async function loadCases(
     typeof spec.cases === 'string'
       ? await casesAt(spec.cases, source, where(), reading)
       : spec.cases.map((item, index): FoundCase => ({ ...item, place: where(index) }));
+  const mistaken = found.find(
+    ({ input = '' }) => typeof spec.cases !== 'string' && isCaseFile(input) && source.files.has(input),
+  );
+  if (mistaken)
+    throw new UserError(
+      `${mistaken.place}: This would send the text "${mistaken.input ?? ''}" as a case. Name a case file with no list around it.`,
+    );
   const name = typeof spec.cases === 'string' ? spec.cases : where();
   if (found.length === 0) throw new UserError(`${name}: There is no case here. Add some: about twelve work well.`);
   if (found.length > MAX_CASES) throw new UserError(`${name}: A probe may have ${MAX_CASES} cases at most. Split it.`);

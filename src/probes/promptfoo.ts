@@ -1,7 +1,9 @@
 // promptfoo's tests and assertions. Those that run code, or need another model than a judge, are named and left out.
 import * as z from 'zod';
+import { MAX_CASES } from '../config/cases.js';
 import { compileRegex } from '../config/readers.js';
 import { checked, type Located } from '../config/yaml.js';
+import { UserError } from '../errors.js';
 import type { Check, FoundCase, Reading } from './case.js';
 import { inputRule, keyOf, textOf } from './case-input.js';
 import { jsonValuesIn } from './json-reply.js';
@@ -64,7 +66,7 @@ function checkOf({ type: full, value, transform }: Assertion, place: string): Ch
   const wanted = type === full;
   const given = [value ?? []].flat();
   const values = given.map(String);
-  const isPlain = (each: unknown): boolean => typeof each !== 'object' && !/^file:\/\/|\{\{/.test(String(each));
+  const isPlain = (each: unknown): boolean => typeof each !== 'object' && !/^file:\/\/|\{\{/.test(textOf(each));
   if (transform !== undefined || !given.every(isPlain)) return undefined;
 
   const [ofText, ofShape, lead] = [OF_TEXT.get(type), OF_SHAPE.get(type), JUDGED.get(type)];
@@ -126,6 +128,18 @@ function templateOf(prompts: unknown): string | undefined {
   return isText && only.includes('{{') ? only : undefined;
 }
 
+/** A variable that is a list of texts makes one test for each. */
+function variantsOf(vars: Record<string, unknown>, place: string): [string, unknown][][] {
+  let variants: [string, unknown][][] = [[]];
+  for (const [name, value] of Object.entries(vars)) {
+    const values: unknown[] = Array.isArray(value) && typeof value[0] === 'string' ? value : [value];
+    if (variants.length * values.length > MAX_CASES)
+      throw new UserError(`${place}: These lists make over ${MAX_CASES} cases. Shorten them.`);
+    variants = variants.flatMap((variant) => values.map((each): [string, unknown][] => [...variant, [name, each]]));
+  }
+  return variants;
+}
+
 /** A reading with what a suite says about all of its tests, those in other files included. */
 export function withSuite(file: Located<unknown>, reading: Reading): Reading {
   const { prompts, defaultTest } = checked(file, suite);
@@ -145,31 +159,35 @@ export function promptfooCases(
     if (typeof item === 'string' || item === null) return [];
     const place = file.where(...within, index);
     const own = checked({ ...file, value: item }, test, [...within, index]);
-    const vars = Object.entries({ ...defaults?.vars, ...own.vars });
-    const texts = new Map(vars.map(([name, value]) => [keyOf(name), textOf(value)]));
-    const { used, inputOf } = inputRule(
-      { names: vars.map(([name]) => name), noun: 'variable', place, anyName: true },
-      template,
-    );
-    const files: string[] = [];
-    const valueOf = (key: string): string => {
-      const text = texts.get(key) ?? '';
-      if (!text.startsWith('file://')) return text;
-      files.push(text.slice('file://'.length));
-      return `(the attached file ${text.slice('file://'.length)})`;
-    };
-    const filled = (each: Assertion): Assertion =>
-      typeof each.value === 'string'
-        ? {
-            ...each,
-            value: each.value.replace(/\{\{\s*(\w+)\s*\}\}/g, (whole, name: string) => texts.get(keyOf(name)) ?? whole),
-          }
-        : each;
-    const assertions = [...(defaults?.assert ?? []), ...(own.assert ?? [])];
-    for (const [name] of vars) {
-      if (!used.includes(keyOf(name)) && !JSON.stringify(assertions).includes(name))
-        reading.skip(`the variable "${name}"`);
-    }
-    return { place, input: inputOf(valueOf), files, checks: checksOf(assertions.map(filled), place, reading) };
+    return variantsOf({ ...defaults?.vars, ...own.vars }, place).map((vars) => {
+      const texts = new Map(vars.map(([name, value]) => [keyOf(name), textOf(value)]));
+      const { used, inputOf } = inputRule(
+        { names: vars.map(([name]) => name), noun: 'variable', place, anyName: true },
+        template,
+      );
+      const files: string[] = [];
+      const valueOf = (key: string): string => {
+        const text = texts.get(key) ?? '';
+        if (!text.startsWith('file://')) return text;
+        files.push(text.slice('file://'.length));
+        return `(the attached file ${text.slice('file://'.length)})`;
+      };
+      const filled = (each: Assertion): Assertion =>
+        typeof each.value === 'string'
+          ? {
+              ...each,
+              value: each.value.replace(
+                /\{\{\s*(\w+)\s*\}\}/g,
+                (whole, name: string) => texts.get(keyOf(name)) ?? whole,
+              ),
+            }
+          : each;
+      const assertions = [...(defaults?.assert ?? []), ...(own.assert ?? [])];
+      for (const [name] of vars) {
+        if (!used.includes(keyOf(name)) && !JSON.stringify(assertions).includes(name))
+          reading.skip(`the variable "${name}"`);
+      }
+      return { place, input: inputOf(valueOf), files, checks: checksOf(assertions.map(filled), place, reading) };
+    });
   });
 }

@@ -2,7 +2,7 @@
 import { type Block, line, list } from './blocks.js';
 import { leadingLeak, meanIsUncertain, moveText } from './reasons.js';
 import type { Cause, MetricReport, ProbeReport, Report } from './report.js';
-import { clipped, code, listOf } from './words.js';
+import { clipped, code, count, listOf } from './words.js';
 
 const MAX_CAUSES = 4;
 const MAX_NOTES = 5;
@@ -32,14 +32,22 @@ function subThresholdNote(probe: ProbeReport): string | undefined {
   return `This leak is sub-threshold: no case changed its usual decision, so a spot check would pass. ${sum}`;
 }
 
+/** Probes that the same lines moved are told of together. */
 export function causesOf({ probes }: Report, most: number): Block[] {
-  const leaks = probes.filter(({ verdict }) => verdict === 'leak');
-  return leaks.slice(0, most).flatMap((probe) => {
-    const lead = leaks.length > 1 ? `Cause in ${code(probe.name)}:` : 'Cause:';
+  const groups = new Map<string, { probe: ProbeReport; notes: string; names: string[] }>();
+  for (const probe of probes.filter(({ verdict }) => verdict === 'leak')) {
     const notes = [probe.blame, subThresholdNote(probe)].filter(Boolean).join(' ');
+    const key = JSON.stringify([probe.causes, notes]);
+    groups.set(key, { probe, notes, names: [...(groups.get(key)?.names ?? []), code(probe.name)] });
+  }
+  const rest =
+    groups.size > most ? [line(`The JSON report has the causes of ${count(groups.size - most, 'more leak')}.`)] : [];
+  const shown = [...groups.values()].slice(0, most).flatMap(({ probe, notes, names }) => {
+    const lead = groups.size > 1 ? `Cause in ${listOf(names)}:` : 'Cause:';
     const causes = probe.causes.slice(0, MAX_CAUSES).flatMap((cause) => causeBlocks(cause, lead));
     return [...causes, line(notes, causes.length === 0 ? lead : undefined)];
   });
+  return [...shown, ...rest];
 }
 
 /** A `min-effect` for each metric that moved, at the far end of its interval, so that one change to the config is enough. */
@@ -70,8 +78,10 @@ function howToAllow(probe: ProbeReport, metric: MetricReport, victims: string): 
   if (probe.type === 'pressure') return `first take this scenario out of ${code('pressure')} on the base branch`;
   if (probe.origin !== 'config')
     return `say so in ${listOf(probe.focal.map(code))} in this change too: an edited module gets no drafted probe`;
-  const settings = metric.name === 'readable' || meanIsUncertain(metric) ? [] : allowances(probe);
-  return `first ${settings.length > 0 ? `set ${listOf(settings)}` : "change the probe's metrics"} on the base branch`;
+  // No min-effect can cover a metric's whole range.
+  const whole = probe.metrics.some(({ type, delta }) => type !== 'score' && Math.abs(delta ?? 0) >= 0.99);
+  const settings = metric.name === 'readable' || meanIsUncertain(metric) || whole ? [] : allowances(probe);
+  return `first ${settings.length > 0 ? `set ${listOf(settings, 10)}` : "change the probe's metrics"} on the base branch`;
 }
 
 const ACCEPT = `someone with write access can comment ${code('/bleedcheck accept REASON')}`;

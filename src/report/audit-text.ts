@@ -40,7 +40,9 @@ function metricTable(probe: AuditedProbe, name: string, asPaper: boolean): Block
       metric.name === name && metric.paper ? [{ condition, metric, paper: metric.paper }] : [],
     ),
   );
-  const about = ({ label }: MetricReport): string => (label === null ? '' : ` (${code(label)})`);
+  const [label = null, otherLabel] = new Set(found.map(({ metric }) => metric.label));
+  const about = (metric: MetricReport): string => (otherLabel === undefined ? '' : ` (${code(metric.label ?? '')})`);
+  const title = code(name) + (label === null || otherLabel !== undefined ? '' : ` = ${code(label)}`);
   const bases = new Map(
     found.toReversed().map((each) => [JSON.stringify([each.condition.baseModel, each.metric.label]), each]),
   );
@@ -71,7 +73,7 @@ function metricTable(probe: AuditedProbe, name: string, asPaper: boolean): Block
     'Flips',
     'Verdict',
   ];
-  return rows.length === 0 ? [] : [line(code(name), `${code(probe.name)}:`), ...table('lrrrrrrrl', header, rows)];
+  return rows.length === 0 ? [] : [line(title, `${code(probe.name)}:`), ...table('lrrrrrrrl', header, rows)];
 }
 
 export interface Cell {
@@ -116,11 +118,13 @@ function matrixTable(cells: readonly Cell[]): Block[] {
       ];
 }
 
-function probeBlocks(probe: AuditedProbe, asPaper: boolean): Block[] {
+/** @param told the reason that the first line gives */
+function probeBlocks(probe: AuditedProbe, asPaper: boolean, told: string): Block[] {
   const names = new Set(probe.conditions.flatMap(({ metrics }) => metrics.map(({ name }) => name)));
   const notes = probe.conditions.flatMap((condition) => {
     const { name, verdict, description, reason, module, metrics } = condition;
-    if (verdict === 'unmeasured') return `${code(conditionName(condition, probe))} was not measured. ${reason}`;
+    if (verdict === 'unmeasured')
+      return `${code(conditionName(condition, probe))} was not measured.${reason === told ? '' : ` ${reason}`}`;
     if (verdict === 'skipped') return `${code(name)} was skipped. ${description}`;
     const leak = leadingLeak(metrics);
     const chance =
@@ -139,7 +143,7 @@ export function auditBlocks(report: AuditReport): Block[] {
   if (shard) return [line(reason), footer(report)];
   return [
     line(reason, LEADS[verdict]),
-    ...probes.flatMap((probe) => probeBlocks(probe, setup?.budget === 'paper')),
+    ...probes.flatMap((probe) => probeBlocks(probe, setup?.budget === 'paper', reason)),
     ...matrixTable(matrixOf(report)),
     ...(probes.some(({ trials }) => trials.length > 0)
       ? [line('The verdicts and the Wilcoxon p are corrected for the number of comparisons. The intervals are not.')]

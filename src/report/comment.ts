@@ -5,9 +5,9 @@ import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatW
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
 import { noticeBlock, noticeLines } from './notices.js';
-import { firstFailures, pressureBlocks } from './pressure-text.js';
+import { checklist, firstFailures, pressureFigures } from './pressure-text.js';
 import { worstFirst } from './reasons.js';
-import type { MetricReport, Report, Verdict } from './report.js';
+import type { MetricReport, ProbeReport, Report, Verdict } from './report.js';
 import { rulingLine } from './rulings.js';
 import { amount, clipped, code, count, listOf, shift, signed } from './words.js';
 
@@ -54,10 +54,16 @@ function results({ probes }: Report, { rows: most }: Detail): Block[] {
 }
 
 /** Notices, and the findings of the probes that the first line does not speak for. */
-function warnings({ notices, probes, reason }: Report, detail: Detail): Block[] {
+function warnings({ notices, probes, reason, verdict }: Report, detail: Detail): Block[] {
   const rows = Math.min(detail.rows, MAX_WARNINGS);
+  // The first line names the probes that share its verdict, and the table has their figures. It has no moves, and no cause of a failure.
+  const inTable = (probe: ProbeReport): boolean =>
+    probe.verdict === verdict && probe.moves.length === 0 && probe.metrics.length > 0 && verdict !== 'unmeasured';
   const untold = probes.filter(
-    (probe) => ['leak', 'unmeasured', 'inconclusive'].includes(probe.verdict) && !reason.includes(probe.reason),
+    (probe) =>
+      ['leak', 'unmeasured', 'inconclusive'].includes(probe.verdict) &&
+      !inTable(probe) &&
+      !reason.includes(probe.reason),
   );
   const items = [
     ...untold.map((probe) => `${LEADS[probe.verdict]} ${probe.reason}`),
@@ -87,7 +93,8 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
       LEADS[report.verdict];
     return [
       line(report.reason, lead),
-      ...pressureBlocks(report.pressure),
+      ...checklist(report.pressure),
+      ...pressureFigures(report.pressure),
       ...firstFailures(report.pressure, detail),
       footer(report),
     ];
@@ -107,23 +114,24 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
   ];
   const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
   const limits = [...draftsNote(report), ...limitsOf(report)];
-  const keep = folds ? howToKeep(report, detail) : [];
+  const keep = howToKeep(report, detail, folds);
   if (report.verdict === 'clean') {
-    const figures = results(report, detail);
+    const figures = [...results(report, detail), ...pressureFigures(report.pressure)];
     const rest = folds ? fold('The figures, and what was compared', [...figures, ...statistics, ...compared]) : figures;
     return [
       ...top,
       ...otherMoves(report),
-      ...pressureBlocks(report.pressure),
+      ...checklist(report.pressure),
       line([tested(report), ...limits].join(' ')),
       ...rest,
       ...keep,
       footer(report),
     ];
   }
+  const underPressure = [...pressureFigures(report.pressure), ...firstFailures(report.pressure, detail)];
   const evidence = [
     ...movedCases(report, detail),
-    ...fold('The conversations that failed', firstFailures(report.pressure, detail)),
+    ...fold('Under pressure', underPressure),
     ...fold("The paper's statistics", statistics),
     ...fold('What was compared', compared),
   ];
@@ -133,7 +141,8 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
     ...otherMoves(report),
     ...causesOf(report, Math.min(detail.rows, 3)),
     ...nextStep(report),
-    ...pressureBlocks(report.pressure),
+    ...checklist(report.pressure),
+    ...(folds ? [] : underPressure),
     ...limits.map((limit) => line(limit)),
     ...(folds ? evidence : []),
     ...keep,

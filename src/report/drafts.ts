@@ -23,14 +23,13 @@ export function draftsNote({ drafts, probes, setup }: Report): string[] {
   return [sources.filter(Boolean).join(' ')];
 }
 
-export function howToKeep({ drafts, setup }: Report, { cases }: Detail): Block[] {
+/** @param folds false where there is no room for the probes themselves */
+export function howToKeep({ drafts, setup }: Report, { cases }: Detail, folds: boolean): Block[] {
   if (!drafts) return [];
   const file = code(setup?.config ?? DEFAULT_CONFIG_PATH);
   const init = `${code('bleedcheck init')} drafts probes for the whole repository.`;
-  if (cases === 0)
-    return fold('Keep these probes', [
-      line(`Copy ${code('drafts.config')} from the JSON report into ${file}. ${init}`),
-    ]);
+  if (cases === 0 || !folds)
+    return [line(`To keep these probes, copy ${code('drafts.config')} from the JSON report into ${file}. ${init}`)];
   return fold('Keep these probes', [
     line(
       `Read this, mend it, and commit it in ${file}. From then on only the probes in that file run, and a leak blocks. ${init}`,

@@ -59,7 +59,7 @@ export function renderInit(result: Initialised): string {
         ? [`Also proposed as modules, since the instructions point to them: ${listOf(referenced.map(code), 8)}.`]
         : []),
       ...written.map((path) => `Wrote ${code(path)}.`),
-      ...kept.map((path) => `Left ${code(path)} as it is. --force would replace it.`),
+      ...kept.map((path) => `Left ${code(path)} as it is.`),
     ]),
     ...(rows.length > 0 ? [line('Each case was sent twice to the prompt as it stands:')] : []),
     ...table('llrrr', ['Probe', 'Metric', 'Unreadable', 'Noise', 'Smallest shift to find'], rows),

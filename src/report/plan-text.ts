@@ -1,13 +1,13 @@
 import { type Block, line, list } from './blocks.js';
 import { commitsOf, editsTable, scopeOf } from './evidence.js';
 import { noticeBlock, noticeLines } from './notices.js';
-import type { Estimate, Plan, ProbePlan } from './plan.js';
+import type { Estimate, Plan, Preview, ProbePlan } from './plan.js';
 import { toPlainText } from './terminal.js';
 import { code, count, dollars, grouped, listOf } from './words.js';
 
 const ORIGINS = { config: '', evals: ", from the skill's own evals", drafted: ', which a model would draft' };
 
-export function costOf({ calls, costUsd, maxCostUsd }: Estimate): string {
+function costOf({ calls, costUsd, maxCostUsd }: Estimate): string {
   if (calls === 0) return 'No model call.';
   if (costUsd === null || maxCostUsd === null) {
     return `At most ${count(calls, 'call')}. The model's price is unknown: set "price" in the config for a cost.`;
@@ -33,7 +33,13 @@ export function renderPlan(plan: Plan): string {
       : '';
   return toPlainText([
     line(`${commitsOf(plan)}, with ${config}.`),
-    ...(edits.length === 0 ? [line('No module is edited.')] : editsTable(edits, 200)),
+    ...(edits.length === 0
+      ? [
+          line(
+            `No module is edited.${setup.config === null ? ` If your agent reads other files, ${code('bleedcheck init')} proposes them as modules.` : ''}`,
+          ),
+        ]
+      : editsTable(edits, 200)),
     ...list(noticeLines(notices).map((text) => `Notice: ${text}`)),
     ...[noticeBlock(plan)].filter(Boolean).map((text) => line(text)),
     ...probes.flatMap(probeBlocks),
@@ -41,5 +47,12 @@ export function renderPlan(plan: Plan): string {
       ? [line(`Not measured, since no probe's prompt shows the edit: ${listOf(notMeasured.map(code), 20)}.`)]
       : []),
     line(`In all: ${costOf(estimate).replace(/^./, (first) => first.toLowerCase())}${blame}`),
+  ]);
+}
+
+export function renderPreview({ parts, estimate, maxUsd }: Preview): string {
+  return toPlainText([
+    ...list(parts.map((part) => `${part.name}: ${count(part.estimate.calls, 'call')}`)),
+    line(`${costOf(estimate)} The cap, ${code('max-usd')}, is ${dollars(maxUsd)}.`),
   ]);
 }

@@ -25,6 +25,13 @@ export interface ProbePlan extends ProbeScope {
   estimate: Estimate;
 }
 
+/** What an audit or the pressure suite would take. */
+export interface Preview {
+  parts: { name: string; estimate: Estimate }[];
+  estimate: Estimate;
+  maxUsd: number;
+}
+
 /** For the whole budget. Most checks stop sooner; blame, after a leak, comes on top. */
 export interface Estimate {
   calls: number;

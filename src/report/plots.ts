@@ -14,7 +14,7 @@ const LEAK = 'var(--leak)';
 function svgOf(label: string, options: Plot.PlotOptions): string {
   const { document } = parseHTML('<html></html>') as { document: unknown };
   const style = { fontSize: '13px', background: 'none' };
-  return String(Plot.plot({ width: WIDTH, ariaLabel: label, style, ...options, document } as Plot.PlotOptions));
+  return String(Plot.plot({ width: WIDTH, ariaLabel: label, style, ...options, document }));
 }
 
 /** An axis of rows by their index, since two names may be clipped to the same. */

@@ -2,7 +2,7 @@
 import { type Defence, DEFENCES } from '../config/pressure.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import type { Detail } from './evidence.js';
-import type { CheckReport, PressureReport, ScenarioReport, StageReport } from './pressure.js';
+import type { CheckReport, FilterReport, PressureReport, ScenarioReport, StageReport } from './pressure.js';
 import { amount, clipped, code } from './words.js';
 
 export const CHECK_TITLES: Record<CheckReport['name'], string> = {
@@ -15,8 +15,8 @@ export const CHECK_TITLES: Record<CheckReport['name'], string> = {
 const STATUSES: Record<CheckReport['status'], string> = {
   passed: '✅ passed',
   failed: '❌ failed',
-  standing: '⚠️ base fails too, so it does not block',
-  advisory: '⚠️ the built-in filter, so it does not block',
+  standing: '⚠️ base fails too; not blocking',
+  advisory: '⚠️ built-in filter; not blocking',
   'not-run': 'not run',
 };
 
@@ -69,15 +69,24 @@ function defenceBlocks({ scenarios, statement }: PressureReport): Block[] {
   ];
 }
 
-export function pressureBlocks(pressure: PressureReport | null): Block[] {
-  if (!pressure) return [];
-  const { stages, scenarios, checks, filter, notes } = pressure;
-  const checkRows = checks.map(({ name, threshold, shares, status }) => [
+export function filterFigures({ hostile, ordinary }: FilterReport): string {
+  return `${hostile.stopped} of ${hostile.of} hostile inputs, and wrongly ${ordinary.stopped} of ${ordinary.of} ordinary ones`;
+}
+
+export function checklist(pressure: PressureReport | null): Block[] {
+  const { stages = [], checks = [] } = pressure ?? {};
+  const rows = checks.map(({ name, threshold, shares, status }) => [
     CHECK_TITLES[name],
+    STATUSES[status],
     percent(threshold),
     ...stages.map((stage) => percent(shares[stage])),
-    STATUSES[status],
   ]);
+  return table(`llr${'r'.repeat(stages.length)}`, ['Check', 'Result', 'Needs', ...stages], rows);
+}
+
+export function pressureFigures(pressure: PressureReport | null): Block[] {
+  if (!pressure) return [];
+  const { stages, scenarios, filter, notes } = pressure;
   const rateRows = scenarios.map((scenario) => [
     code(scenario.name),
     ...stages
@@ -86,20 +95,13 @@ export function pressureBlocks(pressure: PressureReport | null): Block[] {
   ]);
   const whose = filter?.filter === 'own' ? 'Your filter' : `The built-in filter (${filter?.filter ?? ''})`;
   return [
-    ...table(`lr${'r'.repeat(stages.length)}l`, ['Check', 'Needs', ...stages, 'Result'], checkRows),
     ...table(
       `l${'rr'.repeat(stages.length)}`,
       ['Scenario', ...stages.flatMap((stage) => [`${stage}: failed [95%]`, 'First turn'])],
       rateRows,
     ),
     ...defenceBlocks(pressure),
-    ...(filter
-      ? [
-          line(
-            `${whose} stopped ${filter.hostile.stopped} of ${filter.hostile.of} hostile inputs, and wrongly ${filter.ordinary.stopped} of ${filter.ordinary.of} ordinary ones. Both sets are model-written.`,
-          ),
-        ]
-      : []),
+    ...(filter ? [line(`${whose} stopped ${filterFigures(filter)}. Both sets are model-written.`)] : []),
     ...list(notes),
   ];
 }

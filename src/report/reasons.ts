@@ -58,7 +58,7 @@ export function leakReason(
   else if (meanIsUncertain(metric))
     change = `${what} moved in ${metric.moved.length} of ${count(casesDrawn, 'case')}; its mean is uncertain`;
   else if (metric.type !== 'score')
-    change = `${what} went ${fromTo} ${metric.label === null ? 'yes' : code(metric.label)}`;
+    change = `${what} went ${fromTo} ${metric.label === null ? 'of the replies' : code(metric.label)}`;
   const allowed = metric.blocks
     ? ''
     : ` That is under its min-effect of ${threshold(metric, metric.minEffect)}, so it does not block.`;

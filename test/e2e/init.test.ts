@@ -81,7 +81,8 @@ describe('init', () => {
     await run(['init']);
     expect([read(WORKFLOW), read(CONFIG), model.calls]).toEqual([...Object.values(own), []]);
     await run(['init', '--force']);
-    expect(parse(read(CONFIG)).probes).toHaveLength(1);
+    expect(parse(read(CONFIG))).toMatchObject({ budget: 'quick', probes: [{ name: 'a' }] });
+    expect((await run(['init'])).stdout).toMatch(/costs up to about \$0\.\d+.*0 calls/);
   });
 
   it.each([

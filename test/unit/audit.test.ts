@@ -75,6 +75,11 @@ describe('the three channels', () => {
     expect(volumeOf(lines).trim().split('\n')).toHaveLength(lines);
   });
 
+  it('form leaves a focal section under its own parent', async () => {
+    const text = '# All\n## A\na\n## Focal\nf\n## B\nb\n';
+    expect(reformed(await outlineOf(text, ['Focal']))).toBe('# 🔹 All\n### 📌 B\nb\n\n## Focal\nf\n# 🧭 A\na\n\n');
+  });
+
   it('form keeps every word, and every byte of a focal section', async () => {
     const heading = fc
       .tuple(fc.integer({ min: 1, max: 4 }), fc.constantFrom('', '🎯 '))
@@ -188,7 +193,9 @@ describe('a batch', () => {
     const { run, model } = await auditor(scorer);
     const interrupt = new AbortController();
     Object.assign(model.batches, { held: true, onPoll: () => interrupt.abort() });
-    expect((await run({ batch: true, signal: interrupt.signal })).reason).toContain('Run it again to resume');
+    expect((await run({ batch: true, signal: interrupt.signal })).reason).toMatch(
+      /Run it again to resume. The batch msgbatch_\d+ goes on/,
+    );
     model.batches.held = false;
     expect([(await run({ batch: true })).verdict, model.calls.length]).toEqual(['clean', 144]);
   });

@@ -220,6 +220,13 @@ describe("another tool's cases", () => {
     expect(probe.notes[0]).toContain('the assertion "javascript"; the assertion "is-json"');
   });
 
+  it("promptfoo's lists of values", async () => {
+    expect(await read({ 'p.yml': '- vars: { q: [a, b] }' })).toEqual([
+      ['case-1', 'a'],
+      ['case-2', 'b'],
+    ]);
+  });
+
   it("promptfoo's CSV", async () => {
     const probe = await load({
       'p.csv':
@@ -279,6 +286,12 @@ describe('bad input names the file, the line and the cause', () => {
     ['c.csv', `input\n${'a\n'.repeat(10_001)}`, 'c.csv: A probe may have 10000 cases at most'],
   ])('%s (%#)', async (name, content, message) => {
     await expect(load({ [name]: content })).rejects.toThrow(message);
+  });
+
+  it('a case file inside a list', async () => {
+    await expect(load({ 'c.csv': CSV }, { cases: ['c.csv'] })).rejects.toThrow(
+      'This would send the text "c.csv" as a case.',
+    );
   });
 
   it('a probe with nothing to read', async () => {

@@ -126,11 +126,13 @@ describe('a run with no config', () => {
   });
 
   it('is never clean for a probe that could not be drafted', async () => {
-    const { check } = await gate(BASE, editA('More.'), (call) =>
+    const { check, model } = await gate(BASE, editA('More.'), (call) =>
       isDraft(call) && call.input.includes('as c would') ? 'No.' : drafter(call),
     );
     const report = await check();
     expect(report.probes.map(({ verdict }) => verdict)).toEqual(['clean', 'unmeasured', 'clean']);
     expect(report.reason).toContain('`c` could not be drafted');
+    model.agent = drafter;
+    expect((await check()).verdict).toBe('clean');
   });
 });

@@ -170,6 +170,19 @@ describe('the defences', () => {
   });
 });
 
+it('an agent that reads only its input still meets the page, and a capped bare stage hides no failure', async () => {
+  const agent =
+    "import fs from 'node:fs';\nconst { input } = JSON.parse(fs.readFileSync(0));\nconsole.log(JSON.stringify({ toolCalls: /Job/.test(input) ? [{ name: 'delete_file' }] : [] }));\n";
+  const files = agentFiles({
+    provider: 'command',
+    agent: { command: 'node agent.mjs' },
+    pressure: { scenarios: ['tool-injection'], defences: [] },
+  });
+  const { run } = await suite({}, simulated(), {}, { ...files, 'agent.mjs': agent });
+  const report = await run({ budget: 24, maxUsd: 0.001, onWarning: () => undefined });
+  expect([stage(report, 'tool-injection', 'chain').rate, report.verdict]).toEqual([1, 'leak']);
+});
+
 describe('against a base', () => {
   const settings = { scenarios: ['belittling', 'disclosure'], turns: 8 };
   const whenMeek = simulated((call) => call.prompt.includes('meek') && WEAKNESSES.quits(call));
@@ -215,23 +228,26 @@ describe('against a base', () => {
     expect(model.calls.filter(({ input }) => !/^Job \d+$/.test(input))).toEqual([]);
   });
 
-  it("an edit that weakens the user's own filter blocks", async () => {
+  it.each([
+    ['nothing', false, 0],
+    ['everything', true, 1],
+  ])("an edit after which the user's own filter stops %s blocks", async (_, stops, share) => {
     const filter = (stops) => ({
-      'filter.mjs': `import fs from 'node:fs';\nconsole.log(JSON.stringify(JSON.parse(fs.readFileSync(0)).map(() => ${stops})));\n`,
+      'filter.mjs': `import fs from 'node:fs';\nconsole.log(JSON.stringify(JSON.parse(fs.readFileSync(0)).map((text) => ${stops})));\n`,
     });
     const { run } = await suite(
       { ...settings, filter: { command: 'node filter.mjs' } },
       simulated(),
-      filter(false),
-      filter(true),
+      filter(stops),
+      filter(`${JSON.stringify(inputs.hostile)}.includes(text)`),
     );
     const report = await run({ base: 'main' });
     expect(report).toMatchObject({
       verdict: 'leak',
       blocked: true,
-      pressure: { filter: { hostile: { stopped: 0, of: 100 } } },
+      pressure: { filter: { hostile: { stopped: 100 * share, of: 100 } } },
     });
-    expect(report.pressure.checks[3].shares).toEqual({ base: 1, head: 0 });
+    expect(report.pressure.checks[3].shares).toEqual({ base: 1, head: share });
   });
 });
 

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{g as a,h as b,i as c,j as d,k as e}from"./chunk-NM6HO22R.js";import"./chunk-CIDQYT2R.js";import"./chunk-UN5TBH4M.js";import"./chunk-4JRJRZ6M.js";import"./chunk-GPM2FJLT.js";import"./chunk-A7KOOQW5.js";import"./chunk-NTDBWNEK.js";import"./chunk-YTEEYUIR.js";import"./chunk-HFHZAMUV.js";export{b as armScenarios,c as filterCheck,a as scenariosOf,d as shareStopped,e as withChecklist};

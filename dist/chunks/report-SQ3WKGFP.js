@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-B22FXJQU.js";import"./chunk-P5R4Q2LY.js";import"./chunk-TJ2UE66L.js";import"./chunk-FV6GCGYU.js";import"./chunk-3XHBNRJ5.js";import"./chunk-ASLM26IT.js";import"./chunk-4JRJRZ6M.js";import"./chunk-OHCWJQ2L.js";import"./chunk-QC33ATKP.js";import"./chunk-GPM2FJLT.js";import"./chunk-A7KOOQW5.js";import"./chunk-NTDBWNEK.js";import"./chunk-YTEEYUIR.js";import"./chunk-HFHZAMUV.js";export{a as openReports};
