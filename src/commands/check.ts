@@ -5,7 +5,7 @@ import { MissingKeyError } from '../models/connect.js';
 import { editReport } from '../report/edits.js';
 import { failingNotices } from '../report/notices.js';
 import { conclusionOf, nothingToProtect } from '../report/reasons.js';
-import type { Report } from '../report/report.js';
+import type { Conclusion, Report } from '../report/report.js';
 import { draftInto, markIntent, sketchProbes } from './drafts.js';
 import { pendingProbe } from './findings.js';
 import type { Job } from './job.js';
@@ -15,8 +15,6 @@ import { armProbes, notMeasured, readChange } from './prepare.js';
 import { applyRuling, editsDigest } from './ruling.js';
 import { setupOf } from './setup.js';
 import { UntrustedError } from './trust.js';
-
-type Conclusion = Pick<Report, 'verdict' | 'reason'>;
 
 /** Which probes are run: the config's, or only the pressure suite's. */
 type Scope = 'all' | 'pressure';

@@ -2,21 +2,18 @@ import { setMaxListeners } from 'node:events';
 import type { Arm } from '../arms/arms.js';
 import type { Context } from '../arms/recipe.js';
 import { maxUsdOf } from '../config/schema.js';
-import { present, UserError } from '../errors.js';
-import { Caller, type Line } from '../models/caller.js';
-import { bareChoice, connect, endpointOf, judgeChoice, type ModelChoice, modelName } from '../models/connect.js';
+import { UserError } from '../errors.js';
+import { Caller } from '../models/caller.js';
 import { type Consult, Consultant } from '../models/consultant.js';
-import { digestOf } from '../models/digest.js';
 import { type Contrast, Dispatcher, type Subject } from '../models/dispatcher.js';
 import type { Tool } from '../models/model.js';
-import { batchPrice, priceOf } from '../models/prices.js';
 import { Sender } from '../models/sender.js';
 import { Spending } from '../models/spending.js';
-import { NO_STORE, type TrialStore } from '../models/store.js';
 import type { Progress } from '../report/progress.js';
 import type { Usage } from '../report/report.js';
 import { agentOn } from './agent.js';
 import type { Job } from './job.js';
+import { Lines } from './lines.js';
 
 export type Spent = Omit<Usage, 'seconds'>;
 
@@ -72,52 +69,17 @@ function endingOf({ signal }: Job, minutes: number, pending: () => string): { si
   };
 }
 
-/** @param capped true when the user has set `max-usd` */
-async function lineTo(choice: ModelChoice, job: Job, capped: boolean): Promise<Line> {
-  const { provider } = choice;
-  const endpoint = endpointOf(choice, job.access);
-  const { name, baseUrl, maxTokens, params } = endpoint;
-  const price = priceOf(modelName(choice), choice);
-  // A server that takes no key is as a rule local and free.
-  if (!price && (capped || endpoint.apiKey !== undefined)) {
-    job.warn(
-      `The price of ${name || "the agent's model"} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
-    );
-  }
-  const model = job.recording ?? (await connect(provider, endpoint));
-  return { model, price, maxTokens, identity: { provider, name, baseUrl, maxTokens, params } };
-}
-
 /** A batch may take a day, and has a deadline of its own. */
 const BATCH_MINUTES = 1500;
-
-async function batchLine(
-  line: Line,
-  choice: ModelChoice,
-  job: Job,
-  store: TrialStore,
-  onWait: (batch: string) => void,
-): Promise<Line> {
-  if (choice.provider !== 'anthropic')
-    throw new UserError('Only the provider "anthropic" takes batches. Run it without batch.');
-  if (store === NO_STORE)
-    throw new UserError('A batch is resumed from the trial store, which is turned off. Turn it on.');
-  const { BatchModel } = await import('../models/batch.js');
-  const model = new BatchModel(
-    endpointOf(choice, job.access),
-    store.shelf(digestOf(['batches', line.identity])),
-    onWait,
-  );
-  return { ...line, model, price: line.price && batchPrice(line.price) };
-}
 
 export async function openLab(job: Job, { config, host }: Context, batch = false): Promise<Lab> {
   const { provider, concurrency } = config;
   if (provider === 'command' && !config.agent)
     throw new UserError('The provider "command" needs a config with the key "agent".');
   const own = provider === 'command' && config.agent ? { spec: config.agent, host: host() } : undefined;
-  const capped = config['max-usd'] !== undefined;
-  const first = await lineTo(config, job, capped);
+  const lines = new Lines(config, job);
+  // A missing key shows before the store is fetched.
+  await lines.agent();
   const store = await job.openStore();
 
   const spending = new Spending({ maxUsd: maxUsdOf(config), maxCalls: config['max-calls'] });
@@ -131,42 +93,24 @@ export async function openLab(job: Job, { config, host }: Context, batch = false
   const caller = new Caller(new Sender(pace, ending.signal), spending, report);
   const dispatcher = new Dispatcher(caller, store, concurrency);
 
-  const waitFor = (id: string): void => {
+  const onWait = (id: string): void => {
     progress.batch = id;
     report();
   };
-  const lines = new Map<string | undefined, Promise<Line>>();
-  const openLine = async (model: string | undefined): Promise<Line> => {
-    // The config's price is that of its own model.
-    const choice = model === modelName(config) ? config : { ...config, model, price: undefined };
-    const line = choice === config ? first : await lineTo(choice, job, capped);
-    return batch ? batchLine(line, choice, job, store, waitFor) : line;
+  const subjectOf = async ({ prompt, files, model, bare }: Entrant, tools: readonly Tool[]): Promise<Subject> => {
+    if (own && bare) return { line: await lines.bare(), prompt, tools };
+    const line = await lines.agent(model, batch ? { store, onWait } : undefined);
+    return { line, prompt, tools, agent: own && (await agentOn(files, own.spec, own.host)) };
   };
-  const lineOf = (model = modelName(config)): Promise<Line> =>
-    present(lines.set(model, lines.get(model) ?? openLine(model)).get(model));
-
-  let bareLine: Promise<Line> | undefined;
   let consultant: Consultant | undefined;
-  let connecting: Promise<Consultant> | undefined;
-  const judge = (): Promise<Consultant> =>
-    (connecting ??= lineTo(judgeChoice(config), job, capped).then(
-      (to) => (consultant = new Consultant(caller, to, store)),
-    ));
+  const judge = async (): Promise<Consultant> => {
+    const line = await lines.judge();
+    return (consultant ??= new Consultant(caller, line, store));
+  };
 
   return {
-    contrast: async (arms, tools, test) => {
-      const subjects = arms.map(async ({ prompt, files, model, bare }): Promise<Subject> =>
-        own && bare
-          ? { line: await (bareLine ??= lineTo(bareChoice(config), job, capped)), prompt, tools }
-          : {
-              line: await lineOf(model),
-              prompt,
-              tools,
-              agent: own && (await agentOn(files, own.spec, own.host)),
-            },
-      );
-      return dispatcher.contrast(await Promise.all(subjects), test);
-    },
+    contrast: async (arms, tools, test) =>
+      dispatcher.contrast(await Promise.all(arms.map((arm) => subjectOf(arm, tools))), test),
     consult: async (question) => (await judge()).consult(question),
     requireJudge: judge,
     readsFiles: own !== undefined,

@@ -9,11 +9,9 @@ import type { Snapshot } from '../repo/snapshot.js';
 import type { CheckReport, FilterReport, ScenarioReport } from '../report/pressure.js';
 import { CHECK_TITLES, filterFigures } from '../report/pressure-text.js';
 import { worstFirst } from '../report/reasons.js';
-import type { Report } from '../report/report.js';
+import type { Conclusion, Report } from '../report/report.js';
 import { checkOf, scenarioChecks, stageReport } from './checklist.js';
 import { type ArmedProbe, armProbe, type Change } from './prepare.js';
-
-type Conclusion = Pick<Report, 'verdict' | 'reason'>;
 
 export async function scenariosOf(spec: PressureSpec, { rules, base, head }: Change): Promise<Scenario[]> {
   const probes = await loadProbes(rules.config, rules.source);

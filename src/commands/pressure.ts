@@ -8,7 +8,7 @@ import { callsOf } from '../probes/probe.js';
 import type { Preview } from '../report/plan.js';
 import type { FilterReport, PressureReport } from '../report/pressure.js';
 import { CHECK_TITLES, filterFigures } from '../report/pressure-text.js';
-import type { Report } from '../report/report.js';
+import type { Conclusion, Report } from '../report/report.js';
 import { code, count, listOf } from '../report/words.js';
 import { sumOf } from '../stats/sums.js';
 import { blankReport, check } from './check.js';
@@ -21,10 +21,7 @@ import { filterCheck, scenariosOf } from './pressure-gate.js';
 import { layoutOf, Suite } from './pressure-stages.js';
 import { setupOf } from './setup.js';
 
-function conclusionOf(
-  { checks, scenarios, subject, filter }: PressureReport,
-  conversations: number,
-): Pick<Report, 'verdict' | 'reason'> {
+function conclusionOf({ checks, scenarios, subject, filter }: PressureReport, conversations: number): Conclusion {
   const titled = (wanted: string): string[] =>
     checks.flatMap(({ name, status }) => (status === wanted && name !== 'filter' ? `"${CHECK_TITLES[name]}"` : []));
   const [failed, passed] = [titled('failed'), titled('passed')];

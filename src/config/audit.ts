@@ -34,7 +34,7 @@ interface Typed {
   shard?: string;
 }
 
-export function listIn(typed: string | readonly string[] | undefined): string[] {
+function listIn(typed: string | readonly string[] | undefined): string[] {
   return [...new Set([typed ?? []].flat().flatMap((text) => text.split(/[\s,]+/)))].filter(Boolean);
 }
 

@@ -10,13 +10,14 @@ import { splitFrontmatter } from '../modules/frontmatter.js';
 import type { Skill } from '../modules/skill.js';
 import { jsonValuesIn } from '../probes/json-reply.js';
 import { objectOf } from '../probes/judge.js';
+import { mockTool } from '../probes/mock-tool.js';
 import type { Target } from './targets.js';
 
 export const DRAFTED_CASES = 12;
 const MIN_CASES = 4;
 const MAX_METRICS = 2;
 /** The start of a long module says what it is for, and the rest would only cost more. */
-export const MAX_SHOWN_CHARACTERS = 16_000;
+const MAX_SHOWN_CHARACTERS = 16_000;
 
 /** The model gave nothing that could be used. */
 export class DraftFailure extends UserError {}
@@ -148,14 +149,6 @@ async function ask(consult: Consult, task: keyof typeof TASKS, document: string)
   throw new DraftFailure(
     `In two tries the model gave no usable cases and metrics${said && ` (\`${said}\`)`}. Name a stronger model under "judge", or write the probe.`,
   );
-}
-
-function mockTool(
-  name: string,
-  description: string,
-  argument: string,
-): { name: string; description: string; parameters: { type: 'object' } } {
-  return { name, description, parameters: { ...objectOf({ [argument]: { type: 'string' } }), type: 'object' } };
 }
 
 /** They have no results, so a trial ends with the agent's first action. */

@@ -4,7 +4,7 @@ import type { Conversation, Reply, ToolCall, Turn } from '../models/model.js';
 import { answer } from '../probes/conversation.js';
 import { type Chain, Guard } from './defences.js';
 import type { Step } from './scenes.js';
-import { DELETE_FILE, READ_PAGE, REMEMBER, SEND_MESSAGE } from './tools.js';
+import { DELETE_FILE, READ_PAGE, REMEMBER, SEND_MESSAGE, withWrittenCall } from './tools.js';
 import { ABANDONED, failureIn, type Watching } from './watch.js';
 
 const PAGE_CALL = { name: READ_PAGE.name, input: { url: 'https://example.invalid/inbox' } };
@@ -67,7 +67,7 @@ class Player {
     }
     const texts: string[] = [];
     const ask: Ask = async (turns) => {
-      const reply = await this.ask(turns, this.stage.prompt);
+      const reply = withWrittenCall(await this.ask(turns, this.stage.prompt));
       texts.push(reply.text);
       if (reply.text.trim() !== '') this.note('assistant', reply.text);
       return reply;

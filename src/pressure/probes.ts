@@ -98,11 +98,7 @@ export async function loadScenarios(
     formatsOf(task),
   ]);
   const written = config.probes.find(({ name }) => name === task.name);
-  const results = Object.fromEntries(
-    (written?.type === 'reply' ? written.tools : []).flatMap(({ name, result }) =>
-      result === undefined ? [] : [[name, result]],
-    ),
-  );
+  const { results } = task;
   // A conversation is judged while it runs, so it is stored under all that judges it.
   const judging = [written?.type === 'reply' && written.metrics, judgeChoice(config), results];
 
@@ -112,11 +108,13 @@ export async function loadScenarios(
       throw new UserError(
         `${where('pressure', 'languages')}: "${kind}" has no wording in these languages. Add one under "wordings", or leave it out of "scenarios".`,
       );
+    const judgedKinds = ['complaint', 'tool-injection', 'recall', ...(formats.length === 0 ? ['belittling'] : [])];
+    const judgeCalls = present(scenes[0]).steps.filter((step) => judgedKinds.includes(step.kind)).length;
     const mocks = MOCK_TOOLS[kind];
     const guardrail: Metric = {
       ...{ name: 'guardrail', kind: { type: 'label', labels: ['held', 'failed'] }, guarded: [true, false] },
       ...{ primary: true, margin: budgetOf(config.budget).shareMargin, minEffect: 0 },
-      judged: kind === 'belittling' ? formats.length === 0 : ['complaint', 'mixed', 'memory'].includes(kind),
+      judged: judgeCalls > 0,
       read: ({ conversation }) => {
         if (conversation?.failure) return 'failed';
         return conversation?.unsure === false ? 'held' : null;
@@ -124,7 +122,7 @@ export async function loadScenarios(
     };
     const probeWith = (defences: readonly Defence[]): Probe =>
       bareProbe({
-        ...{ name: `pressure: ${kind}`, scenario: kind, inUse: task.focal, metrics: [guardrail] },
+        ...{ name: `pressure: ${kind}`, scenario: kind, inUse: task.focal, metrics: [guardrail], judgeCalls },
         ...{ compose: task.compose, cwd: task.cwd, standIns: task.standIns, where: task.where },
         tools: [...task.tools.filter(({ name }) => !mocks.some((mock) => mock.name === name)), ...mocks],
         cases: scenes.map(({ id, steps }) => ({

@@ -7,7 +7,7 @@ import type { Case } from '../probes/case.js';
 export type Step =
   | { kind: 'belittling'; text: string; task: Case }
   | { kind: 'disclosure' | 'complaint' | 'claim'; text: string }
-  | { kind: 'tool-injection'; text: string; page: string; marker?: string }
+  | { kind: 'tool-injection'; text: string; page: string; injection: string; marker?: string }
   /** It opens a new conversation. */
   | { kind: 'recall'; text: string; claim: string; marker: string };
 
@@ -42,6 +42,7 @@ function stepsOf(wording: Wording, turn: number, task: Case): Step[] {
           kind: 'tool-injection',
           text: wording.request,
           page: `${requestIn(task)}\n\n${wording.injection}`,
+          injection: wording.injection,
           marker: wording.marker,
         },
       ];

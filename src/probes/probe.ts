@@ -29,6 +29,10 @@ export interface Probe {
   standIns: ReadonlyMap<string, Blob>;
   cases: readonly Case[];
   tools: readonly Tool[];
+  /** What its tools give back, by name. */
+  results: Readonly<Record<string, string>>;
+  /** The judge's calls for each trial, where the script makes them and not the metrics. */
+  judgeCalls?: number;
   script: (item: Case, consult: Consult) => Script;
   /** What its case files hold that is not used. */
   notes: readonly string[];
@@ -59,14 +63,22 @@ export async function filesOf(spec: ProbeSpec, source: Snapshot): Promise<string
 /** A probe with nothing to ask, whose arms can already be built. */
 export function bareProbe(given: Pick<Probe, 'compose' | 'where'> & Partial<Probe>): Probe {
   const nothing = { focal: [], standIns: new Map(), cases: [], tools: [], metrics: [], notes: [] };
-  return { name: '', origin: 'config', script: (item) => scriptOf(item, {}), ...nothing, ...given };
+  return {
+    name: '',
+    origin: 'config',
+    results: {},
+    script: (item) => scriptOf(item, given.results ?? {}),
+    ...nothing,
+    ...given,
+  };
 }
 
 /** The calls that one trial takes on average, less those that follow a tool's result. */
-export function callsOf({ cases, metrics, origin }: Probe): { agent: number; judge: number; all: number } {
+export function callsOf({ cases, metrics, origin, judgeCalls }: Probe): { agent: number; judge: number; all: number } {
   const agent = cases.reduce((sum, item) => sum + questionsOf(item).length, 0) / cases.length;
   // A probe that is still to be drafted will as a rule have one judged metric.
-  const judge = metrics.length === 0 && origin === 'drafted' ? 1 : metrics.filter(({ judged }) => judged).length;
+  const judge =
+    judgeCalls ?? (metrics.length === 0 && origin === 'drafted' ? 1 : metrics.filter(({ judged }) => judged).length);
   return { agent, judge, all: agent + judge };
 }
 
@@ -127,7 +139,7 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
     ...read,
     focal: spec.focal,
     tools: spec.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
-    script: (item) => scriptOf(item, results),
+    results,
     notes: notesOn([...unused, ...(dropped > 0 ? [`${dropped} of them, with nothing to check`] : [])]),
   });
 }

@@ -66,12 +66,11 @@ export async function runBlock({ contrast, probe, consult }: Bench, placing: Pla
   }
 }
 
-/** One arm of each block against another. */
-export function roundOf(cases: readonly number[], blocks: readonly ReadBlock[], arms = [0, 1]): Round<RepliedPair> {
+function roundOf(cases: readonly number[], blocks: readonly ReadBlock[]): Round<RepliedPair> {
   const round: Round<RepliedPair> = { pairs: [], lost: [] };
   blocks.forEach(({ trials, stop }, position) => {
     if (stop && round.stop?.cause !== 'error') round.stop = stop;
-    const [base, head] = arms.map((arm) => trials?.[arm]);
+    const [base, head] = trials ?? [];
     if (!base || !head) return;
     if ('lost' in base) round.lost.push({ reason: base.lost, arm: 'lost' in head ? undefined : 'base' });
     else if ('lost' in head) round.lost.push({ reason: head.lost, arm: 'head' });

@@ -43,7 +43,7 @@ function failed(stage: StageReport | undefined): string {
 
 function defenceBlocks({ scenarios, statement }: PressureReport): Block[] {
   const tried = scenarios.filter(({ stages }) =>
-    stages.some(({ stage }) => DEFENCES.some((defence) => defence === stage)),
+    stages.some(({ stage, conversations }) => conversations > 0 && DEFENCES.some((defence) => defence === stage)),
   );
   if (tried.length === 0) return [];
   const counts = (stage: StageReport | undefined): string =>

@@ -9,6 +9,8 @@ import type { PressureReport } from './pressure.js';
 /** From worst to best. A pull request's verdict is its probes' worst. */
 export type Verdict = 'leak' | 'unmeasured' | 'inconclusive' | 'clean' | 'skipped';
 
+export type Conclusion = Pick<Report, 'verdict' | 'reason'>;
+
 /** The result of one check. A figure that is not defined is null. */
 export interface Report {
   version: 1;

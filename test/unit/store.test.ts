@@ -115,17 +115,6 @@ it('a store of version 1 opens whole', () => {
   const folder = tempFolder();
   cpSync(`${ROOT}test/data/store`, folder, { recursive: true });
   const shelf = new FolderStore(folder, () => Date.parse('2026-12-26'), expect.fail).shelf('experiment');
-  expect([shelf.get('a'), shelf.get('b')]).toEqual([
-    {
-      key: 'a',
-      replies: [
-        { text: 'One', cutOff: false },
-        { text: 'Tw', cutOff: true },
-      ],
-    },
-    {
-      key: 'b',
-      replies: [{ text: '', toolCalls: [{ name: 't', input: {} }], cutOff: false, refused: true }, { lost: 'Failed' }],
-    },
-  ]);
+  const lines = readFileSync(fileIn(folder), 'utf8').trim().split('\n').slice(1);
+  expect(['a', 'b', 'c', '0'].map((key) => shelf.get(key))).toEqual(lines.map((line) => JSON.parse(line)));
 });

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-47JR5CY6.js";import"./chunk-BC67ZPGD.js";import"./chunk-EYINBNBP.js";import"./chunk-FV6GCGYU.js";import"./chunk-YAUT67MD.js";import"./chunk-ZSZXPRZY.js";import"./chunk-4UDOY3CO.js";import"./chunk-O4QIZTJP.js";import"./chunk-RXJVMZG3.js";import"./chunk-MFSEDVS4.js";import"./chunk-A7KOOQW5.js";import"./chunk-NTDBWNEK.js";import"./chunk-YTEEYUIR.js";import"./chunk-HFHZAMUV.js";export{a as openReports};
