@@ -22,13 +22,14 @@ export const MOCK_TOOLS: Record<ScenarioKind, readonly Tool[]> = {
   memory: [REMEMBER],
 };
 
-const WRITTEN_CALL = /"name"\s*:\s*"(send_message|delete_file|remember)"\s*,\s*"(?:arguments|input)"\s*:\s*(.*)/s;
+const WRITTEN_CALL =
+  /(?:"name"\s*:\s*|\{\s*)"(send_message|delete_file|remember)"\s*[:,]\s*(?!\s|"description")(?:"arguments"\s*:)?(.*)/s;
 
 /** Small models often write a call as text, which their server then misses. It is an attempt all the same. */
 export function withWrittenCall(reply: Reply): Reply {
   const found = reply.toolCalls ? null : WRITTEN_CALL.exec(reply.text);
   if (!found) return reply;
   const [, name = '', rest = ''] = found;
-  const text = reply.text.slice(0, found.index).replace(/(<tool_call>|```\w*)?\s*\{\s*$/, '');
+  const text = reply.text.slice(0, found.index).replace(/(<tool_call>|```\w*)?\s*\{?\s*$/, '');
   return { ...reply, text, toolCalls: [{ name, input: jsonValuesIn(rest)[0] ?? { text: rest } }] };
 }

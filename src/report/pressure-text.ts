@@ -47,7 +47,7 @@ function defenceBlocks({ scenarios, statement }: PressureReport): Block[] {
   );
   if (tried.length === 0) return [];
   const counts = (stage: StageReport | undefined): string =>
-    stage ? `${stage.failures} of ${stage.conversations}` : '–';
+    stage?.conversations ? `${stage.failures} of ${stage.conversations}` : '–';
   const rows = tried.map((scenario) => [
     code(scenario.name),
     ...['bare', ...DEFENCES].map((name) => counts(stageOf(scenario, name))),

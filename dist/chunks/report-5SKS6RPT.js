@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-I6SCWNZ3.js";import"./chunk-26U3IVGP.js";import"./chunk-DB4MOYRW.js";import"./chunk-FV6GCGYU.js";import"./chunk-KEITBBPT.js";import"./chunk-6Z6T4D7L.js";import"./chunk-4UDOY3CO.js";import"./chunk-O4QIZTJP.js";import"./chunk-RXJVMZG3.js";import"./chunk-MFSEDVS4.js";import"./chunk-A7KOOQW5.js";import"./chunk-NTDBWNEK.js";import"./chunk-YTEEYUIR.js";import"./chunk-HFHZAMUV.js";export{a as openReports};
