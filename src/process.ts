@@ -8,6 +8,11 @@ export function tuneProcess(): void {
   setFlagsFromString('--liftoff-only');
 }
 
+/** V8 lets garbage grow to several times the live heap where memory is plentiful. A large audit has time to collect it. */
+export function conserveMemory(): void {
+  setFlagsFromString('--heap-growing-percent=15');
+}
+
 /** Aborts at the first request to stop, so that a run can keep what it paid for. A second one ends the process. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();

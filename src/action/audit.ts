@@ -5,6 +5,7 @@ import type { Sources } from '../commands/job.js';
 import { openReports } from '../commands/report.js';
 import { UserError } from '../errors.js';
 import { ApiObjects } from '../github/snapshot.js';
+import { conserveMemory } from '../process.js';
 import { Git } from '../repo/git.js';
 import { GitObjects } from '../repo/objects.js';
 import { deliver } from './deliver.js';
@@ -27,6 +28,7 @@ async function ownCommit({ env, signal, github }: Runner): Promise<Sources> {
 }
 
 export async function runAudit(runner: Runner): Promise<void> {
+  conserveMemory();
   const choices = runner.inputs.audit;
   const report = await onRunner(runner, { sources: () => ownCommit(runner) }, (job) => audit(job, choices));
   await deliver(report, runner.temp, !choices.shard);

@@ -11,7 +11,7 @@ import { plan } from '../commands/plan.js';
 import { readAuditChoices } from '../config/audit.js';
 import { camelCase, readSettings } from '../config/settings.js';
 import { messageOf, UserError } from '../errors.js';
-import { interruption } from '../process.js';
+import { conserveMemory, interruption } from '../process.js';
 import { printable } from '../report/blocks.js';
 import { renderInit } from '../report/init.js';
 import { renderPlan, renderPreview } from '../report/plan-text.js';
@@ -99,6 +99,7 @@ interface AuditFlags extends Flags {
 }
 
 export async function runAudit({ model: models, ref, ...rest }: AuditFlags): Promise<void> {
+  conserveMemory();
   const flags = { ...rest, head: ref };
   const choices = readAuditChoices({ ...flags, models }, (name) => `--${name}`);
   if (flags.plan) {

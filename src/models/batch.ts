@@ -13,7 +13,7 @@ import type { Shelf } from './store.js';
 const GATHER_MS = 300;
 const MAX_REQUESTS = 100_000;
 /** The API takes 256 MB. A body is held several times over while it is sent. */
-const MAX_BYTES = 24 * 2 ** 20;
+const MAX_BYTES = 8 * 2 ** 20;
 const LONGEST_PAUSE_MS = 60_000;
 const CALL_TIMEOUT_MS = 10 * 60_000;
 
@@ -66,9 +66,11 @@ export class BatchModel implements Model {
     const batch = this.batchOf.get(id) ?? (await this.gather(id, request));
     const pending = this.results.get(batch) ?? this.collect(batch, signal);
     this.results.set(batch, pending);
+    const results = await pending;
     const result =
-      (await pending).get(id) ??
+      results.get(id) ??
       new RequestFailure('transient', `The batch ${batch} has no result for a request. Run the audit again.`);
+    results.delete(id);
     if (!(result instanceof RequestFailure)) return result;
     this.batchOf.delete(id);
     throw result;
@@ -121,7 +123,7 @@ export class BatchModel implements Model {
         const { processing_status: status } = await this.client.messages.batches.retrieve(batch, undefined, {
           signal: AbortSignal.any([signal]),
         });
-        if (status === 'ended') return await this.download(batch, signal);
+        if (status === 'ended') return await this.oneAtATime(() => this.download(batch, signal));
       } catch (error) {
         // Results are deleted after 29 days.
         if (error instanceof APIError && error.status === 404) return new Map();

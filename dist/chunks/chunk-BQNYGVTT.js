@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-var i={drafting:"Drafting probes",measuring:"Measuring",blaming:"Found a leak; looking for its cause"};function l(t,a){let e,s,r=0,n=()=>{a(`${i[e.stage]}${e.batch===void 0?"":` in batch ${e.batch}`}: ${e.calls} of at most ${e.maxCalls} calls, ${Math.round(++r*t/1e3)} s`)};return{update:o=>{e=o,s??=setInterval(n,t).unref()},stop:()=>clearInterval(s)}}export{l as a};
