@@ -183,6 +183,8 @@ it('an agent that reads only its input still meets the page, and a capped bare s
     provider: 'command',
     agent: { command: 'node agent.mjs' },
     pressure: { scenarios: ['tool-injection'], defences: [] },
+    // With no model named, the agent has no price, and the cap holds the bare model alone.
+    model: undefined,
   });
   const { run } = await suite({}, simulated(), {}, { ...files, 'agent.mjs': agent });
   const report = await run({ budget: 24, maxUsd: 0.001, onWarning: () => undefined });

@@ -55,7 +55,7 @@ describe('a leak', () => {
   });
 
   it.each([
-    [{ name: 'ok', json: 'ok' }, [true, false], 'from 100% to 0% yes'],
+    [{ name: 'ok', json: 'ok' }, [true, false], 'from 100% to 0% of the replies'],
     [{ name: 'ok', json: 'ok', labels: ['a', 'b', 'c'] }, ['b', 'c'], 'from 100% to 0% `b`'],
   ])('is found in %j', async (metric, [base, head], words) => {
     const report = await check((call) => JSON.stringify({ ok: edited(call) ? head : base }), {}, { metrics: [metric] });
