@@ -58,7 +58,10 @@ export async function runGate(pull: PullRequest, standing: Standing, runner: Run
   const notebook = new Notebook(pull, runner);
   // Whoever starts a run by hand wants a measurement.
   const recall = standing === 'dispatched' ? undefined : (digest: string) => notebook.recall(digest);
-  const report = await checkPull(pull, standing !== 'own', runner, { recall });
+  const checking = checkPull(pull, standing !== 'own', runner, { recall });
+  // Whoever needs the comment later deals with a failure to read it.
+  notebook.opening().catch(() => undefined);
+  const report = await checking;
   await deliver(report, runner.temp);
   if (!runner.signal.aborted) await notebook.post(report, pull.outsider && standing === 'own');
 }

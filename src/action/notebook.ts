@@ -35,15 +35,23 @@ function deservesComment({ verdict, edits, notices }: Report, mode: CommentMode)
 }
 
 export class Notebook {
+  private sticky: StickyComment | undefined;
+  private first: Promise<Posted | undefined> | undefined;
+
   constructor(
     private readonly pull: PullRequest,
     private readonly runner: Runner,
   ) {}
 
+  /** The comment as it was when the run began. Asked for early, it arrives while git is at work. */
+  opening(): Promise<Posted | undefined> {
+    return (this.first ??= this.comment().read());
+  }
+
   /** The result for these edits that a command has made to stand, if one has. */
   async recall(digest: string): Promise<Recalled | undefined> {
     try {
-      const finding = (await this.comment().read())?.record?.finding;
+      const finding = (await this.opening())?.record?.finding;
       const [ruling] = finding?.digest === digest ? rulingsOf(finding) : [];
       return finding && ruling && { ...finding, ruling };
     } catch (error) {
@@ -58,11 +66,11 @@ export class Notebook {
     const mode = report.setup?.comment ?? this.runner.inputs.settings.overrides.comment ?? 'always';
     if (mode === 'never') return;
     try {
-      const posted = await this.comment().read();
+      if (!deservesComment(report, mode) && !(await this.opening())) return;
+      const [posted, outdated] = await Promise.all([this.comment().read(), this.isOutdated()]);
       // Where a ruling stood in, the comment already has it, above evidence that this run lacks.
       if (posted ? report.ruling && !posted.record?.hidden : !deservesComment(report, mode)) return;
-      if ((posted?.record?.started ?? 0) > this.runner.started || (await this.isOutdated()))
-        info('A newer run writes the comment.');
+      if ((posted?.record?.started ?? 0) > this.runner.started || outdated) info('A newer run writes the comment.');
       else await this.write(report, posted);
     } catch (error) {
       const fix = readOnly
@@ -107,7 +115,7 @@ export class Notebook {
   }
 
   private comment(): StickyComment {
-    return new StickyComment(this.runner.github(), this.pull.number, this.runner.inputs.commentKey);
+    return (this.sticky ??= new StickyComment(this.runner.github(), this.pull.number, this.runner.inputs.commentKey));
   }
 
   private async isOutdated(): Promise<boolean> {

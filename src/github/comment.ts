@@ -26,6 +26,7 @@ export interface Posted extends Partial<Pick<Content, 'record'>>, Pick<Content, 
 /** The one comment that bleedcheck keeps on a pull request for a `comment-key`. */
 export class StickyComment {
   private readonly marker: string;
+  private person: Promise<string | undefined> | undefined;
 
   constructor(
     private readonly repository: Repository,
@@ -86,8 +87,12 @@ export class StickyComment {
     const by = (login: string | undefined): Comment | undefined => marked.find(({ user }) => user?.login === login);
     if (marked.length === 0) return undefined;
     // Only a person's token can ask who it is. An app's, such as the workflow's own, is refused.
-    const person = await this.repository.api.users.getAuthenticated({ request: { retries: 0 } }).catch(() => undefined);
-    if (person) return by(person.data.login);
+    this.person ??= this.repository.api.users.getAuthenticated({ request: { retries: 0 } }).then(
+      ({ data }) => data.login,
+      () => undefined,
+    );
+    const person = await this.person;
+    if (person !== undefined) return by(person);
     return by(ACTIONS_BOT) ?? by(await this.appLogin());
   }
 
