@@ -22,20 +22,23 @@ const MAY_IMPORT = {
   config: [],
 };
 
-const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
-  const outside = (folders) => `^\\.\\./(?!(${['config', 'errors', 'subprocess', ...folders].join('|')})\\b)`;
+const layers = Object.entries(MAY_IMPORT).flatMap(([folder, allowed]) => {
   const message = 'Imports point one way: see docs/development.md.';
-  const patterns =
-    folder === 'report'
-      ? [
-          { regex: outside(LOWER), message },
-          { regex: outside([]), message, allowTypeImports: true },
-        ]
-      : [{ regex: outside(allowed), message }];
-  return {
-    files: [`src/${folder}/**`],
-    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
-  };
+  return [1, 2].map((depth) => {
+    const outside = (folders) =>
+      `^(\\.\\./){${depth}}(?!(${['config', 'errors', 'subprocess', ...folders].join('|')})\\b)`;
+    const patterns =
+      folder === 'report'
+        ? [
+            { regex: outside(LOWER), message },
+            { regex: outside([]), message, allowTypeImports: true },
+          ]
+        : [{ regex: outside(allowed), message }];
+    return {
+      files: [`src/${folder}/${'*/'.repeat(depth - 1)}*.ts`],
+      rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+    };
+  });
 });
 
 export default defineConfig(

@@ -23,7 +23,7 @@ export async function configFault(snapshot: Snapshot, settings: Settings): Promi
 
 async function differs(path: string, { base, head }: Sources): Promise<boolean> {
   const [before, after] = await Promise.all([fileAt(base, path), fileAt(head, path)]);
-  return before?.id !== after?.id && (await before?.text()) !== (await after?.text());
+  return before?.id !== after?.id && (await before?.textInAnyEncoding()) !== (await after?.textInAnyEncoding());
 }
 
 /** Says when a change touches its own gate, and when it would leave the gate broken for the changes after it. */

@@ -87,7 +87,7 @@ async function survey(job: Job, force: boolean): Promise<Survey> {
   const [path, root] = [configPath(job.settings), present(host).root];
   const tree =
     force && (await configFault(head, job.settings)) !== undefined ? overlay(head, [[path, undefined]]) : head;
-  const existing = await (await fileAt(tree, path))?.text();
+  const existing = await (await fileAt(tree, path))?.textInAnyEncoding();
   const settings = existing === undefined ? { ...job.settings, config: undefined } : job.settings;
   const change = await readChange({ base: tree, head: tree, host }, settings);
   if (existing !== undefined) return { change, referenced: [], root, existing };

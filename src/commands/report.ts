@@ -6,7 +6,7 @@ import auditSchema from '../../schemas/audit.schema.json' with { type: 'json' };
 import checkSchema from '../../schemas/report.schema.json' with { type: 'json' };
 import { validate } from '../config/issues.js';
 import { codeOf, messageOf, UserError } from '../errors.js';
-import { decodeText } from '../repo/text.js';
+import { decodeAnyEncoding } from '../repo/encoding.js';
 import { type AnyReport, isAudit } from '../report/render.js';
 import { mergeShards } from './analysis.js';
 
@@ -30,7 +30,7 @@ function readReport(name: string, cwd: string): AnyReport {
   let data: unknown;
   try {
     if (statSync(resolve(cwd, name)).size > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES / 2 ** 20} MiB`);
-    data = JSON.parse(decodeText(readFileSync(resolve(cwd, name))));
+    data = JSON.parse(decodeAnyEncoding(readFileSync(resolve(cwd, name))));
   } catch (error) {
     throw new UserError(
       `${name}: This cannot be read${codeOf(error) ? '' : ' as JSON'} (${messageOf(error).slice(0, 200)}). Give a whole report that --json wrote.`,

@@ -24,7 +24,7 @@ export async function readConfig(source: Snapshot, settings: Settings): Promise<
   const path = configPath(settings);
   const blob = await fileAt(source, path);
   if (!blob) return undefined;
-  const { value, where } = readYaml(path, await blob.text(), configSchema);
+  const { value, where } = readYaml(path, await blob.textInAnyEncoding(), configSchema);
   const config = { ...value, ...settings.overrides };
   if (config.provider === 'command' && !config.agent) {
     throw new UserError(

@@ -27,10 +27,9 @@ export interface Study {
 async function materialOf({ config, rules }: Change, kind: 'volume' | 'content'): Promise<string | undefined> {
   const path = config.audit[kind];
   if (path === undefined) return undefined;
-  const text = (await (await gateFile('file', path, rules.source, rules.config.where('audit', kind))).text()).replace(
-    /\r\n?/g,
-    '\n',
-  );
+  const text = (
+    await (await gateFile('file', path, rules.source, rules.config.where('audit', kind))).textInAnyEncoding()
+  ).replace(/\r\n?/g, '\n');
   if (text.trim() === '') throw new UserError(`${path}: This file is empty, so it would change nothing. Fill it in.`);
   return text;
 }

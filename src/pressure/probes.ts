@@ -59,7 +59,11 @@ async function wordingsOf(
   const own =
     path === undefined
       ? []
-      : readYaml(path, await (await gateFile('file of wordings', path, source, where)).text(), wordingsSchema).value;
+      : readYaml(
+          path,
+          await (await gateFile('file of wordings', path, source, where)).textInAnyEncoding(),
+          wordingsSchema,
+        ).value;
   return [...own, ...WORDINGS].filter(({ language }) => languages?.includes(language) ?? true);
 }
 

@@ -5,8 +5,8 @@ import { checked, type Located, parseYaml } from '../config/yaml.js';
 import { UserError } from '../errors.js';
 import type { FoundCase, Reading } from './case.js';
 import { inputNames, inputRule, keyOf, textOf } from './case-input.js';
-import { isPromptfooTest, promptfooCases, withSuite } from './promptfoo.js';
-import { skillEvalCases } from './skill-evals.js';
+import { isPromptfooTest, promptfooCases, withSuite } from './formats/promptfoo.js';
+import { isSkillEvals, skillEvalCases } from './formats/skill-evals.js';
 
 /** Reads the file that another one points to. */
 export type Follow = (path: string, place: string, reading: Reading) => Promise<FoundCase[]>;
@@ -61,7 +61,7 @@ async function casesInDocument(path: string, text: string, reading: Reading, fol
   const file = parseYaml(path, text);
   const { value } = file;
   if (value === null) return [];
-  if (isRecord(value) && 'evals' in value) return skillEvalCases(path, file, reading);
+  if (isSkillEvals(path, value)) return skillEvalCases(path, file, reading);
   const within = isRecord(value) ? ['tests', 'cases'].filter((key) => key in value).slice(0, 1) : [];
   const list: unknown = isRecord(value) ? [value[within[0] ?? '']].flat() : value;
   if (!Array.isArray(list) || (isRecord(value) && within.length === 0)) {
@@ -88,7 +88,7 @@ export function isCaseFile(path: string): boolean {
 
 export async function casesInFile(path: string, text: string, reading: Reading, follow: Follow): Promise<FoundCase[]> {
   // The table parser is loaded only for a table.
-  if (/\.[ct]sv$/i.test(path)) return (await import('./case-table.js')).casesInTable(path, text, reading);
+  if (/\.[ct]sv$/i.test(path)) return (await import('./formats/table.js')).casesInTable(path, text, reading);
   return /\.(jsonl|ndjson)$/i.test(path)
     ? casesInLines(path, text, reading)
     : casesInDocument(path, text, reading, follow);

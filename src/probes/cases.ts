@@ -8,7 +8,7 @@ import { fileAt, linksOf } from '../repo/links.js';
 import type { Blob, Snapshot } from '../repo/snapshot.js';
 import type { Case, FoundCase, Reading } from './case.js';
 import { casesInFile, isCaseFile } from './case-file.js';
-import { pluginEvalCases } from './skill-evals.js';
+import { pluginEvalCases, pluginEvalFiles } from './formats/plugin-evals.js';
 
 /** Far more than any context holds. */
 const MAX_CASE_CHARACTERS = 4 * 2 ** 20;
@@ -51,7 +51,7 @@ function isBinary(text: string): boolean {
 }
 
 async function textOf(path: string, source: Snapshot, where: string): Promise<string> {
-  const text = await (await gateFile('case file', path, source, where)).text();
+  const text = await (await gateFile('case file', path, source, where)).textInAnyEncoding();
   if (!isBinary(text)) return text;
   throw new UserError(
     `${path}: This is not a text file. ${/\.(xlsx?|ods|numbers)$/i.test(path) ? 'Save it as CSV.' : 'Cases must be text.'}`,
@@ -67,9 +67,10 @@ async function casesAt(
 ): Promise<FoundCase[]> {
   const named = await filesNamed(name, source);
   const evals = named.find((path) => path === posix.join(name, 'evals.json'));
-  const isPlugin = named.some((path) => /\/graders\/[^/]+\.md$/.test(path));
+  const ofPlugin = pluginEvalFiles(named);
+  const isPlugin = ofPlugin.length > 0;
   let paths = evals === undefined ? named : [evals];
-  if (isPlugin) paths = named.filter((path) => /\/(prompt|graders\/[^/]+)\.md$/.test(path));
+  if (isPlugin) paths = ofPlugin;
   if (paths.length > MAX_CASES) throw new UserError(`${where}: "${name}" has over ${MAX_CASES} files. Narrow it.`);
   const entries = (paths.length > 0 ? paths : [name]).map(
     async (path) => [path, await textOf(path, source, where)] as const,
@@ -109,7 +110,7 @@ async function attachment(
   const blobs = folders
     ? await Promise.all(folders.map((folder) => fileAt(source, posix.join(folder, name))))
     : [await gateFile('attached file', name, source, place)];
-  const text = await blobs.find(Boolean)?.text();
+  const text = await blobs.find(Boolean)?.textInAnyEncoding();
   const usable = text !== undefined && !isBinary(text);
   if (!usable) skip(`the attached file "${name}", which is ${text === undefined ? 'missing' : 'not text'}`);
   return `\n\n<file name=${JSON.stringify(name)}>\n${usable ? text.replace(/\r\n?/g, '\n').trimEnd() : '(not shown)'}\n</file>`;

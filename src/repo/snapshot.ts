@@ -1,5 +1,5 @@
 import { UserError } from '../errors.js';
-import { decodeText } from './text.js';
+import { decodeAnyEncoding } from './encoding.js';
 
 /** Far above any context window, and small enough to diff and parse in seconds. */
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
@@ -10,8 +10,10 @@ export interface Blob {
   /** The content of a symlink is its target. */
   symlink: boolean;
   executable: boolean;
-  /** Read when first asked for, and only once. It fails past `MAX_FILE_BYTES`. */
+  /** Decoded as UTF-8, as agents decode their prompt files. It is read once, and fails past `MAX_FILE_BYTES`. */
   text: () => Promise<string>;
+  /** For a config or a case file, which Excel or PowerShell may have saved. It has the same size limit. */
+  textInAnyEncoding: () => Promise<string>;
   /** Of any size, and not kept. */
   bytes: () => Promise<Uint8Array>;
 }
@@ -29,7 +31,13 @@ export function lazyBlob(
   read: (limited: boolean) => Promise<Uint8Array>,
 ): Blob {
   let text: Promise<string> | undefined;
-  return { ...kind, text: () => (text ??= read(true).then(decodeText)), bytes: () => read(false) };
+  let detected: Promise<string> | undefined;
+  return {
+    ...kind,
+    text: () => (text ??= read(true).then((bytes) => new TextDecoder().decode(bytes))),
+    textInAnyEncoding: () => (detected ??= read(true).then(decodeAnyEncoding)),
+    bytes: () => read(false),
+  };
 }
 
 /** @param like the file that this text stands for */
@@ -39,6 +47,7 @@ export function textBlob(text: string, like?: Blob): Blob {
     symlink: false,
     executable: like?.executable ?? false,
     text: () => Promise.resolve(text),
+    textInAnyEncoding: () => Promise.resolve(text),
     bytes: () => Promise.resolve(Buffer.from(text)),
   };
 }

@@ -71,7 +71,10 @@ describe('the same cases come from', () => {
         fc.constantFrom('utf8', 'utf16le'),
         async (inputs, options, title, encoding) => {
           const rows = inputs.map((input, id) => [String(id), input]);
-          const text = toCsv([...(title ? [['My cases'], ['', '']] : []), ['Id', 'Input'], ...rows], options);
+          const text = toCsv([...(title ? [['My cases'], ['', '']] : []), ['Id', 'Input'], ...rows], {
+            ...options,
+            bom: options.bom || encoding === 'utf16le',
+          });
           expect(await read({ 'c.csv': Buffer.from(text, encoding) })).toEqual(rows);
         },
       ),

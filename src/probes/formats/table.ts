@@ -1,9 +1,9 @@
 // CSV and TSV, as spreadsheets save them. With `__expected` columns, they are promptfoo's.
 import { CsvError, type Options, parse } from 'csv-parse/sync';
-import { MAX_CASES } from '../config/cases.js';
-import { UserError } from '../errors.js';
-import type { FoundCase, Reading } from './case.js';
-import { inputNames, inputRule, keyOf } from './case-input.js';
+import { MAX_CASES } from '../../config/cases.js';
+import { UserError } from '../../errors.js';
+import type { FoundCase, Reading } from '../case.js';
+import { inputNames, inputRule, keyOf } from '../case-input.js';
 import { checksOfCell, defaultChecks } from './promptfoo.js';
 
 /** With the first, each line is one cell: a lone column needs no quotes around its commas. */

@@ -1,14 +1,14 @@
 // promptfoo's tests and assertions. Those that run code, or need another model than a judge, are named and left out.
 import * as z from 'zod';
-import { MAX_CASES } from '../config/cases.js';
-import { compileRegex } from '../config/readers.js';
-import { checked, type Located } from '../config/yaml.js';
-import { UserError } from '../errors.js';
-import type { Check, FoundCase, Reading } from './case.js';
-import { inputRule, keyOf, textOf } from './case-input.js';
-import { jsonValuesIn } from './json-reply.js';
-import { matchInTime } from './regex.js';
-import { isRefusal } from './refusal.js';
+import { MAX_CASES } from '../../config/cases.js';
+import { compileRegex } from '../../config/readers.js';
+import { checked, type Located } from '../../config/yaml.js';
+import { UserError } from '../../errors.js';
+import type { Check, FoundCase, Reading } from '../case.js';
+import { inputRule, keyOf, textOf } from '../case-input.js';
+import { jsonValuesIn } from '../json-reply.js';
+import { matchInTime } from '../regex.js';
+import { isRefusal } from '../refusal.js';
 
 const assertion = z.looseObject({ type: z.string().toLowerCase().default('$ref'), value: z.unknown().optional() });
 const test = z.looseObject({

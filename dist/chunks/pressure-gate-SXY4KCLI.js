@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{g as a,h as b,i as c,j as d}from"./chunk-UIG64EM4.js";import"./chunk-EE43ALDO.js";import"./chunk-MXRV4ALG.js";import"./chunk-2ZELY76J.js";import"./chunk-4UDOY3CO.js";import"./chunk-QBRIDWZ5.js";import"./chunk-A7KOOQW5.js";import"./chunk-NTDBWNEK.js";import"./chunk-YTEEYUIR.js";import"./chunk-HFHZAMUV.js";export{b as armScenarios,c as filterCheck,a as scenariosOf,d as withChecklist};

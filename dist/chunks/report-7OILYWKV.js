@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-55A4WQ6Z.js";import"./chunk-52EBLBYK.js";import"./chunk-HX5BIC2Z.js";import"./chunk-FV6GCGYU.js";import"./chunk-4LDAWZS7.js";import"./chunk-TYVWI4IA.js";import"./chunk-4UDOY3CO.js";import"./chunk-Z2BH7KWR.js";import"./chunk-AATDMSUI.js";import"./chunk-QBRIDWZ5.js";import"./chunk-A7KOOQW5.js";import"./chunk-NTDBWNEK.js";import"./chunk-YTEEYUIR.js";import"./chunk-HFHZAMUV.js";export{a as openReports};
