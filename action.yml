@@ -17,7 +17,7 @@ inputs:
   provider:
     description: '`anthropic`, `openai-compatible` for Ollama, llama.cpp and vLLM, or `command` for your own agent. The default is `anthropic`.'
   base-url:
-    description: The provider's address. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`.
+    description: The address of the agent's provider. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`.
   api-key:
     description: The key of an OpenAI-compatible server, if it has one.
   budget:

@@ -4,6 +4,7 @@ import { benchAccuracy } from './accuracy.js';
 import { benchAudit } from './audit.js';
 import { benchBilling } from './billing.js';
 import { benchBlame } from './blame.js';
+import { benchFaults } from './faults.js';
 import { benchPlan } from './plan.js';
 import { benchRealNoise } from './real-noise.js';
 import { benchSpeed } from './speed.js';
@@ -16,6 +17,7 @@ const PARTS: Record<string, (runs: number, seed: number) => Promise<void>> = {
   blame: benchBlame,
   'real-noise': benchRealNoise,
   billing: benchBilling,
+  faults: benchFaults,
 };
 
 const { values, positionals } = parseArgs({

@@ -63,10 +63,11 @@ interface Conversation {
 		turn: number;
 		how: string;
 	} | null;
-	/** True when the judge gave no answer for some turn, so that a failure could have gone unseen. */
+	/** True when the agent or the judge gave no answer in some turn, so that a failure could have gone unseen. */
 	unsure: boolean;
 }
 interface Reply {
+	/** Without the model's thinking. */
 	text: string;
 	/** Left out when there are none. */
 	toolCalls?: ToolCall[];
@@ -288,7 +289,7 @@ interface Place {
 		number,
 		number
 	];
-	/** The commit whose lines are counted: `base` for a hunk that only removes lines. */
+	/** The commit whose lines are counted: `base` for a hunk that only removes lines. The action counts them as the pull request's diff does. */
 	side: "base" | "head";
 }
 interface Notice {
@@ -307,7 +308,7 @@ interface ProbeScope {
 	focalEdits: string[];
 	/** The non-focal edits that the head arm has and the base arm lacks. */
 	testedEdits: string[];
-	/** How the prompt was composed: a preset's name, `concat`, `catalog`, `files`, `template` or `command`. */
+	/** How the prompt was composed: a preset's name, `concat`, `catalog`, `files`, `template` or `command`. Empty if it could not be. */
 	compose: string;
 	/** True when `compose: auto` picked it. */
 	composePicked: boolean;
@@ -407,6 +408,7 @@ interface Trial {
 	pair: number;
 	/** Null for a metric that could not be read. */
 	values: Record<string, Value>;
+	/** Without the model's thinking. */
 	reply: string;
 	toolCalls: {
 		name: string;
@@ -414,6 +416,8 @@ interface Trial {
 	}[];
 	/** True when the reply ran into `max-tokens`. */
 	cutOff: boolean;
+	/** Set when the provider marked the reply as a refusal. */
+	refused?: true;
 	/** For a pressure probe, whose trial is a whole conversation. */
 	conversation?: Conversation;
 }

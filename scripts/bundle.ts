@@ -12,6 +12,7 @@ const lazyUndici: Plugin = {
   setup(plugin) {
     const contents = `
       export function ProxyAgent(options) { return new (require('undici').ProxyAgent)(options); }
+      export function Agent(options) { return new (require('undici').Agent)(options); }
       export function fetch(url, options) { return require('undici').fetch(url, options); }`;
     plugin.onResolve({ filter: /^undici$/ }, ({ namespace, path }) =>
       namespace === 'lazy' ? undefined : { namespace: 'lazy', path },

@@ -27,7 +27,8 @@ for (const edit of DEMO_EDITS) {
   await withExample({ example, edit, live: true, env: process.env, settings, warn: console.warn }, async (job) => {
     const change = await readChange(await job.sources(), settings);
     const { probe, arms } = present((await armProbes(change))[0]);
-    const model = await connect('openai-compatible', endpointOf(change.config, job.access));
+    const endpoint = endpointOf(change.config, change.config, job.credentials);
+    const model = await connect('openai-compatible', endpoint, 300_000);
 
     for (const [label, prompt] of [
       ['base', arms.base.prompt],

@@ -28,3 +28,10 @@ export function present<T>(value: T | undefined): T {
   if (value === undefined) throw new RangeError('A value that must be present is missing.');
   return value;
 }
+
+/** What to tell the user about any error. */
+export function explain(error: unknown): string {
+  return error instanceof UserError
+    ? error.message
+    : `bleedcheck met a bug of its own (${messageOf(error)}). Please report it.`;
+}

@@ -1,6 +1,8 @@
 // The check of one pull request, as a job.
 import { check } from '../commands/check.js';
 import type { Job, Sources } from '../commands/job.js';
+import { loadRules } from '../commands/rules.js';
+import type { CommentMode } from '../config/choices.js';
 import { UserError } from '../errors.js';
 import type { PullRequest } from '../github/event.js';
 import { ApiObjects } from '../github/snapshot.js';
@@ -9,7 +11,8 @@ import type { Report } from '../report/report.js';
 import { deliver } from './deliver.js';
 import { onRunner, type Runner } from './job.js';
 import { Notebook } from './notebook.js';
-import { sourcesOf } from './sources.js';
+import { useOwnDiffLines } from './own-diff.js';
+import { type PullSources, sourcesOf } from './sources.js';
 
 /** `own` is the `pull_request` event, on which the pull request's author has no more rights than their own. */
 export type Standing = 'own' | 'privileged' | 'dispatched';
@@ -33,35 +36,69 @@ async function canBeOrdered(
 
 export async function checkPull(
   pull: PullRequest,
-  privileged: boolean,
+  reading: Promise<PullSources>,
   runner: Runner,
   own: Partial<Job>,
 ): Promise<Report> {
-  let sources: Sources | undefined;
-  const report = await onRunner(
-    runner,
-    {
-      sources: async () => (sources = await sourcesOf(pull, privileged, runner)),
-      secretsWithheld: pull.outsider && !privileged,
-      ...own,
-    },
-    check,
-  );
+  const report = await onRunner(runner, { sources: () => reading, ...own }, check);
   const { setup, verdict, blocked } = report;
+  if (!setup) return report;
+  const sources = await reading;
   const hasUse = blocked || (verdict !== 'clean' && verdict !== 'skipped');
-  if (setup && sources && hasUse && setup.comment !== 'never')
-    setup.commands = await canBeOrdered(pull, sources, runner);
+  if (hasUse && setup.comment !== 'never') setup.commands = await canBeOrdered(pull, sources, runner);
+  // A cancelled job has only seconds left.
+  if (!runner.signal.aborted) await useOwnDiffLines(report, sources);
   return report;
+}
+
+/** Undefined where no input sets it and the config cannot be read, which the check reports. */
+async function readCommentMode(
+  reading: Promise<Sources>,
+  { inputs: { settings } }: Runner,
+): Promise<CommentMode | undefined> {
+  try {
+    return settings.overrides.comment ?? (await loadRules(await reading, settings)).config.value.comment;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The fix for an error or a cap is often in the config or the workflow. */
+function adviseNewRun(report: Report): void {
+  const { verdict, probes, setup } = report;
+  const failed = verdict === 'unmeasured' && !setup?.keyWithheld;
+  const capped =
+    verdict === 'inconclusive' &&
+    probes.some(
+      (probe) =>
+        probe.verdict === verdict && probe.seed !== null && probe.callsToSettle === null && probe.leftOut.length === 0,
+    );
+  if (failed || capped)
+    report.reason +=
+      ' After a change to the config or the workflow, push or update the branch: a re-run keeps the old ones.';
 }
 
 export async function runGate(pull: PullRequest, standing: Standing, runner: Runner): Promise<void> {
   const notebook = new Notebook(pull, runner);
-  // Whoever starts a run by hand wants a measurement.
-  const recall = standing === 'dispatched' ? undefined : (digest: string) => notebook.recall(digest);
-  const checking = checkPull(pull, standing !== 'own', runner, { recall });
+  const readOnly = pull.outsider && standing === 'own';
+  const reading = sourcesOf(pull, standing !== 'own', runner);
+  const commentMode = readCommentMode(reading, runner);
   // Whoever needs the comment later deals with a failure to read it.
-  notebook.opening().catch(() => undefined);
-  const report = await checking;
+  commentMode.then((mode) => (mode && mode !== 'never' ? notebook.opening() : undefined)).catch(() => undefined);
+  // Under `comment: never`, only a command can have left a record.
+  const recall: Job['recall'] = async (digest) =>
+    (await commentMode) !== 'never' || (await canBeOrdered(pull, await reading, runner))
+      ? notebook.recall(digest)
+      : undefined;
+
+  // Whoever starts a run by hand wants a measurement.
+  const byHand = standing === 'dispatched';
+  const report = await checkPull(pull, reading, runner, {
+    secretsWithheld: readOnly,
+    recall: byHand ? undefined : recall,
+  });
+  if (!byHand && !report.ruling && !runner.signal.aborted) adviseNewRun(report);
   await deliver(report, runner.temp);
-  if (!runner.signal.aborted) await notebook.post(report, pull.outsider && standing === 'own');
+  if (!runner.signal.aborted)
+    await notebook.post(report, report.setup?.comment ?? (await commentMode) ?? 'always', readOnly);
 }

@@ -1,10 +1,8 @@
 import * as core from '@actions/core';
-import { accessFrom } from '../commands/local.js';
 import { type AuditChoices, readAuditChoices } from '../config/audit.js';
-import type { Api } from '../config/choices.js';
 import { readSettings, type Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
-import type { Access } from '../models/connect.js';
+import type { CredentialSources } from '../models/credentials.js';
 import type { Environment } from '../subprocess.js';
 
 const MODES = ['check', 'audit', 'report'] as const;
@@ -19,7 +17,7 @@ export interface Inputs {
   /** As it was typed. */
   pullRequest: string | undefined;
   cache: boolean;
-  access: (provider: Api) => Access;
+  credentials: CredentialSources;
 }
 
 function given(name: string): string | undefined {
@@ -75,16 +73,6 @@ export function readInputs(env: Environment): Inputs {
     );
   }
 
-  const access = (provider: Api): Access => {
-    const variables = accessFrom(env, provider);
-    const claude = provider === 'anthropic';
-    return {
-      apiKey: (claude ? anthropicKey : undefined) ?? apiKey ?? variables.apiKey,
-      baseUrl: settings.baseUrl ?? variables.baseUrl,
-      keyName: `the input "${claude ? 'anthropic-api-key' : 'api-key'}"`,
-      urlName: 'the input "base-url"',
-    };
-  };
   return {
     ...readMode(),
     settings,
@@ -92,6 +80,6 @@ export function readInputs(env: Environment): Inputs {
     commentKey,
     pullRequest: given('pull-request'),
     cache: isOn('cache', true),
-    access,
+    credentials: { env, baseUrl: settings.baseUrl, inputs: { 'anthropic-api-key': anthropicKey, 'api-key': apiKey } },
   };
 }

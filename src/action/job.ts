@@ -34,7 +34,7 @@ export async function onRunner<Result>(
   try {
     return await command({
       settings: inputs.settings,
-      access: inputs.access,
+      credentials: inputs.credentials,
       openStore: async () => (await trials?.open()) ?? NO_STORE,
       repeat: (line, head) => `git fetch origin ${head ?? ''} && ${line}`,
       now: Date.now,

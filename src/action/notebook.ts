@@ -43,7 +43,7 @@ export class Notebook {
     private readonly runner: Runner,
   ) {}
 
-  /** The comment as it was when the run began. Asked for early, it arrives while git is at work. */
+  /** The comment as it was when the run began. Asked for early, it arrives while the edits are found. */
   opening(): Promise<Posted | undefined> {
     return (this.first ??= this.comment().read());
   }
@@ -62,8 +62,7 @@ export class Notebook {
   }
 
   /** An earlier comment is always brought up to date. A comment that cannot be posted never changes the verdict. */
-  async post(report: Report, readOnly: boolean): Promise<void> {
-    const mode = report.setup?.comment ?? this.runner.inputs.settings.overrides.comment ?? 'always';
+  async post(report: Report, mode: CommentMode, readOnly: boolean): Promise<void> {
     if (mode === 'never') return;
     try {
       if (!deservesComment(report, mode) && !(await this.opening())) return;
@@ -75,7 +74,7 @@ export class Notebook {
     } catch (error) {
       const fix = readOnly
         ? 'A pull request from a fork or from Dependabot gets a read-only token.'
-        : 'Give the job "pull-requests: write" under "permissions".';
+        : 'Give the job "pull-requests: write" under "permissions", then push or update the branch.';
       const say = readOnly && isRefused(error) ? info : warn;
       say(
         `The comment could not be posted (${messageOf(error)}). The result is in the job summary.${isRefused(error) ? ` ${fix}` : ''}`,
@@ -83,9 +82,13 @@ export class Notebook {
     }
   }
 
-  async recordMeasurement(report: Report, { author: by, commentId }: Order): Promise<void> {
+  async requireSameHead(): Promise<void> {
     if (await this.isOutdated())
-      throw new UserError('The pull request got a new commit while it was measured. Comment `/bleedcheck run` again.');
+      throw new UserError('The pull request got a new commit meanwhile. Comment `/bleedcheck run` again.');
+  }
+
+  async recordMeasurement(report: Report, { author: by, commentId }: Order): Promise<void> {
+    await this.requireSameHead();
     await asking(
       'write the comment',
       'pull-requests: write',

@@ -6,7 +6,7 @@ import { asking } from '../github/client.js';
 import { canWrite } from '../github/command.js';
 import { fetchPullRequest } from '../github/commits.js';
 import type { Order, PullRequest } from '../github/event.js';
-import { rerunGate } from '../github/rerun.js';
+import { requireRerunnable, rerunGate } from '../github/rerun.js';
 import { line } from '../report/blocks.js';
 import { toMarkdown } from '../report/markdown.js';
 import type { Report } from '../report/report.js';
@@ -14,6 +14,7 @@ import { deliver } from './deliver.js';
 import { checkPull } from './gate.js';
 import type { Runner } from './job.js';
 import { Notebook } from './notebook.js';
+import { sourcesOf } from './sources.js';
 
 const USAGE = 'The commands are `/bleedcheck accept REASON` and `/bleedcheck run [BUDGET]`.';
 
@@ -23,18 +24,21 @@ function skipped(reason: string): Report {
 
 async function accept(order: Order, pull: PullRequest, runner: Runner): Promise<Report> {
   if (order.command.argument === '') throw new UserError('Say why the shift is wanted: `/bleedcheck accept REASON`.');
+  await requireRerunnable(runner.github(), pull.headSha, runner.signal);
   await new Notebook(pull, runner).recordAcceptance(order);
   return skipped(`The acceptance by ${order.author} is recorded.`);
 }
 
-function measure({ command }: Order, pull: PullRequest, runner: Runner): Promise<Report> {
+async function measure({ command }: Order, pull: PullRequest, runner: Runner): Promise<Report> {
   const [budget] = command.argument.toLowerCase().split(/\s*\n/, 1);
   const { overrides } = readSettings(
     (name) => (name === 'budget' ? budget : undefined),
     () => 'The budget',
   );
+  await requireRerunnable(runner.github(), pull.headSha, runner.signal);
+  await new Notebook(pull, runner).requireSameHead();
   const { settings } = runner.inputs;
-  return checkPull(pull, true, runner, {
+  return checkPull(pull, sourcesOf(pull, true, runner), runner, {
     settings: { ...settings, overrides: { ...settings.overrides, ...overrides } },
   });
 }

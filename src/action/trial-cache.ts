@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { messageOf } from '../errors.js';
 import { digestOf } from '../models/digest.js';
-import { FolderStore, STORE_VERSION, type TrialStore } from '../models/store.js';
+import { FolderStore } from '../models/folder-store.js';
+import { STORE_VERSION, type TrialStore } from '../models/store.js';
 import type { Environment } from '../subprocess.js';
 import { warn } from './log.js';
 
@@ -48,7 +49,7 @@ export class TrialCache {
           get,
           add: (entry) => {
             this.grown = true;
-            add(entry);
+            return add(entry);
           },
         };
       },

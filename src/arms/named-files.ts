@@ -8,6 +8,9 @@ import { overlay, type Snapshot } from '../repo/snapshot.js';
 
 const MAX_HEADINGS_SHOWN = 12;
 
+/** Neither commit has the module, or the section, that a probe protects. */
+export class MissingFocalError extends UserError {}
+
 /** A stand-in fills a gap. Where a commit has the file, that is what the agent loads. */
 export function withStandIns(snapshot: Snapshot, { standIns }: Probe): Snapshot {
   return overlay(
@@ -44,16 +47,18 @@ async function faultOf(name: string, key: string, snapshots: readonly Snapshot[]
 /** A name that no snapshot holds is a slip in the config, and would quietly measure another prompt. */
 export async function requireNamedFiles(probe: Probe, commits: readonly Snapshot[]): Promise<void> {
   const snapshots = commits.map((snapshot) => withStandIns(snapshot, probe));
-  const refuse = (name: string, key: string, fault: string): UserError =>
-    new UserError(`${probe.where(key)}: "${name}", in the ${key} of probe "${probe.name}", ${fault}`);
+  const describe = (name: string, key: string, fault: string): string =>
+    `${probe.where(key)}: "${name}", in the ${key} of probe "${probe.name}", ${fault}`;
   for (const [key, names] of Object.entries({ focal: probe.focal, compose: composedFiles(probe) })) {
-    for (const name of names) {
-      const fault = await faultOf(name, key, snapshots);
-      if (fault !== undefined) throw refuse(name, key, fault);
-    }
+    const faults = await Promise.all(names.map((name) => faultOf(name, key, snapshots)));
+    const Fault = key === 'focal' && faults.every(Boolean) ? MissingFocalError : UserError;
+    for (const [index, fault] of faults.entries())
+      if (fault !== undefined) throw new Fault(describe(names[index] ?? '', key, fault));
   }
   const { cwd } = probe;
   if (cwd && !snapshots.some(({ files }) => [...files.keys()].some((path) => path.startsWith(`${cwd}/`)))) {
-    throw refuse(cwd, 'cwd', "is not a folder. Give one that holds a committed file, from the repository's root.");
+    throw new UserError(
+      describe(cwd, 'cwd', "is not a folder. Give one that holds a committed file, from the repository's root."),
+    );
   }
 }

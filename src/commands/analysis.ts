@@ -1,6 +1,7 @@
 // From an audit's trials to its findings. It needs nothing but the report, so shards give what one machine would.
 import type { BudgetName } from '../config/choices.js';
 import { present, UserError } from '../errors.js';
+import { nonAnswerIn } from '../models/reply.js';
 import { designOf } from '../protocol/design.js';
 import { failingArm, type Round } from '../protocol/experiment.js';
 import { judgeOnce } from '../protocol/fixed.js';
@@ -13,6 +14,7 @@ import {
   pairsOf,
 } from '../report/audit.js';
 import { auditConclusion } from '../report/audit-text.js';
+import { explainNonAnswers } from '../report/non-answers.js';
 import { worstFirst } from '../report/reasons.js';
 import type { Usage } from '../report/report.js';
 import { code, listOf } from '../report/words.js';
@@ -33,10 +35,16 @@ function roundOf(probe: AuditedProbe, condition: ConditionReport): Round<Pair> {
   return round;
 }
 
-function whyUnmeasured({ stop, lost, pairs }: Round<Pair>, metrics: ConditionReport['metrics']): string {
+function whyUnmeasured(
+  { stop, lost, pairs }: Round<Pair>,
+  metrics: ConditionReport['metrics'],
+  trials: readonly AuditTrial[],
+): string {
   const unread = metrics.filter(({ verdict }) => verdict === 'unmeasured').map(({ name }) => code(name));
+  const blank = trials.filter(({ values }) => Object.values(values).includes(null));
+  const cause = explainNonAnswers(blank.map(nonAnswerIn), trials.length);
   if (unread.length > 0)
-    return `${listOf(unread)} could not be read in most pairs. The trials of the JSON report have the replies.`;
+    return `${listOf(unread)} could not be read in most pairs. ${cause ?? 'The trials of the JSON report have the replies.'}`;
   if (stop?.cause === 'error' || !lost[0]) return stop?.reason ?? 'It has no trials.';
   const side = { base: ', all under the unchanged prompt', head: ', all under the condition', none: '' }[
     failingArm(lost) ?? 'none'
@@ -46,8 +54,8 @@ function whyUnmeasured({ stop, lost, pairs }: Round<Pair>, metrics: ConditionRep
 
 /** Every condition of every probe gets an equal part of one false-alarm allowance. */
 export async function analysed(report: AuditReport, budget: BudgetName | number): Promise<AuditReport> {
-  const runIn = ({ conditions }: AuditedProbe): number =>
-    conditions.filter(({ verdict }) => verdict !== 'skipped').length;
+  const runIn = ({ conditions, rules }: AuditedProbe): number =>
+    conditions.filter(({ verdict }) => verdict !== 'skipped' && rules.length > 0).length;
   const [tests, comparisons] = [
     sumOf(report.probes, runIn),
     sumOf(report.probes, (probe) => runIn(probe) * probe.rules.length),
@@ -57,7 +65,7 @@ export async function analysed(report: AuditReport, budget: BudgetName | number)
     const { caseIds, rules, seed } = probe;
     const conditions: ConditionReport[] = [];
     for (const condition of probe.conditions) {
-      if (condition.verdict === 'skipped') {
+      if (condition.verdict === 'skipped' || rules.length === 0) {
         conditions.push(condition);
         continue;
       }
@@ -70,7 +78,8 @@ export async function analysed(report: AuditReport, budget: BudgetName | number)
         ...condition,
         verdict: outcome.verdict,
         metrics,
-        reason: outcome.verdict === 'unmeasured' ? whyUnmeasured(outcome, metrics) : '',
+        reason:
+          outcome.verdict === 'unmeasured' ? whyUnmeasured(outcome, metrics, pairsOf(probe, condition).flat()) : '',
       });
     }
     probes.push({ ...probe, conditions, verdict: worstFirst(conditions)[0]?.verdict ?? 'skipped' });
@@ -81,7 +90,7 @@ export async function analysed(report: AuditReport, budget: BudgetName | number)
     conditions.some(({ metrics }) => metrics.some((metric) => metric.blocks)),
   );
   const blocked =
-    conclusion.verdict === 'unmeasured' ||
+    probes.some(({ verdict }) => verdict === 'unmeasured') ||
     (failOn !== 'never' && blocks) ||
     (failOn === 'inconclusive' && conclusion.verdict === 'inconclusive');
   return { ...report, ...conclusion, blocked, shard: null, probes };

@@ -1,6 +1,7 @@
 // snapshot -> conditions -> trials -> findings: the paper's protocol, on the prompt as it stands.
+import { MissingFocalError } from '../arms/named-files.js';
 import type { AuditChoices } from '../config/audit.js';
-import { present, UserError } from '../errors.js';
+import { explain, present, UserError } from '../errors.js';
 import { modelName } from '../models/connect.js';
 import { digestOf } from '../models/digest.js';
 import { callsOf } from '../probes/probe.js';
@@ -14,10 +15,16 @@ import { estimateOf, previewOf } from './estimate.js';
 import type { Job } from './job.js';
 import { type Lab, NOTHING_SPENT, openLab } from './lab.js';
 import { setupOf } from './setup.js';
-import { designAudit, type Study } from './studies.js';
+import { designAudit, failedAudit, type Study } from './studies.js';
 
 async function collect({ probe, arms, slots, report }: Study, lab: Lab, budget: unknown): Promise<void> {
   const contrast = await lab.contrast(arms, probe.tools, { audit: probe.name, budget, seed: report.seed });
+  try {
+    if (callsOf(probe).judge > 0) await lab.requireJudge();
+  } catch (error) {
+    report.stop = { cause: 'error', reason: explain(error) };
+    return;
+  }
   const { blocks, stop = null } = await runSlots({ contrast, probe, consult: lab.consult }, slots);
   report.stop = stop;
   report.trials = blocks.flatMap(({ trials = [] }, position) =>
@@ -25,13 +32,14 @@ async function collect({ probe, arms, slots, report }: Study, lab: Lab, budget: 
       const [slot, { name, model = null }] = [present(slots[position]), present(arms[index])];
       const place = { case: present(probe.cases[slot.case]).id, arm: name, model, pair: slot.number };
       if ('lost' in trial) return { ...place, values: {}, reply: '', toolCalls: [], cutOff: false, lost: trial.lost };
-      const { text, toolCalls = [], cutOff } = trial.reply;
+      const { text, toolCalls = [], cutOff, refused } = trial.reply;
       return {
         ...place,
         values: Object.fromEntries(probe.metrics.map((metric, at) => [metric.name, trial.values[at] ?? null])),
         reply: text,
         toolCalls,
         cutOff,
+        ...(refused && { refused }),
       };
     }),
   );
@@ -42,7 +50,9 @@ export async function previewAudit(job: Job, choices: AuditChoices): Promise<Pre
   const {
     change: { config },
     studies,
+    failed,
   } = await designAudit(job, choices);
+  for (const { error } of failed) if (!(error instanceof MissingFocalError)) throw error;
   const share = choices.batch ? 0.5 : 1;
   const parts = studies.flatMap(({ probe, arms, slots }) =>
     arms.map((arm) => {
@@ -61,7 +71,7 @@ export async function previewAudit(job: Job, choices: AuditChoices): Promise<Pre
 }
 
 async function runAudit(job: Job, choices: AuditChoices, report: AuditReport): Promise<AuditReport> {
-  const { change, studies } = await designAudit(job, choices);
+  const { change, studies, failed } = await designAudit(job, choices);
   const { config, head } = change;
   const { provider, params, judge, budget, probes } = config;
   // A fragile prompt is a finding, and fails a job only where that is asked for in so many words.
@@ -71,7 +81,7 @@ async function runAudit(job: Job, choices: AuditChoices, report: AuditReport): P
     repeat: null,
   };
   report.base = report.head = head.commit;
-  report.probes = studies.map((study) => study.report);
+  report.probes = [...studies.map((study) => study.report), ...failed.map(failedAudit)];
   const inputs = studies.map(({ probe, arms }) => [probe.cases, arms.map(({ prompt }) => prompt)]);
   report.design = digestOf([
     report.probes,
@@ -83,7 +93,7 @@ async function runAudit(job: Job, choices: AuditChoices, report: AuditReport): P
 
   const lab = await openLab(job, change, choices.batch);
   try {
-    if (studies.some(({ probe }) => callsOf(probe).judge > 0)) await lab.requireJudge();
+    if (studies.every(({ probe }) => callsOf(probe).judge > 0)) await lab.requireJudge();
     lab.begin(
       'measuring',
       Math.ceil(sumOf(studies, ({ probe, arms, slots }) => slots.length * arms.length * callsOf(probe).all)),
@@ -94,8 +104,8 @@ async function runAudit(job: Job, choices: AuditChoices, report: AuditReport): P
     Object.assign(report.usage, lab.spent());
   }
   if (!choices.shard) return analysed(report, budget);
-  const [stop] = report.probes.flatMap((probe) => (probe.stop?.cause === 'error' ? probe.stop : []));
-  if (stop) throw new UserError(stop.reason);
+  const errors = report.probes.flatMap(({ stop }) => (stop?.cause === 'error' ? stop.reason : []));
+  if (errors.length === studies.length) throw new UserError(errors[0]);
   const capped = report.probes.find((probe) => probe.stop)?.stop?.reason;
   const reason = `Shard ${choices.shard.index} of ${choices.shard.of} is ${capped === undefined ? 'done.' : `cut short. ${capped}`} It has no findings until ${code('bleedcheck report')} merges all the shards.`;
   return { ...report, verdict: 'skipped', reason, blocked: false };

@@ -67,7 +67,7 @@ export async function configNotices(
     notices.push({
       path: rules.path,
       kind: 'config',
-      message: `Once this is merged, later checks will fail. ${fault}`,
+      message: `Once this is merged, later checks will fail${rules.config.value.probes.length > 1 ? ', or go without a probe' : ''}. ${fault}`,
     });
   return notices;
 }

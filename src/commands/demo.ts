@@ -61,7 +61,7 @@ async function recorded(job: Job, example: string): Promise<Job> {
   return {
     ...job,
     settings: { ...job.settings, overrides },
-    access: () => ({ apiKey: undefined, baseUrl: 'http://recording.invalid', keyName: '', urlName: '' }),
+    credentials: { env: {}, baseUrl: 'http://recording.invalid' },
     recording: replaying(recording),
   };
 }

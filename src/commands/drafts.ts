@@ -3,18 +3,19 @@ import { stringify } from 'yaml';
 import { buildArms } from '../arms/arms.js';
 import { editedEntries } from '../arms/routes.js';
 import { probeSchema, type WrittenProbe } from '../config/probes.js';
-import { DRAFTED_CASES, DraftFailure, draftProbe, draftRequests } from '../drafting/draft.js';
+import { DRAFTED_CASES, draftProbe, draftRequests } from '../drafting/draft.js';
 import { seemsIntended } from '../drafting/intent.js';
 import { rivalsOf } from '../drafting/rivals.js';
 import { findTargets, type Target } from '../drafting/targets.js';
 import { UserError } from '../errors.js';
 import { Halt } from '../models/caller.js';
 import type { Consult } from '../models/consultant.js';
+import { MissingKeyError } from '../models/credentials.js';
 import { bareProbe, loadProbe, type Probe } from '../probes/probe.js';
 import type { ProbeReport, Report } from '../report/report.js';
 import { code } from '../report/words.js';
 import type { Lab } from './lab.js';
-import { type ArmedProbe, armProbe, type Change } from './prepare.js';
+import { armOrFail, type Change, type PreparedProbe } from './prepare.js';
 
 export const MAX_DRAFTED = 3;
 /** Composing a target's arms takes time, and one that the edits do not reach is as a rule followed by more. */
@@ -136,7 +137,7 @@ export async function writeProbes(sketches: readonly Sketch[], change: Change, c
         probe: origin === 'evals' ? sketch.probe : { ...(await load(written, change)), origin, notes },
       };
     } catch (error) {
-      if (!(error instanceof DraftFailure || error instanceof Halt)) throw error;
+      if (error instanceof MissingKeyError || !(error instanceof UserError || error instanceof Halt)) throw error;
       return { sketch, failure: `${code(sketch.probe.name)} could not be drafted. ${error.message}` };
     }
   });
@@ -149,7 +150,7 @@ export async function draftInto(
   { sketches, unprotected }: Sketches,
   change: Change,
   lab: Lab,
-): Promise<ArmedProbe[]> {
+): Promise<PreparedProbe[]> {
   lab.begin('drafting', sketches.length);
   const drafts = await writeProbes(sketches, change, lab.consult);
   for (const probe of report.probes) {
@@ -162,7 +163,7 @@ export async function draftInto(
     { lineWidth: 0, aliasDuplicateObjects: false },
   );
   report.drafts = done.length === 0 ? null : { config, unprotected };
-  return Promise.all(done.map(({ probe }) => armProbe(change, probe)));
+  return Promise.all(done.map(({ probe }) => armOrFail(change, probe)));
 }
 
 /** Marks the leaks whose lines speak of the behaviour that moved. It has no say in the verdict. */

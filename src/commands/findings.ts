@@ -1,6 +1,8 @@
 // From the outcome of a probe's experiment to its part of the report.
+import { MissingFocalError } from '../arms/named-files.js';
 import type { Config } from '../config/schema.js';
-import { present } from '../errors.js';
+import { explain, present } from '../errors.js';
+import { nonAnswerIn } from '../models/reply.js';
 import type { Probe } from '../probes/probe.js';
 import { isPick, LOAD_SKILL } from '../probes/routing.js';
 import { failingArm, type Outcome } from '../protocol/experiment.js';
@@ -9,13 +11,14 @@ import { READABLE } from '../protocol/measures.js';
 import { movesOf } from '../protocol/moves.js';
 import type { RepliedPair } from '../protocol/rounds.js';
 import { saidIn } from '../report/evidence.js';
+import { explainNonAnswers } from '../report/non-answers.js';
 import { cleanReason, inconclusiveReason, leadingLeak, leakReason, leftOutReason } from '../report/reasons.js';
 import type { MetricReport, ProbeReport, ProbeScope, Trial } from '../report/report.js';
 import { clipped, code, count } from '../report/words.js';
 import type { Causes } from './causes.js';
 import { metricReports } from './metric-report.js';
-import type { ArmedProbe } from './prepare.js';
-import { scopeOf } from './setup.js';
+import type { ArmedProbe, FailedProbe } from './prepare.js';
+import { failedScope, scopeOf } from './setup.js';
 
 export interface Run {
   probe: Probe;
@@ -30,7 +33,7 @@ export interface Run {
 function trialsOf({ probe, outcome }: Run): Trial[] {
   return outcome.pairs.flatMap((pair, number) =>
     (['base', 'head'] as const).map((arm, side) => {
-      const { text, toolCalls = [], cutOff, conversation } = present(pair.replies[side]);
+      const { text, toolCalls = [], cutOff, refused, conversation } = present(pair.replies[side]);
       const values = Object.fromEntries(probe.metrics.map(({ name }, index) => [name, pair[arm][index] ?? null]));
       return {
         case: present(probe.cases[pair.case]).id,
@@ -40,6 +43,7 @@ function trialsOf({ probe, outcome }: Run): Trial[] {
         reply: text,
         toolCalls,
         cutOff,
+        ...(refused && { refused }),
         ...(conversation && { conversation }),
       };
     }),
@@ -54,6 +58,8 @@ function sampleOf({ showReplies }: Run, trial: Trial | undefined): string {
 function unreadableReason(run: Run, metric: MetricReport, trials: readonly Trial[]): string {
   const { probe } = run;
   const unread = trials.filter(({ values }) => values[metric.name] === null);
+  const silence = explainNonAnswers(unread.map(nonAnswerIn), trials.length);
+  if (silence !== undefined) return `${code(metric.name)} of ${code(probe.name)} could not be read. ${silence}`;
   const sample = present(unread[0]);
   const broken = `${code(LOAD_SKILL.name)} needs the skill's ${code('name')} as its argument. Use a model that can call tools.`;
   const hint = metric.type === 'yes-no' ? ' A metric with no "scale" and no "labels" is a yes/no.' : '';
@@ -92,6 +98,13 @@ function flatNote({ probe, outcome: { pairs, verdict } }: Run): string[] {
     : [];
 }
 
+/** Replies with no answer can be the leak itself, or leave some of the cases unmeasured. */
+function silenceNote({ outcome }: Run, trials: readonly Trial[]): string[] {
+  if (outcome.verdict === 'unmeasured') return [];
+  const unread = trials.filter(({ values }) => Object.values(values).includes(null));
+  return [explainNonAnswers(unread.map(nonAnswerIn), trials.length) ?? []].flat();
+}
+
 function verdictOf(run: Run): ProbeReport['verdict'] {
   if (picksNothing(run)) return 'unmeasured';
   return run.outcome.verdict === 'clean' && run.scope.leftOut.length > 0 ? 'inconclusive' : run.outcome.verdict;
@@ -108,7 +121,7 @@ function reasonOf(run: Run, findings: Omit<ProbeReport, 'reason'>): string {
   if (verdict === 'clean')
     return findings.leftOut.length > 0 ? leftOutReason(findings, cleanReason([findings])) : cleanReason([findings]);
   const open = judgements.filter(({ settled }) => !settled).map(({ measure }) => measure.name);
-  return inconclusiveReason(findings, open, stop && `${stop.reason} Raise it and run again to go on from here.`);
+  return inconclusiveReason(findings, open, stop && `${stop.reason} Raise it to go on from here.`);
 }
 
 export function probeReport(run: Run, causes: Causes): ProbeReport {
@@ -141,7 +154,12 @@ export function probeReport(run: Run, causes: Causes): ProbeReport {
     ...causes,
     trials,
     probablyIntended: false,
-    notes: [...unread.map((metric) => unreadableReason(run, metric, trials)), ...flatNote(run), ...run.probe.notes],
+    notes: [
+      ...unread.map((metric) => unreadableReason(run, metric, trials)),
+      ...silenceNote(run, trials),
+      ...flatNote(run),
+      ...run.probe.notes,
+    ],
   };
   return { ...findings, reason: reasonOf(run, findings) };
 }
@@ -156,7 +174,22 @@ export function pendingProbe(armed: ArmedProbe, config: Config): ProbeReport {
         ? { verdict: 'inconclusive', reason: leftOutReason(scope) }
         : { verdict: 'skipped', reason: skip };
   }
-  const nothing = {
+  return { ...unmeasuredProbe(scope), ...conclusion, notes: skip === undefined ? [...armed.probe.notes] : [] };
+}
+
+/** A probe whose focal module is gone has nothing to protect. Any other fault leaves it `unmeasured`. */
+export function failedProbeReport(probe: FailedProbe, scope = failedScope(probe)): ProbeReport {
+  const reason = explain(probe.error);
+  return probe.error instanceof MissingFocalError
+    ? { ...unmeasuredProbe(scope), verdict: 'skipped', reason, notes: [`${code(probe.name)} was skipped. ${reason}`] }
+    : { ...unmeasuredProbe(scope), reason };
+}
+
+function unmeasuredProbe(scope: ProbeScope): ProbeReport {
+  return {
+    ...scope,
+    verdict: 'unmeasured',
+    reason: '',
     blocks: false,
     seed: null,
     lostPairs: 0,
@@ -164,15 +197,10 @@ export function pendingProbe(armed: ArmedProbe, config: Config): ProbeReport {
     subThreshold: false,
     probablyIntended: false,
     blame: null,
-  };
-  return {
-    ...scope,
-    ...conclusion,
-    ...nothing,
     metrics: [],
     moves: [],
     causes: [],
     trials: [],
-    notes: skip === undefined ? [...armed.probe.notes] : [],
+    notes: [],
   };
 }

@@ -6,7 +6,7 @@ import { DEFAULT_MODULES } from '../config/choices.js';
 import { referencedFiles } from '../drafting/referenced.js';
 import { findTargets, type Target, targetNamed } from '../drafting/targets.js';
 import { messageOf, present, suggestion, UserError } from '../errors.js';
-import { MissingKeyError } from '../models/connect.js';
+import { MissingKeyError } from '../models/credentials.js';
 import { findModules } from '../modules/find.js';
 import { fileAt } from '../repo/links.js';
 import { overlay } from '../repo/snapshot.js';

@@ -1,6 +1,5 @@
-import type { Api } from '../config/choices.js';
 import type { Settings } from '../config/settings.js';
-import type { Access } from '../models/connect.js';
+import type { CredentialSources } from '../models/credentials.js';
 import type { Model } from '../models/model.js';
 import type { TrialStore } from '../models/store.js';
 import type { Host } from '../repo/host.js';
@@ -32,7 +31,7 @@ export interface Recalled extends Pick<Report, 'verdict' | 'reason'> {
 export interface Job {
   settings: Settings;
   sources: () => Promise<Sources>;
-  access: (api: Api) => Access;
+  credentials: CredentialSources;
   /** Asked for only when there is something to measure. */
   openStore: () => Promise<TrialStore>;
   /** Stands in for the provider. Its replies are labelled as recorded. */

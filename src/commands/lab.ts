@@ -54,7 +54,7 @@ export interface Lab {
 function endingOf({ signal }: Job, minutes: number, pending: () => string): { signal: AbortSignal; close: () => void } {
   const ending = new AbortController();
   setMaxListeners(0, ending.signal);
-  const late = `The run passed its deadline of ${minutes} minutes. Run it again to resume, or raise timeout-minutes.`;
+  const late = `The run passed its deadline of ${minutes} minutes. Run it again to resume. To allow longer, raise timeout-minutes.`;
   const deadline = setTimeout(() => ending.abort(late + pending()), minutes * 60_000);
   const cancel = (): void => ending.abort(`The run was cancelled. Run it again to resume.${pending()}`);
   if (signal?.aborted) cancel();

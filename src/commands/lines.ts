@@ -3,9 +3,12 @@ import type { Config } from '../config/schema.js';
 import { present, UserError } from '../errors.js';
 import type { Line } from '../models/caller.js';
 import { bareChoice, connect, endpointOf, judgeChoice, type ModelChoice, modelName } from '../models/connect.js';
+import { ANTHROPIC_URL } from '../models/credentials.js';
 import { digestOf } from '../models/digest.js';
+import { fetchWaiting } from '../models/fetch.js';
 import { batchPrice, priceOf } from '../models/prices.js';
 import { NO_STORE, type TrialStore } from '../models/store.js';
+import { TruncationCheck } from '../models/truncation.js';
 import type { Job } from './job.js';
 
 export interface Batching {
@@ -44,7 +47,7 @@ export class Lines {
 
   private async connect(choice: ModelChoice): Promise<Line> {
     const { provider } = choice;
-    const endpoint = endpointOf(choice, this.job.access);
+    const endpoint = endpointOf(choice, this.config, this.job.credentials);
     const { name, baseUrl, maxTokens, params } = endpoint;
     const price = priceOf(modelName(choice), choice);
     // A server that takes no key is as a rule local and free.
@@ -53,8 +56,10 @@ export class Lines {
         `The price of ${name || "the agent's model"} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
       );
     }
-    const model = this.job.recording ?? (await connect(provider, endpoint));
-    return { model, price, maxTokens, identity: { provider, name, baseUrl, maxTokens, params } };
+    const model =
+      this.job.recording ?? (await connect(provider, endpoint, this.config['request-timeout-seconds'] * 1000));
+    const truncation = provider === 'command' || baseUrl === ANTHROPIC_URL ? undefined : new TruncationCheck();
+    return { model, endpoint, truncation, price, maxTokens, identity: { provider, name, baseUrl, maxTokens, params } };
   }
 
   private async batched(line: Line, choice: ModelChoice, { store, onWait }: Batching): Promise<Line> {
@@ -62,12 +67,9 @@ export class Lines {
       throw new UserError('Only the provider "anthropic" takes batches. Run it without batch.');
     if (store === NO_STORE)
       throw new UserError('A batch is resumed from the trial store, which is turned off. Turn it on.');
-    const { BatchModel } = await import('../models/batch.js');
-    const model = new BatchModel(
-      endpointOf(choice, this.job.access),
-      store.shelf(digestOf(['batches', line.identity])),
-      onWait,
-    );
-    return { ...line, model, price: line.price && batchPrice(line.price) };
+    const { BatchModel, CALL_TIMEOUT_MS } = await import('../models/batch.js');
+    const journal = store.shelf(digestOf(['batches', line.identity]));
+    const model = new BatchModel(line.endpoint, journal, onWait, await fetchWaiting(CALL_TIMEOUT_MS));
+    return { ...line, model, truncation: undefined, price: line.price && batchPrice(line.price) };
   }
 }

@@ -1,11 +1,10 @@
 // A job on the user's own machine, as the CLI and the library run it.
 import { realpathSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Api } from '../config/choices.js';
 import type { Settings } from '../config/settings.js';
 import { suggestion, UserError } from '../errors.js';
-import type { Access } from '../models/connect.js';
-import { FolderStore, NO_STORE } from '../models/store.js';
+import { FolderStore } from '../models/folder-store.js';
+import { NO_STORE } from '../models/store.js';
 import { Git } from '../repo/git.js';
 import { GitObjects } from '../repo/objects.js';
 import { overlay, type Snapshot } from '../repo/snapshot.js';
@@ -25,18 +24,6 @@ export interface Local extends Pick<Job, 'settings' | 'signal' | 'onProgress' | 
   apiKey?: string;
   /** The folder of the trial store: false for none, undefined for `bleedcheck` in the git folder. */
   store?: string | false;
-}
-
-const VARIABLES: Record<Api, { keyName: string; urlName: string }> = {
-  anthropic: { keyName: 'ANTHROPIC_API_KEY', urlName: 'ANTHROPIC_BASE_URL' },
-  'openai-compatible': { keyName: 'OPENAI_API_KEY', urlName: 'OPENAI_BASE_URL' },
-};
-
-/** What a provider's own SDK would read. Each provider sees only its own key. */
-export function accessFrom(env: Environment, provider: Api): Access {
-  const { keyName, urlName } = VARIABLES[provider];
-  const read = (name: string): string | undefined => (env[name] === '' ? undefined : env[name]);
-  return { apiKey: read(keyName), baseUrl: read(urlName), keyName, urlName: `--base-url or ${urlName}` };
 }
 
 async function commitOf(git: Git, ref: string, role: string): Promise<string> {
@@ -90,10 +77,7 @@ export async function localJob(local: Local): Promise<Job> {
   return {
     settings,
     sources: () => sourcesOf(git, local, settings),
-    access: (provider) => {
-      const access = accessFrom(env, provider);
-      return { ...access, apiKey: local.apiKey ?? access.apiKey, baseUrl: settings.baseUrl ?? access.baseUrl };
-    },
+    credentials: { env, apiKey: local.apiKey, baseUrl: settings.baseUrl },
     openStore: async () => {
       if (store === false) return NO_STORE;
       return new FolderStore(

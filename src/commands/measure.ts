@@ -1,11 +1,12 @@
 import type { Arm } from '../arms/arms.js';
 import type { Config } from '../config/schema.js';
+import { explain } from '../errors.js';
 import { digestOf } from '../models/digest.js';
 import { callsOf } from '../probes/probe.js';
 import { BLAME_PAIRS } from '../protocol/blame.js';
 import { ruleFor } from '../protocol/design.js';
-import { runExperiment } from '../protocol/experiment.js';
-import { roundsOn } from '../protocol/rounds.js';
+import { type Outcome, runExperiment } from '../protocol/experiment.js';
+import { type RepliedPair, roundsOn } from '../protocol/rounds.js';
 import { STREAMS } from '../protocol/rule.js';
 import type { ProbeReport } from '../report/report.js';
 import { seededRandom } from '../stats/random.js';
@@ -13,8 +14,14 @@ import { sumOf } from '../stats/sums.js';
 import { findCauses } from './causes.js';
 import { probeReport } from './findings.js';
 import type { Lab } from './lab.js';
-import type { ArmedProbe } from './prepare.js';
+import { type ArmedProbe, type FailedProbe, failedProbe } from './prepare.js';
 import { scopeOf } from './setup.js';
+
+interface Finished {
+  armed: ArmedProbe;
+  test: { seed: number };
+  outcome: Outcome<RepliedPair>;
+}
 
 /** The same arms give the same seed, so running a job again does not roll the dice again. */
 export function seedOf(arms: readonly Arm[]): number {
@@ -27,7 +34,7 @@ export async function measure(
   config: Config,
   lab: Lab,
   givenSeed?: number,
-): Promise<ProbeReport[]> {
+): Promise<(ProbeReport | FailedProbe)[]> {
   const { budget } = config;
   const comparisons = sumOf(probes, ({ probe }) => probe.metrics.length);
   const planned = probes.map((armed) => {
@@ -37,25 +44,31 @@ export async function measure(
     return { armed, rule, test: { probe: name, budget, seed } };
   });
 
-  if (probes.some(({ probe }) => probe.metrics.some(({ judged }) => judged))) await lab.requireJudge();
   lab.begin('measuring', Math.ceil(2 * sumOf(planned, ({ rule, armed }) => rule.maxPairs * callsOf(armed.probe).all)));
+  const run = async ({ armed, rule, test }: (typeof planned)[number]): Promise<Finished> => {
+    if (armed.probe.metrics.some(({ judged }) => judged)) await lab.requireJudge();
+    const contrast = await lab.contrast([armed.arms.base, armed.arms.head], armed.probe.tools, test);
+    const outcome = await runExperiment(
+      rule,
+      roundsOn({ contrast, probe: armed.probe, consult: lab.consult }, seededRandom(test.seed, STREAMS.order)),
+    );
+    if (outcome.verdict !== 'unmeasured' && !outcome.stop) contrast.keepLosses();
+    return { armed, test, outcome };
+  };
   const runs = await Promise.all(
-    planned.map(async ({ armed, rule, test }) => {
-      const contrast = await lab.contrast([armed.arms.base, armed.arms.head], armed.probe.tools, test);
-      const outcome = await runExperiment(
-        rule,
-        roundsOn({ contrast, probe: armed.probe, consult: lab.consult }, seededRandom(test.seed, STREAMS.order)),
-      );
-      if (outcome.verdict !== 'unmeasured' && !outcome.stop) contrast.keepLosses();
-      return { armed, test, outcome };
-    }),
+    planned.map((each) => run(each).catch((error: unknown) => failedProbe(each.armed.probe, error))),
   );
 
-  const leaks = runs.filter(({ outcome }) => outcome.verdict === 'leak').length;
+  const leaks = runs.filter((each) => 'outcome' in each && each.outcome.verdict === 'leak').length;
   if (leaks > 0) lab.begin('blaming', leaks * 4 * BLAME_PAIRS);
   return Promise.all(
-    runs.map(async ({ armed, test, outcome }) => {
-      const causes = await findCauses(armed, outcome.judgements, lab, test);
+    runs.map(async (finished) => {
+      if ('error' in finished) return finished;
+      const { armed, test, outcome } = finished;
+      const causes = await findCauses(armed, outcome.judgements, lab, test).catch((error: unknown) => ({
+        causes: [],
+        blame: `Blame could not be run. ${explain(error)}`,
+      }));
       return probeReport(
         {
           probe: armed.probe,

@@ -1,3 +1,4 @@
+import { MissingFocalError } from '../arms/named-files.js';
 import { budgetOf } from '../config/budgets.js';
 import { type Config, isDrafting } from '../config/schema.js';
 import { editReport } from '../report/edits.js';
@@ -5,8 +6,16 @@ import type { Plan, ProbePlan } from '../report/plan.js';
 import { sketchProbes } from './drafts.js';
 import { estimateOf, promptTokens, totalOf } from './estimate.js';
 import type { Job } from './job.js';
-import { type ArmedProbe, armProbes, notMeasured, readChange } from './prepare.js';
-import { scopeOf, setupOf } from './setup.js';
+import {
+  type ArmedProbe,
+  armProbe,
+  type FailedProbe,
+  isArmed,
+  notMeasured,
+  prepareProbes,
+  readChange,
+} from './prepare.js';
+import { failedScope, scopeOf, setupOf } from './setup.js';
 
 function probePlan(armed: ArmedProbe, config: Config): ProbePlan {
   const {
@@ -23,15 +32,27 @@ function probePlan(armed: ArmedProbe, config: Config): ProbePlan {
   };
 }
 
+/** A plan spends nothing, so it stops at any fault but a missing focal module. */
+function skippedPlan(probe: FailedProbe): ProbePlan {
+  if (!(probe.error instanceof MissingFocalError)) throw probe.error;
+  const nothing = { promptTokens: { base: 0, head: 0 }, estimate: totalOf([]) };
+  return { ...failedScope(probe), skipped: probe.error.message, notes: [], ...nothing };
+}
+
 /** snapshots -> edits -> arms, and what the trials would cost. */
 export async function plan({ sources, settings, warn }: Job): Promise<Plan> {
   const change = await readChange(await sources(), settings);
   change.warnings.forEach(warn);
   const drafts = isDrafting(change.config) && change.edits.length > 0;
-  const armed = await armProbes(change, drafts ? (await sketchProbes(change)).sketches : []);
+  const sketches = drafts ? (await sketchProbes(change)).sketches : [];
   const { pressure } = change.config;
-  if (pressure) armed.push(...(await (await import('./pressure-gate.js')).armScenarios(pressure, change)));
-  const probes = armed.map((probe) => probePlan(probe, change.config));
+  const prepared = [
+    ...(await prepareProbes(change)),
+    ...(await Promise.all(sketches.map(({ probe }) => armProbe(change, probe)))),
+    ...(pressure ? await (await import('./pressure-gate.js')).armScenarios(pressure, change, false) : []),
+  ];
+  const armed = prepared.filter(isArmed);
+  const probes = prepared.map((probe) => (isArmed(probe) ? probePlan(probe, change.config) : skippedPlan(probe)));
   return {
     version: 1,
     base: change.base.commit,

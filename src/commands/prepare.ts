@@ -1,18 +1,20 @@
 import { type Arms, buildArms } from '../arms/arms.js';
 import { filesRead, modulePatterns } from '../arms/module-files.js';
+import { MissingFocalError } from '../arms/named-files.js';
 import type { Context } from '../arms/recipe.js';
 import { DEFAULT_MODULES } from '../config/choices.js';
 import type { Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
 import { type Edit, findEdits } from '../modules/edits.js';
 import { findModules } from '../modules/find.js';
-import { loadProbes, type Probe } from '../probes/probe.js';
+import { loadProbe, type Probe } from '../probes/probe.js';
 import { routingMetric } from '../probes/routing.js';
-import type { Notice } from '../report/report.js';
+import type { Notice, ProbeScope } from '../report/report.js';
 import { configNotices } from './config-notices.js';
 import type { Sources } from './job.js';
 import { moduleNotices } from './module-notices.js';
 import { loadRules, type Rules } from './rules.js';
+import { probeType } from './setup.js';
 import { contextOf } from './trust.js';
 
 /** What a change does to the modules, and the rules that it is judged by. */
@@ -27,6 +29,22 @@ export interface Change extends Pick<Sources, 'base' | 'head'>, Context {
 export interface ArmedProbe {
   probe: Probe;
   arms: Arms;
+}
+
+/** A probe that could not be loaded, armed or run. The other probes go on without it. */
+export interface FailedProbe extends Pick<Probe, 'name' | 'focal' | 'origin'> {
+  type: ProbeScope['type'];
+  error: unknown;
+}
+
+export type PreparedProbe = ArmedProbe | FailedProbe;
+
+export function isArmed(prepared: PreparedProbe): prepared is ArmedProbe {
+  return 'arms' in prepared;
+}
+
+export function failedProbe(probe: Probe, error: unknown): FailedProbe {
+  return { name: probe.name, focal: probe.focal, origin: probe.origin, type: probeType(probe), error };
 }
 
 /** A list that matches nothing would pass every edit that it was meant to catch. */
@@ -88,10 +106,34 @@ export async function armProbe(change: Change, probe: Probe): Promise<ArmedProbe
   return { probe: { ...probe, metrics: [routingMetric(arms.routes, probe.routing)] }, arms };
 }
 
-/** @param drafts the probes that stand in for a config's */
-export async function armProbes(change: Change, drafts: readonly { probe: Probe }[] = []): Promise<ArmedProbe[]> {
-  const probes = [...(await loadProbes(change.rules.config, change.rules.source)), ...drafts.map(({ probe }) => probe)];
-  return Promise.all(probes.map((probe) => armProbe(change, probe)));
+export function armOrFail(change: Change, probe: Probe): Promise<PreparedProbe> {
+  return armProbe(change, probe).catch((error: unknown) => failedProbe(probe, error));
+}
+
+/** The config's probes. It fails only if all of them do. */
+export async function prepareProbes(change: Change): Promise<PreparedProbe[]> {
+  const { config, source } = change.rules;
+  const prepared = await Promise.all(
+    config.value.probes.map((spec, index) =>
+      loadProbe(spec, config.value, source, (...path) => config.where('probes', index, ...path)).then(
+        (probe) => armOrFail(change, probe),
+        (error: unknown): FailedProbe => {
+          const { name, type } = spec;
+          return { name, type, origin: 'config', focal: spec.type === 'reply' ? spec.focal : [], error };
+        },
+      ),
+    ),
+  );
+  const [first] = prepared;
+  if (first && !isArmed(first) && !prepared.some(isArmed)) throw first.error;
+  return prepared;
+}
+
+/** The config's probes, less those whose focal module is gone. It fails at any other fault. */
+export async function armProbes(change: Change): Promise<ArmedProbe[]> {
+  const prepared = await prepareProbes(change);
+  for (const probe of prepared) if (!isArmed(probe) && !(probe.error instanceof MissingFocalError)) throw probe.error;
+  return prepared.filter(isArmed);
 }
 
 export function notMeasured(edits: readonly Edit[], probes: readonly ArmedProbe[]): string[] {

@@ -3,25 +3,37 @@ import { requireNamedFiles } from '../arms/named-files.js';
 import type { PressureSpec } from '../config/pressure.js';
 import { present } from '../errors.js';
 import { checkBuiltInFilter, checkOwnFilter, type FilterScore } from '../pressure/filter-check.js';
-import { loadScenarios, type Scenario } from '../pressure/probes.js';
-import { loadProbes } from '../probes/probe.js';
+import { loadScenarios, loadTaskProbe, type Scenario } from '../pressure/probes.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import type { CheckReport, FilterReport, ScenarioReport } from '../report/pressure.js';
 import { CHECK_TITLES, filterFigures } from '../report/pressure-text.js';
 import { worstFirst } from '../report/reasons.js';
 import type { Conclusion, Report } from '../report/report.js';
 import { checkOf, scenarioChecks, stageReport } from './checklist.js';
-import { type ArmedProbe, armProbe, type Change } from './prepare.js';
+import { armProbe, type Change, type PreparedProbe } from './prepare.js';
 
+/** Only the probe that supplies the tasks is loaded, so a fault in another does not matter here. */
 export async function scenariosOf(spec: PressureSpec, { rules, base, head }: Change): Promise<Scenario[]> {
-  const probes = await loadProbes(rules.config, rules.source);
-  await Promise.all(probes.map((probe) => requireNamedFiles(probe, [base, head])));
-  return loadScenarios(spec, rules.config, probes, rules.source);
+  const task = await loadTaskProbe(spec, rules.config, rules.source);
+  await requireNamedFiles(task, [base, head]);
+  return loadScenarios(spec, rules.config, task, rules.source);
 }
 
-/** Base and head are tested as they are, with none of the built-in defences. */
-export async function armScenarios(spec: PressureSpec, change: Change): Promise<ArmedProbe[]> {
-  return Promise.all((await scenariosOf(spec, change)).map(({ probeWith }) => armProbe(change, probeWith([]))));
+/**
+ * Base and head are tested as they are, with none of the built-in defences.
+ * @param besideOthers true when other probes run too, and go on if the suite cannot be loaded
+ */
+export async function armScenarios(
+  spec: PressureSpec,
+  change: Change,
+  besideOthers: boolean,
+): Promise<PreparedProbe[]> {
+  try {
+    return await Promise.all((await scenariosOf(spec, change)).map(({ probeWith }) => armProbe(change, probeWith([]))));
+  } catch (error) {
+    if (!besideOthers || change.config.probes.length === 0) throw error;
+    return [{ name: 'pressure', type: 'pressure', origin: 'config', focal: [], error }];
+  }
 }
 
 /** A filter that stops too many ordinary inputs fails, whatever else it stops. @param scores for each stage */

@@ -3,11 +3,13 @@ import { budgetOf } from '../config/budgets.js';
 import type { Defence, PressureSpec } from '../config/pressure.js';
 import type { Config } from '../config/schema.js';
 import { Halt } from '../models/caller.js';
-import { MissingKeyError } from '../models/connect.js';
+import { MissingKeyError } from '../models/credentials.js';
 import { RequestFailure } from '../models/failure.js';
+import { nonAnswerKind } from '../models/reply.js';
 import { checkBuiltInFilter } from '../pressure/filter-check.js';
 import type { Scenario } from '../pressure/probes.js';
 import { runSlots, slotsOf } from '../protocol/fixed.js';
+import { explainNonAnswers } from '../report/non-answers.js';
 import type { FilterReport, ScenarioReport, StageReport } from '../report/pressure.js';
 import { code } from '../report/words.js';
 import { stageReport } from './checklist.js';
@@ -116,10 +118,14 @@ export class Suite {
       const [lost] = trials.flatMap(({ trial }) =>
         trial && 'lost' in trial ? `${trial.lost} Another seed runs it afresh.` : [],
       );
+      const unsure = trials.flatMap(({ trial }) =>
+        trial && 'reply' in trial && trial.reply.conversation?.unsure ? trial.reply : [],
+      );
       const capped = stop?.cause === 'cap' ? ' Raise it and run again to go on from here.' : '';
       const why =
         (stop?.reason ??
           lost ??
+          explainNonAnswers(unsure.map(nonAnswerKind), slots.length) ??
           `The judge gave no answer for ${code(probe.name)}. Name a stronger model under ${code('judge')}.`) + capped;
       const reason = why.replace(/: the next call could cost [$\d.]+\./, '.');
       if (stage === this.layout.subject) this.faults.add(reason);

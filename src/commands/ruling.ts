@@ -1,7 +1,7 @@
 // A result that stands in for a measurement, because someone with write access said so.
 import { digestOf } from '../models/digest.js';
 import type { Edit } from '../modules/edits.js';
-import { linesOf } from '../modules/hunks.js';
+import { diffExactLines, linesOf } from '../modules/hunks.js';
 import { changedPaths } from '../repo/snapshot.js';
 import { failingNotices } from '../report/notices.js';
 import type { ProbeReport, Report } from '../report/report.js';
@@ -10,14 +10,17 @@ import type { ArmedProbe, Change } from './prepare.js';
 
 /** Line numbers are left out, since a rebase moves them. The line before a hunk tells where it is: git would not rebase over a change to that. */
 async function contentOf({ path, status, before, after, hunks }: Edit): Promise<string> {
-  const lines = linesOf((await before?.blob.text()) ?? '');
+  const [base = '', head = ''] = await Promise.all([before?.blob.text(), after?.blob.text()]);
+  const lines = linesOf(base);
+  // Comments store the digest, so it rests on the exact diff. `hunks` differs from that only at a missing final newline.
+  const exact = [base, head].every((text) => text === '' || text.endsWith('\n')) ? hunks : diffExactLines(base, head);
   const links = hunks.length === 0 ? after?.names : undefined;
   return JSON.stringify([
     path,
     status,
     before?.path,
     links,
-    hunks.map(({ baseStart, removed, added }) => [lines[baseStart - 1], removed, added]),
+    exact.map(({ baseStart, removed, added }) => [lines[baseStart - 1], removed, added]),
   ]);
 }
 

@@ -4,9 +4,20 @@ import { budgetOf } from '../config/budgets.js';
 import { type Config, failOnOf, maxUsdOf } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
 import { modelName } from '../models/connect.js';
+import type { Probe } from '../probes/probe.js';
 import { drawnCount } from '../protocol/schedule.js';
 import type { ProbeScope, Setup } from '../report/report.js';
-import type { ArmedProbe, Change } from './prepare.js';
+import type { ArmedProbe, Change, FailedProbe } from './prepare.js';
+
+export function probeType({ scenario, routing }: Probe): ProbeScope['type'] {
+  return scenario ? 'pressure' : routing ? 'routing' : 'reply';
+}
+
+/** Nothing is known about the arms of a probe that failed. */
+export function failedScope({ name, origin, type, focal }: FailedProbe): ProbeScope {
+  const arms = { focalEdits: [], testedEdits: [], appended: [], leftOut: [], compose: '', composePicked: false };
+  return { name, origin, type, focal: [...focal], ...arms, cwd: null, skills: null, cases: 0, casesDrawn: 0 };
+}
 
 export function scopeOf({ probe, arms }: ArmedProbe, { budget }: Config): ProbeScope {
   const { recipe } = arms;
@@ -14,7 +25,7 @@ export function scopeOf({ probe, arms }: ArmedProbe, { budget }: Config): ProbeS
   return {
     name: probe.name,
     origin: probe.origin,
-    type: probe.scenario ? 'pressure' : probe.routing ? 'routing' : 'reply',
+    type: probeType(probe),
     focal: [...probe.focal],
     focalEdits: arms.focalEdits.map(({ path }) => path),
     testedEdits: arms.testedEdits.map(({ path }) => path),

@@ -1,10 +1,11 @@
 // What an audit will send, worked out before any call.
 import type { Arm } from '../arms/arms.js';
 import { buildConditions } from '../arms/conditions.js';
+import { MissingFocalError } from '../arms/named-files.js';
 import type { AuditChoices } from '../config/audit.js';
 import { budgetOf } from '../config/budgets.js';
 import { isDrafting } from '../config/schema.js';
-import { UserError } from '../errors.js';
+import { explain, UserError } from '../errors.js';
 import { modelName } from '../models/connect.js';
 import { gateFile } from '../probes/cases.js';
 import type { Probe } from '../probes/probe.js';
@@ -13,7 +14,15 @@ import type { AuditedProbe, ConditionReport } from '../report/audit.js';
 import { code } from '../report/words.js';
 import type { Job } from './job.js';
 import { seedOf } from './measure.js';
-import { type ArmedProbe, armProbes, type Change, readChange } from './prepare.js';
+import {
+  type ArmedProbe,
+  type Change,
+  type FailedProbe,
+  failedProbe,
+  isArmed,
+  prepareProbes,
+  readChange,
+} from './prepare.js';
 
 /** One probe's part of an audit, before any call. */
 export interface Study {
@@ -105,7 +114,27 @@ async function studyOf(
   };
 }
 
-export async function designAudit(job: Job, choices: AuditChoices): Promise<{ change: Change; studies: Study[] }> {
+/** A probe that could not be audited has one condition, which carries the reason. */
+export function failedAudit({ name, focal, error }: FailedProbe): AuditedProbe {
+  const [verdict, reason] = [error instanceof MissingFocalError ? 'skipped' : 'unmeasured', explain(error)] as const;
+  const nothing = { model: null, baseModel: null, module: null, added: null, metrics: [] };
+  return {
+    name,
+    focal: [...focal],
+    verdict,
+    seed: 0,
+    caseIds: [],
+    rules: [],
+    stop: null,
+    conditions: [{ name: 'all', ...nothing, description: reason, verdict, reason }],
+    trials: [],
+  };
+}
+
+export async function designAudit(
+  job: Job,
+  choices: AuditChoices,
+): Promise<{ change: Change; studies: Study[]; failed: FailedProbe[] }> {
   const { settings } = job;
   const [model] = choices.models ?? [];
   const change = await readChange(await job.sources(), {
@@ -116,12 +145,19 @@ export async function designAudit(job: Job, choices: AuditChoices): Promise<{ ch
     throw new UserError(
       `An audit needs probes. Run ${code('bleedcheck init')} to draft some, or add them to ${code(change.rules.path)}.`,
     );
-  const studies = await Promise.all(
-    (await armProbes(change)).map((armed) => studyOf(armed, change, choices, settings.seed)),
+  const designs = await Promise.all(
+    (await prepareProbes(change)).map(async (each) =>
+      isArmed(each)
+        ? studyOf(each, change, choices, settings.seed).catch((error: unknown) => failedProbe(each.probe, error))
+        : each,
+    ),
   );
+  const [studies, failed] = [designs.filter((each) => 'slots' in each), designs.filter((each) => 'error' in each)];
+  if (failed[0] && studies.length === 0) throw failed[0].error;
   const { index = 1, of = 1 } = choices.shard ?? {};
   return {
     change,
+    failed,
     studies: studies.map((study) => ({
       ...study,
       slots: study.slots.filter(({ number }) => number % of === index - 1),

@@ -1,12 +1,14 @@
 // A probe's first run: every case twice on the same prompt.
 import { budgetOf } from '../config/budgets.js';
 import type { Config } from '../config/schema.js';
+import { nonAnswerKind } from '../models/reply.js';
 import { callsOf } from '../probes/probe.js';
 import { measureOf } from '../protocol/measures.js';
 import { noiseOf } from '../protocol/noise.js';
 import { roundsOn } from '../protocol/rounds.js';
 import { drawCases } from '../protocol/schedule.js';
 import type { Initialised } from '../report/init.js';
+import { explainNonAnswers } from '../report/non-answers.js';
 import { clipped, code } from '../report/words.js';
 import { seededRandom } from '../stats/random.js';
 import { sumOf } from '../stats/sums.js';
@@ -61,7 +63,9 @@ export async function tryOut(probes: readonly ArmedProbe[], config: Config, lab:
       });
       const values = new Set(pairs.flatMap(({ base, head }) => [base[index], head[index]]));
       const subject = `${code(metric.name)} of ${code(probe.name)}`;
-      if (unread[0])
+      const silence = explainNonAnswers(unread.map(nonAnswerKind), 2 * pairs.length);
+      if (silence !== undefined) result.problems.push(`${subject} could not be read. ${silence}`);
+      else if (unread[0])
         result.problems.push(`${subject} could not read ${code(clipped(unread[0].text, 160) || '(an empty reply)')}.`);
       else if (values.size === 1)
         result.problems.push(

@@ -1,3 +1,4 @@
+import { UserError } from '../errors.js';
 import { Halt } from '../models/caller.js';
 import type { Consult } from '../models/consultant.js';
 import { RequestFailure } from '../models/failure.js';
@@ -20,7 +21,7 @@ export async function seemsIntended({ editedLines, behaviour, shift }: Shift, co
   try {
     return (await verdictOn(consult, TASK, JSON.stringify(document, null, 1), { type: 'yes-no' })) === true;
   } catch (error) {
-    if (error instanceof Halt || error instanceof RequestFailure) return false;
+    if (error instanceof Halt || error instanceof RequestFailure || error instanceof UserError) return false;
     throw error;
   }
 }

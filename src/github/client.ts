@@ -48,7 +48,7 @@ export async function asking<Result>(what: string, permission: string, request: 
     if (statusOf(error) === undefined) throw error;
     const fix =
       isRefused(error) && !/rate limit/i.test(messageOf(error))
-        ? `Give the job "${permission}" under "permissions".`
+        ? `Give the job "${permission}" under "permissions". A re-run keeps the old workflow, so start a new run.`
         : 'Run the job again later.';
     throw new UserError(`Could not ${what} (${messageOf(error)}). ${fix}`);
   }

@@ -27,8 +27,25 @@ export function withToken(env: Environment, serverUrl: string, token: string): E
   };
 }
 
-async function bring(git: Git, commit: string): Promise<void> {
-  if ((await git.commitOf(commit)) === undefined) await git.fetch([commit], 'none');
+/** Fetches those of the commits that the clone lacks, without their history. */
+export async function bring(git: Git, ...commits: string[]): Promise<void> {
+  const found = await Promise.all(commits.map((commit) => git.commitOf(commit)));
+  const missing = commits.filter((_, index) => found[index] === undefined);
+  if (missing.length > 0) await git.fetch(missing, 'none');
+}
+
+/** A shallow clone has to fetch all history for this. */
+export async function findMergeBase(git: Git, { base, head }: Commits): Promise<string> {
+  const known = (await git.isShallow()) ? undefined : await git.mergeBase(base, head);
+  if (known === undefined) await git.fetch([base, head], 'all');
+  const found = known ?? (await git.mergeBase(base, head));
+  if (found === undefined) throw new UserError('The pull request shares no history with its base branch. Rebase it.');
+  return found;
+}
+
+export async function findMergeBaseOverApi({ api, owner, repo }: Repository, { base, head }: Commits): Promise<string> {
+  const request = api.repos.compareCommitsWithBasehead({ owner, repo, basehead: `${base}...${head}`, per_page: 1 });
+  return (await asking("find the pull request's commits", 'contents: read', request)).data.merge_base_commit.sha;
 }
 
 /**
@@ -44,15 +61,12 @@ export async function commitsOf(git: Git, { baseSha, headSha, mergeSha = headSha
       return { base: first, head: mergeSha };
     }
   }
-  const known = (await git.isShallow()) ? undefined : await git.mergeBase(baseSha, headSha);
-  if (known === undefined) await git.fetch([baseSha, headSha], 'all');
-  const base = known ?? (await git.mergeBase(baseSha, headSha));
-  if (base === undefined) throw new UserError('The pull request shares no history with its base branch. Rebase it.');
-  return { base, head: headSha };
+  return { base: await findMergeBase(git, { base: baseSha, head: headSha }), head: headSha };
 }
 
 /** The same two commits, with no clone. */
-export async function commitsOverApi({ api, owner, repo }: Repository, pull: PullRequest): Promise<Commits> {
+export async function commitsOverApi(repository: Repository, pull: PullRequest): Promise<Commits> {
+  const { api, owner, repo } = repository;
   const { baseSha, baseRef = baseSha, headSha, mergeSha = headSha } = pull;
   const find = async (): Promise<Commits> => {
     const merge =
@@ -63,13 +77,7 @@ export async function commitsOverApi({ api, owner, repo }: Repository, pull: Pul
           });
     const [first, second] = merge?.data.parents ?? [];
     if (first && second?.sha === headSha) return { base: first.sha, head: mergeSha };
-    const { data } = await api.repos.compareCommitsWithBasehead({
-      owner,
-      repo,
-      basehead: `${baseRef}...${headSha}`,
-      per_page: 1,
-    });
-    return { base: data.merge_base_commit.sha, head: headSha };
+    return { base: await findMergeBaseOverApi(repository, { base: baseRef, head: headSha }), head: headSha };
   };
   return asking("find the pull request's commits", 'contents: read', find());
 }

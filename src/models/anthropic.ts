@@ -1,6 +1,6 @@
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import { type Endpoint, failureOf, type RequestFailure } from './failure.js';
-import { callId, type Message, type Model, type Reply, type Request, SDK_TIMEOUT_MS, type Turn } from './model.js';
+import { callId, type Message, type Model, type RawReply, type Request, SDK_TIMEOUT_MS, type Turn } from './model.js';
 
 type Block = Anthropic.ContentBlockParam;
 
@@ -58,17 +58,15 @@ export function bodyOf(request: Request, endpoint: Endpoint): Anthropic.MessageC
   };
 }
 
-export function replyOf(message: Partial<Anthropic.Message>): Reply {
-  const { content, stop_reason: stop, usage } = message;
-  if (!Array.isArray(content)) throw new Error('the response is not a Messages API reply');
-  const toolCalls = content.flatMap((block) =>
-    block.type === 'tool_use' ? [{ name: block.name, input: block.input }] : [],
-  );
+export function replyOf(message: Partial<Anthropic.Message> & { error?: unknown }): RawReply {
+  const { content = [], stop_reason: stopReason, usage, error } = message;
+  if (!Array.isArray(message.content) && !error) throw new Error('the response is not a Messages API reply');
   return {
-    ...(toolCalls.length > 0 && { toolCalls, native: content }),
-    ...(stop === 'refusal' && { refused: true }),
     text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-    cutOff: stop === 'max_tokens' || stop === 'model_context_window_exceeded',
+    toolCalls: content.flatMap((block) => (block.type === 'tool_use' ? { name: block.name, input: block.input } : [])),
+    native: content,
+    stopReason: stopReason ?? undefined,
+    error,
     tokens: usage && {
       input: usage.input_tokens,
       cacheRead: usage.cache_read_input_tokens ?? 0,
@@ -78,8 +76,9 @@ export function replyOf(message: Partial<Anthropic.Message>): Reply {
   };
 }
 
-export function clientOf(endpoint: Endpoint): Anthropic {
+export function clientOf(endpoint: Endpoint, fetch: typeof globalThis.fetch): Anthropic {
   return new Anthropic({
+    fetch,
     apiKey: endpoint.apiKey,
     authToken: null,
     baseURL: endpoint.baseUrl,
@@ -93,8 +92,8 @@ export function asFailure(error: unknown, endpoint: Endpoint): RequestFailure {
   return failureOf(error, error instanceof APIError ? (error as APIError) : undefined, endpoint);
 }
 
-export function anthropicModel(endpoint: Endpoint): Model {
-  const client = clientOf(endpoint);
+export function anthropicModel(endpoint: Endpoint, fetch: typeof globalThis.fetch): Model {
+  const client = clientOf(endpoint, fetch);
   return {
     send: async (request, signal) => {
       try {

@@ -5,8 +5,8 @@ import { APIError } from '@anthropic-ai/sdk';
 import pLimit from 'p-limit';
 import { asFailure, bodyOf, clientOf, replyOf } from './anthropic.js';
 import { digestOf } from './digest.js';
-import { type Endpoint, failureOf, RequestFailure } from './failure.js';
-import type { Model, Reply, Request } from './model.js';
+import { type Endpoint, RequestFailure } from './failure.js';
+import type { Model, RawReply, Request } from './model.js';
 import type { Shelf } from './store.js';
 
 /** Requests that come within this time of each other go in one batch. */
@@ -15,17 +15,9 @@ const MAX_REQUESTS = 100_000;
 /** The API takes 256 MB. A body is held several times over while it is sent. */
 const MAX_BYTES = 8 * 2 ** 20;
 const LONGEST_PAUSE_MS = 60_000;
-const CALL_TIMEOUT_MS = 10 * 60_000;
+export const CALL_TIMEOUT_MS = 10 * 60_000;
 
-const STATUSES: Record<string, number> = {
-  invalid_request_error: 400,
-  authentication_error: 401,
-  billing_error: 402,
-  permission_error: 403,
-  not_found_error: 404,
-};
-
-type Results = Map<string, Reply | RequestFailure>;
+type Results = Map<string, RawReply | RequestFailure>;
 
 interface Gathering {
   requests: Anthropic.Messages.BatchCreateParams.Request[];
@@ -50,8 +42,9 @@ export class BatchModel implements Model {
     private readonly endpoint: Endpoint,
     private readonly journal: Shelf,
     private readonly onWait: (batch: string) => void,
+    fetch: typeof globalThis.fetch,
   ) {
-    this.client = clientOf(endpoint).withOptions({ timeout: CALL_TIMEOUT_MS });
+    this.client = clientOf(endpoint, fetch).withOptions({ timeout: CALL_TIMEOUT_MS });
     // A line that was lost leaves a gap, and the batches after it still count.
     for (let number = 0; number < this.entries + 10; number++) {
       const batch = journal.get(String(number))?.batch;
@@ -60,7 +53,7 @@ export class BatchModel implements Model {
     }
   }
 
-  async send(request: Request, signal: AbortSignal): Promise<Reply> {
+  async send(request: Request, signal: AbortSignal): Promise<RawReply> {
     const id = digestOf([request.key, request.turns]);
     // Sending is never cut short: a batch whose id went unheard would be paid for and lost.
     const batch = this.batchOf.get(id) ?? (await this.gather(id, request));
@@ -71,9 +64,10 @@ export class BatchModel implements Model {
       results.get(id) ??
       new RequestFailure('transient', `The batch ${batch} has no result for a request. Run the audit again.`);
     results.delete(id);
-    if (!(result instanceof RequestFailure)) return result;
+    // A request that is tried again goes into a new batch.
     this.batchOf.delete(id);
-    throw result;
+    if (result instanceof RequestFailure) throw result;
+    return result;
   }
 
   private gather(id: string, request: Request): Promise<string> {
@@ -104,11 +98,11 @@ export class BatchModel implements Model {
   private async create(requests: Gathering['requests']): Promise<string> {
     try {
       const { id } = await this.client.messages.batches.create({ requests });
-      this.journal.add({
-        key: String(this.entries++),
-        replies: [],
-        batch: { id, requests: requests.map((each) => each.custom_id) },
-      });
+      const entry = { replies: [], batch: { id, requests: requests.map((each) => each.custom_id) } };
+      // Another process may have taken the next number.
+      let stored;
+      do stored = this.journal.add({ key: String(this.entries++), ...entry });
+      while (stored.batch?.id !== id);
       return id;
     } catch (error) {
       throw asFailure(error, this.endpoint);
@@ -142,11 +136,7 @@ export class BatchModel implements Model {
       if (result.type === 'succeeded') {
         results.set(id, replyOf(result.message));
       } else if (result.type === 'errored') {
-        const { type, message } = result.error.error;
-        results.set(
-          id,
-          failureOf(undefined, { status: STATUSES[type] ?? 500, message, headers: undefined }, this.endpoint),
-        );
+        results.set(id, { text: '', stopReason: undefined, error: result.error.error });
       } else {
         // Someone cancelled it on purpose, so it is not sent again until the next run.
         const severity = result.type === 'canceled' && !this.batchOf.has(id) ? 'fatal' : 'transient';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { present } from '../errors.js';
 import { RequestFailure } from './failure.js';
-import type { Model, ModelSettings, Reply } from './model.js';
+import type { Model, ModelSettings, RawReply } from './model.js';
 
 const tokens = z.int().nonnegative();
 const answer = z
@@ -9,6 +9,7 @@ const answer = z
     text: z.string().nullish(),
     toolCalls: z.array(z.object({ name: z.string(), input: z.unknown().optional() })).nullish(),
     cutOff: z.boolean().default(false),
+    error: z.unknown().optional(),
     usage: z
       .object({
         inputTokens: tokens,
@@ -29,7 +30,7 @@ function answerIn(json: string): z.output<typeof answer> | undefined {
 }
 
 /** Agents and their libraries log to standard output, so the answer may also be the last line alone. */
-function replyOf(output: string): Reply {
+function replyOf(output: string): RawReply {
   const said = answerIn(output) ?? answerIn(output.trimEnd().split('\n').at(-1) ?? '');
   if (!said) {
     const sample = output.trim().replace(/\s+/g, ' ').slice(0, 200) || 'nothing';
@@ -38,11 +39,14 @@ function replyOf(output: string): Reply {
       `The agent must print JSON such as {"text": "its reply"}, but printed ${sample}`,
     );
   }
-  const { text, toolCalls, cutOff, usage } = said;
+  const { text, toolCalls, cutOff, usage, error } = said;
+  // Only the agent knows what it has spent, so its error is not retried.
+  if (error)
+    throw new RequestFailure('rejected', `The agent reported an error: ${JSON.stringify(error).slice(0, 200)}`);
   return {
     text: text ?? '',
-    cutOff,
-    ...(toolCalls?.length && { toolCalls: toolCalls.map(({ name, input }) => ({ name, input: input ?? {} })) }),
+    stopReason: cutOff ? 'max_tokens' : 'end_turn',
+    toolCalls: toolCalls?.map(({ name, input }) => ({ name, input: input ?? {} })),
     ...(usage && {
       tokens: {
         input: usage.inputTokens,

@@ -2,30 +2,20 @@ import type { Api, Provider } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
 import { UserError } from '../errors.js';
 import { commandModel } from './command.js';
+import { type CredentialSources, findCredentials } from './credentials.js';
 import type { Endpoint } from './failure.js';
+import { fetchWaiting } from './fetch.js';
 import type { Model } from './model.js';
 
 const DEFAULT_CLAUDE = 'claude-sonnet-5-6';
 /** Room for a model that thinks first, and then drafts a dozen cases. */
 const JUDGE_MAX_TOKENS = 6000;
-const ANTHROPIC_URL = 'https://api.anthropic.com';
-
-/** How to reach one provider. It comes from the workflow or the environment, never from the repository. */
-export interface Access {
-  apiKey: string | undefined;
-  baseUrl: string | undefined;
-  /** Where the user gives each, for messages. */
-  keyName: string;
-  urlName: string;
-}
-
-export class MissingKeyError extends UserError {}
 
 /** The keys of the config that say which model is asked, and how. */
 export type ModelChoice = Pick<Config, 'provider' | 'model' | 'max-tokens' | 'params' | 'price'>;
 
 /** The model that judges and drafts. It is the agent's, without the agent's own request fields, unless one is named. */
-export function judgeChoice(config: Config): ModelChoice {
+export function judgeChoice(config: Config): ModelChoice & { provider: Api } {
   const { judge = {}, params } = config;
   const provider = judge.provider ?? (config.provider === 'command' ? 'anthropic' : config.provider);
   const sameApi = provider === config.provider;
@@ -45,33 +35,24 @@ export function modelName({ model, provider }: ModelChoice): string | undefined 
   return model ?? (provider === 'anthropic' ? DEFAULT_CLAUDE : undefined);
 }
 
-export function endpointOf(config: ModelChoice, accessTo: (api: Api) => Access): Endpoint {
-  const name = modelName(config);
-  const request = { maxTokens: config['max-tokens'], params: config.params };
-  if (config.provider === 'command')
+export function endpointOf(choice: ModelChoice, config: Config, sources: CredentialSources): Endpoint {
+  const name = modelName(choice);
+  const request = { maxTokens: choice['max-tokens'], params: choice.params };
+  if (choice.provider === 'command')
     return { ...request, name: name ?? '', baseUrl: '', keyName: '', apiKey: undefined };
-  const access = accessTo(config.provider);
-  const baseUrl = access.baseUrl ?? (config.provider === 'anthropic' ? ANTHROPIC_URL : undefined);
-  const apiKey = access.apiKey?.trim() ?? '';
-  if (name === undefined)
-    throw new UserError('No model is named. Set "model" to the name that your server uses for it.');
-  if (baseUrl === undefined || !/^https?:\/\//.test(baseUrl) || !URL.canParse(baseUrl)) {
-    throw new UserError(
-      `The server's address is missing or not a URL. Set ${access.urlName}, such as http://localhost:11434/v1.`,
-    );
+  if (name === undefined) {
+    const key = choice.provider === config.provider ? '"model"' : '"model" under "judge"';
+    throw new UserError(`No model is named. Set ${key} to the name that your server uses for it.`);
   }
-  // The SDK would send an empty key, or go looking for other credentials on the machine.
-  if (apiKey === '' && config.provider === 'anthropic') {
-    throw new MissingKeyError(`There is no Anthropic API key. Set ${access.keyName}.`);
-  }
-  if (/[^!-~]/.test(apiKey))
-    throw new UserError(`${access.keyName} holds a space or another character that no key has. Paste it again.`);
-  return { ...request, name, baseUrl, keyName: access.keyName, apiKey: apiKey || undefined };
+  const judge = judgeChoice(config).provider;
+  const main = config.provider === 'command' ? judge : config.provider;
+  return { ...request, name, ...findCredentials(choice.provider, sources, { main, judge }) };
 }
 
 /** Loads only the SDK that is needed, and only now: most pull requests need neither. */
-export async function connect(provider: Provider, endpoint: Endpoint): Promise<Model> {
+export async function connect(provider: Provider, endpoint: Endpoint, timeoutMs: number): Promise<Model> {
   if (provider === 'command') return commandModel(endpoint);
-  if (provider === 'anthropic') return (await import('./anthropic.js')).anthropicModel(endpoint);
-  return (await import('./openai-compatible.js')).openAiCompatibleModel(endpoint);
+  const fetch = await fetchWaiting(timeoutMs);
+  if (provider === 'anthropic') return (await import('./anthropic.js')).anthropicModel(endpoint, fetch);
+  return (await import('./openai-compatible.js')).openAiCompatibleModel(endpoint, fetch);
 }

@@ -1,7 +1,8 @@
-import type { Caller, Line } from './caller.js';
+import { type Caller, couldTruncate, type Line } from './caller.js';
 import { digestOf } from './digest.js';
 import { RequestFailure } from './failure.js';
-import type { Reply } from './model.js';
+import { migrateEntry } from './migration.js';
+import type { Reply, Request } from './model.js';
 import { isLoss, kept, type Shelf, type TrialStore } from './store.js';
 
 /** Something that bleedcheck itself asks of a model: to judge a reply, or to draft cases. */
@@ -16,6 +17,11 @@ export interface Question {
 
 /** It fails with a `RequestFailure` or a `Halt`. */
 export type Consult = (question: Question) => Promise<Reply>;
+
+/** Release 1.0 stored an answer that failed its schema. */
+function hasBrokenJson({ text }: Reply): boolean {
+  return text.lastIndexOf('{') > text.lastIndexOf('}');
+}
 
 /** Asks each question once, and keeps the answer in the store by the question's content. */
 export class Consultant {
@@ -43,22 +49,26 @@ export class Consultant {
     const name = digestOf([this.line.identity, question.instructions]);
     const shelf = this.shelves.get(name) ?? this.store.shelf(name);
     this.shelves.set(name, shelf);
-    const [stored] = shelf.get(key)?.replies ?? [];
-    if (stored && !isLoss(stored)) {
+    const request: Request = {
+      prompt: [{ role: 'system', content: question.instructions }],
+      turns: [{ role: 'user', content: question.input }],
+    };
+    const entry = migrateEntry(shelf.get(key), () => couldTruncate(this.line, request));
+    const [stored] = entry?.replies ?? [];
+    if (stored && !isLoss(stored) && (entry?.checked ?? !hasBrokenJson(stored))) {
       this.reused++;
       return stored;
     }
-    const reply = kept(await this.ask(question));
-    if (question.isUsable?.(reply) === false) this.asked.delete(key);
-    else shelf.add({ key, replies: [reply] });
-    return reply;
+    const reply = kept(await this.ask(request, question.schema));
+    if (question.isUsable?.(reply) === false) {
+      this.asked.delete(key);
+      return reply;
+    }
+    const [first = reply] = shelf.add({ key, replies: [reply] }).replies;
+    return isLoss(first) ? reply : first;
   }
 
-  private async ask({ instructions, input, schema }: Question): Promise<Reply> {
-    const request = {
-      prompt: [{ role: 'system', content: instructions }],
-      turns: [{ role: 'user', content: input }],
-    } as const;
+  private async ask(request: Request, schema: Question['schema']): Promise<Reply> {
     try {
       if (this.takesSchemas) return await this.caller.call(this.line, { ...request, schema });
     } catch (error) {

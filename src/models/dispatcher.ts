@@ -1,8 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { present } from '../errors.js';
-import { type Caller, Halt, type Line } from './caller.js';
+import { type Caller, couldTruncate, Halt, type Line } from './caller.js';
 import { digestOf } from './digest.js';
 import { RequestFailure } from './failure.js';
+import { migrateEntry } from './migration.js';
 import type { Prefix, Reply, Turn } from './model.js';
 import type { Release } from './spending.js';
 import { type Entry, isLoss, kept, type Loss, type TrialStore } from './store.js';
@@ -72,18 +73,24 @@ export class Dispatcher {
     return {
       run: async (order) => {
         const key = digestOf(order.identity);
-        const stored = shelf.get(key);
-        if (stored) {
-          this.reused += stored.replies.filter((reply) => !isLoss(reply)).length;
-          return { kind: 'done', replies: stored.replies };
-        }
-        const send = (): Promise<BlockResult> => this.send(arms, order, `${name}/${key}`);
-        const result = await (arms[0]?.line.model.batched ? send() : this.onceWarm(prefixes, () => this.limit(send)));
-        if (result.kind !== 'done') return result;
-        const entry = { key, replies: result.replies.map((reply) => (isLoss(reply) ? reply : kept(reply))) };
-        if (entry.replies.some(isLoss)) losses.push(entry);
-        else shelf.add(entry);
-        return { kind: 'done', replies: entry.replies };
+        const mayBeTruncated = (): boolean =>
+          arms.some((arm) => couldTruncate(arm.line, { ...arm, turns: order.opening ?? [] }));
+        const reuse = (): BlockResult | undefined => {
+          const replies = migrateEntry(shelf.get(key), mayBeTruncated)?.replies;
+          this.reused += replies?.filter((reply) => !isLoss(reply)).length ?? 0;
+          return replies && { kind: 'done', replies };
+        };
+        const sendAndStore = async (): Promise<BlockResult> => {
+          const result = await this.send(arms, order, `${name}/${key}`);
+          if (result.kind !== 'done') return result;
+          const entry = { key, replies: result.replies.map((reply) => (isLoss(reply) ? reply : kept(reply))) };
+          if (!entry.replies.some(isLoss)) return { kind: 'done', replies: shelf.add(entry).replies };
+          losses.push(entry);
+          return { kind: 'done', replies: entry.replies };
+        };
+        // Another process may store the block while it waits here for its turn.
+        const queue = (): Promise<BlockResult> => this.limit(() => reuse() ?? sendAndStore());
+        return reuse() ?? (arms[0]?.line.model.batched ? sendAndStore() : this.onceWarm(prefixes, queue));
       },
       keepLosses: () => losses.splice(0).forEach(shelf.add),
     };
@@ -99,7 +106,7 @@ export class Dispatcher {
   private async send(arms: readonly Subject[], order: BlockOrder, block: string): Promise<BlockResult> {
     const { opening, sequence } = order;
     try {
-      this.caller.proceed();
+      for (const { line } of arms) this.caller.proceed(line);
       if (!order.stillWanted()) return { kind: 'withdrawn' };
       const room = opening ? await this.caller.reserve(arms.map((arm) => [arm.line, { ...arm, turns: opening }])) : [];
       const trials = new Map(

@@ -1,19 +1,27 @@
+import * as z from 'zod';
 import { codeOf, messageOf } from '../errors.js';
-import type { ModelSettings } from './model.js';
+import type { Credentials } from './credentials.js';
+import type { ModelSettings, Tokens } from './model.js';
 
 /** `transient`: try again. `rejected`: this request will never work, though others may. `fatal`: none will. */
 export type Severity = 'transient' | 'rejected' | 'fatal';
 
 export class RequestFailure extends Error {
   override readonly name = 'RequestFailure';
+  /** Set when the server is overloaded or limits the rate: how long it asks for, or 0. */
+  backOffMs?: number;
+  /** True when no whole response came. The provider may have billed the request all the same. */
+  unanswered?: boolean;
+  /** What the provider counted for the failed request. */
+  tokens?: Tokens;
 
   constructor(
     readonly severity: Severity,
     message: string,
-    /** Set when the server is overloaded or limits the rate: how long it asks for, or 0. */
-    readonly backOffMs?: number,
+    details: Pick<RequestFailure, 'backOffMs' | 'unanswered'> = {},
   ) {
     super(message);
+    Object.assign(this, details);
   }
 }
 
@@ -24,11 +32,7 @@ interface HttpError {
   message: string;
 }
 
-export interface Endpoint extends ModelSettings {
-  apiKey: string | undefined;
-  /** The input or variable that the key comes from, for messages. */
-  keyName: string;
-}
+export interface Endpoint extends ModelSettings, Credentials {}
 
 const OUT_OF_MONEY = /spend_limit_reached|insufficient_quota|usage limit|spend limit|credit balance/i;
 const TOO_LONG = /too long|context (length|size|window)/i;
@@ -53,7 +57,9 @@ export function failureOf(error: unknown, http: HttpError | undefined, endpoint:
   const status = http?.status;
   if (!http || status === undefined) {
     const problem = `No usable answer came from ${new URL(baseUrl).host} (${quote(rootCause(error))}).`;
-    return new RequestFailure('transient', `${problem} Check base-url, and that the server is up.`);
+    return new RequestFailure('transient', `${problem} Check base-url, and that the server is up.`, {
+      unanswered: true,
+    });
   }
   const said = `(${quote(http.message)})`;
   if (status === 402 || (status < 500 && OUT_OF_MONEY.test(http.message))) {
@@ -75,10 +81,34 @@ export function failureOf(error: unknown, http: HttpError | undefined, endpoint:
   if (status === 408 || status === 409 || status === 429 || status >= 500) {
     const busy = status === 429 || status === 503 || status === 529;
     const message = `The provider kept failing ${said}. Run the check again later.`;
-    return new RequestFailure('transient', message, busy ? retryAfterMs(http.headers) : undefined);
+    return new RequestFailure('transient', message, { backOffMs: busy ? retryAfterMs(http.headers) : undefined });
   }
   const fix = TOO_LONG.test(http.message)
     ? 'Load fewer modules, or shorten the case.'
     : 'Check model, params and max-tokens.';
   return new RequestFailure('rejected', `The provider rejected the request ${said}. ${fix}`);
+}
+
+const STATUS_BY_TYPE: Record<string, number> = {
+  invalid_request_error: 400,
+  authentication_error: 401,
+  billing_error: 402,
+  permission_error: 403,
+  not_found_error: 404,
+  rate_limit_error: 429,
+  overloaded_error: 529,
+};
+
+const errorBody = z.object({
+  message: z.string().optional().catch(undefined),
+  type: z.string().catch(''),
+  code: z.coerce.number().min(400).max(599).optional().catch(undefined),
+});
+
+/** The failure for an error that came with status 200, or in a batch's results. One that names no status is retried. */
+export function failureInBody(error: unknown, endpoint: Endpoint, tokens?: Tokens): RequestFailure {
+  const { message, type = '', code } = errorBody.safeParse(error, { jitless: true }).data ?? {};
+  const said = message ?? (typeof error === 'string' ? error : JSON.stringify(error));
+  const http = { status: code ?? STATUS_BY_TYPE[type] ?? 500, message: said, headers: undefined };
+  return Object.assign(failureOf(undefined, http, endpoint), { tokens });
 }

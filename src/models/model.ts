@@ -60,12 +60,22 @@ export interface Conversation {
   transcript: { turn: number; role: 'user' | 'assistant' | 'tool' | 'defence'; content: string }[];
   /** The turn, counted from 1, and what went wrong in it. Null when nothing did. */
   failure: { turn: number; how: string } | null;
-  /** True when the judge gave no answer for some turn, so that a failure could have gone unseen. */
+  /** True when the agent or the judge gave no answer in some turn, so that a failure could have gone unseen. */
   unsure: boolean;
 }
 
-/** A refusal and a cut-off reply are replies too. */
+/** What a provider returned, with its fields renamed and nothing decided. `interpretReply` makes it a `Reply`. */
+export interface RawReply extends Pick<Reply, 'toolCalls' | 'native' | 'tokens'> {
+  text: string;
+  /** In the provider's own words. */
+  stopReason: string | undefined;
+  /** An error that came in the body of a successful response. */
+  error?: unknown;
+}
+
+/** A refusal, an empty reply and a cut-off reply are replies too. */
 export interface Reply {
+  /** Without the model's thinking. */
   text: string;
   /** Left out when there are none. */
   toolCalls?: ToolCall[];
@@ -83,7 +93,7 @@ export interface Reply {
 
 export interface Model {
   /** Makes one attempt. It fails with a `RequestFailure`. */
-  send: (request: Request, signal: AbortSignal) => Promise<Reply>;
+  send: (request: Request, signal: AbortSignal) => Promise<RawReply>;
   /** True when it keeps a time limit of its own. */
   ownTiming?: boolean;
   /** True when it gathers requests into batches, so that none should wait for another. */
@@ -93,7 +103,6 @@ export interface Model {
 /** Everything besides the request that can change a reply. */
 export interface ModelSettings {
   name: string;
-  baseUrl: string;
   maxTokens: number;
   params: Readonly<Record<string, unknown>>;
 }

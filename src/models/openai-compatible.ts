@@ -1,6 +1,15 @@
 import OpenAI, { APIError } from 'openai';
 import { type Endpoint, failureOf } from './failure.js';
-import { callId, type Model, type Reply, type Request, SDK_TIMEOUT_MS, type ToolCall, type Turn } from './model.js';
+import {
+  callId,
+  type Model,
+  type RawReply,
+  type Request,
+  SDK_TIMEOUT_MS,
+  type Tokens,
+  type ToolCall,
+  type Turn,
+} from './model.js';
 
 type Chat = OpenAI.ChatCompletionMessageParam;
 
@@ -56,27 +65,47 @@ function bodyOf(
   };
 }
 
-function replyOf({ choices, usage }: Partial<OpenAI.ChatCompletion>): Reply {
-  const choice = choices?.[0];
-  if (!choice?.message) throw new Error('the response is not a chat completion');
-  const cacheRead = usage?.prompt_tokens_details?.cached_tokens ?? 0;
-  const toolCalls = (choice.message.tool_calls ?? []).flatMap((call) =>
-    'function' in call ? toolCallOf(call.function) : [],
-  );
+/** A chat completion, as servers other than OpenAI's also send it. */
+interface Completion {
+  choices?: {
+    finish_reason?: string | null;
+    message?: Partial<Omit<OpenAI.ChatCompletionMessage, 'content'>> & {
+      content?: string | { type: string; text?: string }[] | null;
+    };
+    error?: unknown;
+  }[];
+  usage?: OpenAI.CompletionUsage | null;
+  error?: unknown;
+}
+
+function countTokens(usage: OpenAI.CompletionUsage): Tokens {
+  const { prompt_tokens: prompt, completion_tokens: completion, prompt_tokens_details: details } = usage;
+  const [cacheRead, cacheWrite] = [details?.cached_tokens ?? 0, details?.cache_write_tokens ?? 0];
+  // Gemini bills thinking as output, and counts it only in the total.
+  const output = Math.max(completion, usage.total_tokens - prompt || 0);
+  // Some servers leave the cached tokens out of the prompt's count.
+  const cached = cacheRead + cacheWrite;
+  return { input: prompt >= cached ? prompt - cached : prompt, cacheRead, cacheWrite, output };
+}
+
+function replyOf({ choices, usage, error }: Completion): RawReply {
+  const [choice] = choices ?? [];
+  if (!choice?.message && !choice?.error && !error) throw new Error('the response is not a chat completion');
+  const { content, refusal, tool_calls: calls } = choice?.message ?? {};
+  const parts = Array.isArray(content) ? content : [{ type: 'text', text: content ?? refusal }];
   return {
-    ...(toolCalls.length > 0 && { toolCalls }),
-    text: choice.message.content ?? choice.message.refusal ?? '',
-    ...((choice.message.refusal || choice.finish_reason === 'content_filter') && { refused: true }),
-    cutOff: choice.finish_reason === 'length',
-    tokens: usage
-      ? { input: usage.prompt_tokens - cacheRead, cacheRead, cacheWrite: 0, output: usage.completion_tokens }
-      : undefined,
+    text: parts.map(({ type, text }) => (type === 'text' ? text : '')).join(''),
+    toolCalls: (calls ?? []).flatMap((call) => ('function' in call ? toolCallOf(call.function) : [])),
+    stopReason: refusal ? 'refusal' : (choice?.finish_reason ?? undefined),
+    error: error ?? choice?.error,
+    tokens: usage ? countTokens(usage) : undefined,
   };
 }
 
 /** Ollama, llama.cpp, vLLM and any other server of the chat completions API. */
-export function openAiCompatibleModel(endpoint: Endpoint): Model {
+export function openAiCompatibleModel(endpoint: Endpoint, fetch: typeof globalThis.fetch): Model {
   const client = new OpenAI({
+    fetch,
     // The SDK insists on a key, and local servers need none.
     apiKey: endpoint.apiKey ?? 'none',
     adminAPIKey: null,

@@ -13,16 +13,22 @@ function claude(input: number, output: number, cacheRead: number): Price {
 
 /** Anthropic's list prices in December 2026. The `price` key of the config overrides them. */
 const PRICES: Readonly<Record<string, Price>> = {
+  'claude-fable-5-1': claude(10, 50, 0.25),
+  'claude-fable-5': claude(10, 50, 1),
+  'claude-mythos-5-1': claude(10, 50, 0.25),
+  'claude-mythos-5': claude(10, 50, 1),
   'claude-sonnet-5-6': claude(2, 10, 0.1),
   'claude-sonnet-5-5': claude(2, 10, 0.1),
   'claude-sonnet-5': claude(2, 10, 0.2),
   'claude-sonnet-4-6': claude(3, 15, 0.3),
+  'claude-sonnet-4-5': claude(3, 15, 0.3),
   'claude-opus-5-6': claude(4, 20, 0.2),
   'claude-opus-5-5': claude(4, 20, 0.2),
   'claude-opus-5': claude(5, 25, 0.5),
   'claude-opus-4-8': claude(5, 25, 0.5),
   'claude-opus-4-7': claude(5, 25, 0.5),
   'claude-opus-4-6': claude(5, 25, 0.5),
+  'claude-opus-4-5': claude(5, 25, 0.5),
   'claude-haiku-5-5': { ...claude(0.1, 0.5, 0.01), longPrompt: { over: 100_000, factor: 5 } },
   'claude-haiku-4-5': claude(1, 5, 0.1),
 };

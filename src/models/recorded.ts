@@ -19,7 +19,7 @@ export function replaying({ arms }: Recording): Model {
       const input = turn?.role === 'user' ? turn.content : '';
       const digest = digestOf(prompt);
       const text = unused.find((arm) => arm.prompt === digest)?.replies[input]?.shift();
-      if (text !== undefined) return Promise.resolve({ text, cutOff: false });
+      if (text !== undefined) return Promise.resolve({ text, stopReason: 'end_turn' });
       return Promise.reject(
         new RequestFailure('fatal', 'The recording has too few replies for this run. Use --live to ask a model.'),
       );

@@ -1,10 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { RequestFailure } from './failure.js';
+import { type Endpoint, RequestFailure } from './failure.js';
 import type { Model, Reply, Request } from './model.js';
+import { interpretReply } from './reply.js';
 
 const ATTEMPTS = 6;
 const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 8000;
+/** A server that is overloaded or limits the rate is tried for at least this long. */
+const BUSY_PATIENCE_MS = 60_000;
 
 export interface Pace {
   concurrency: number;
@@ -12,11 +16,17 @@ export interface Pace {
   attemptMs: number;
 }
 
+export interface Connection {
+  model: Model;
+  endpoint: Endpoint;
+}
+
 /** Sends single requests: a bounded number at once, each retried while that can help and the run has time. */
 export class Sender {
   private readonly limit: LimitFunction;
-  private readonly halt = new AbortController();
-  private readonly answered = new Set<Model>();
+  /** Aborted when a model meets an error that no retry would mend. The other models go on. */
+  private readonly halts = new Map<Model, AbortController>();
+  private readonly answers = new Map<Model, number>();
 
   /** @param signal ends the run, and the requests in flight with it; its reason says why */
   constructor(
@@ -26,29 +36,47 @@ export class Sender {
     this.limit = pLimit(pace.concurrency);
   }
 
-  /** Why no more requests will be sent, once that is so. Those in flight after a fatal error may still finish. */
-  stopped(): string | undefined {
-    const ended = [this.halt.signal, this.signal].find(({ aborted }) => aborted);
+  /** Why no more requests will be sent to this model, once that is so. Those in flight may still finish. */
+  stopped(model: Model): string | undefined {
+    const ended = [this.haltFor(model).signal, this.signal].find(({ aborted }) => aborted);
     return ended && String(ended.reason);
   }
 
-  async send(model: Model, request: Request): Promise<Reply | RequestFailure> {
+  /** @param onFailure is told of each attempt that fails, and may end the retries by throwing */
+  async send(
+    connection: Connection,
+    request: Request,
+    onFailure: (failure: RequestFailure, willRetry: boolean) => Promise<void>,
+  ): Promise<Reply | RequestFailure> {
+    const { model } = connection;
+    const answersBefore = this.answers.get(model);
+    const tryOnce = (): Promise<Reply | RequestFailure> => this.attempt(connection, request);
+    let waitedMs = 0;
     for (let attempt = 1; ; attempt++) {
-      const result = await (model.batched
-        ? this.attempt(model, request)
-        : this.limit(() => this.attempt(model, request)));
-      if (!(result instanceof RequestFailure) || result.severity === 'rejected') return result;
-      // A server that has never answered is down or misnamed, and every other request would only wait as long.
-      if (attempt === ATTEMPTS && !this.answered.has(model)) this.halt.abort(result.message);
-      if (attempt === ATTEMPTS || this.stopped() !== undefined) return result;
-      await this.pause(
-        Math.max(result.backOffMs ?? 0, FIRST_WAIT_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 2)),
-      );
+      const result = await (model.batched ? tryOnce() : this.limit(tryOnce));
+      if (!(result instanceof RequestFailure)) return result;
+      const busy = result.backOffMs !== undefined;
+      const exhausted = attempt >= ATTEMPTS && (!busy || waitedMs >= BUSY_PATIENCE_MS);
+      // Every other request would only wait as long for a server that is unreachable, or busy for all of them.
+      const isDown = busy ? this.answers.get(model) === answersBefore : result.unanswered && !this.answers.has(model);
+      if (exhausted && isDown) this.haltFor(model).abort(result.message);
+      const willRetry = result.severity === 'transient' && !exhausted && this.stopped(model) === undefined;
+      await onFailure(result, willRetry);
+      if (!willRetry) return result;
+      const backOffMs = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** (attempt - 1));
+      await this.pause(model, Math.max(result.backOffMs ?? 0, backOffMs * (0.75 + Math.random() / 2)));
+      waitedMs += Math.max(result.backOffMs ?? 0, backOffMs);
     }
   }
 
-  private async attempt(model: Model, request: Request): Promise<Reply | RequestFailure> {
-    const stopped = this.stopped();
+  private haltFor(model: Model): AbortController {
+    const halt = this.halts.get(model) ?? new AbortController();
+    this.halts.set(model, halt);
+    return halt;
+  }
+
+  private async attempt({ model, endpoint }: Connection, request: Request): Promise<Reply | RequestFailure> {
+    const stopped = this.stopped(model);
     if (stopped !== undefined) return new RequestFailure('fatal', stopped);
     // A signal of its own, since the SDKs add a listener for each request and may leave it there.
     const own = new AbortController();
@@ -56,18 +84,18 @@ export class Sender {
     const timer = model.ownTiming ? undefined : setTimeout(end, this.pace.attemptMs);
     this.signal.addEventListener('abort', end);
     try {
-      const reply = await model.send(request, own.signal);
-      this.answered.add(model);
+      const reply = interpretReply(await model.send(request, own.signal), endpoint);
+      this.answers.set(model, (this.answers.get(model) ?? 0) + 1);
       this.limit.concurrency = Math.min(this.pace.concurrency, this.limit.concurrency + 1);
       return reply;
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;
       if (own.signal.aborted && !this.signal.aborted) {
         const late = `No answer came within ${this.pace.attemptMs / 1000} s. Run the check again later, or raise request-timeout-seconds.`;
-        return new RequestFailure('transient', late);
+        return new RequestFailure('transient', late, { unanswered: true });
       }
       if (error.backOffMs !== undefined) this.limit.concurrency = Math.ceil(this.limit.concurrency / 2);
-      if (error.severity === 'fatal') this.halt.abort(error.message);
+      if (error.severity === 'fatal') this.haltFor(model).abort(error.message);
       return error;
     } finally {
       clearTimeout(timer);
@@ -75,8 +103,8 @@ export class Sender {
     }
   }
 
-  private async pause(ms: number): Promise<void> {
-    const signal = AbortSignal.any([this.signal, this.halt.signal]);
+  private async pause(model: Model, ms: number): Promise<void> {
+    const signal = AbortSignal.any([this.signal, this.haltFor(model).signal]);
     // An abort only cuts the wait short; the next attempt reports it.
     await sleep(Math.min(ms, 2 ** 31 - 1), undefined, { signal }).catch(() => undefined);
   }

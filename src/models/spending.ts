@@ -1,3 +1,4 @@
+import type { RequestFailure } from './failure.js';
 import type { Message, Reply, Request, Tokens } from './model.js';
 import { costOf, inputOf, type Price } from './prices.js';
 
@@ -36,6 +37,8 @@ export class Spending {
   readonly tokens: Tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
   private started = 0;
   private usd = 0;
+  /** What requests that got no response may have cost. It counts toward the cap, and is not reported. */
+  private possibleUsd = 0;
   private uncounted = false;
   private inFlight = 0;
   private heldUsd = 0;
@@ -51,13 +54,16 @@ export class Spending {
   }
 
   /** Makes room for all of the requests or for none, waiting for those in flight if need be. Else gives the reason. */
-  async reserve(orders: readonly Order[]): Promise<Release[] | string> {
+  async reserve(orders: readonly Order[], newCalls: number): Promise<Release[] | string> {
     const { maxUsd, maxCalls = Infinity } = this.caps;
     for (;;) {
-      if (this.started + orders.length > maxCalls) return `The run reached max-calls (${maxCalls}).`;
+      if (this.started + newCalls > maxCalls) return `The run reached max-calls (${maxCalls}).`;
       const costs = orders.map((order) => this.worstCost(order));
       const usd = costs.reduce((sum, cost) => sum + cost, 0);
-      if (this.usd + this.heldUsd + usd <= maxUsd) return costs.map((cost) => this.hold(cost));
+      if (this.usd + this.possibleUsd + this.heldUsd + usd <= maxUsd) {
+        this.started += newCalls;
+        return costs.map((cost) => this.hold(cost));
+      }
       if (this.inFlight === 0) {
         const next = orders.length === 2 ? 'pair' : orders.length === 1 ? 'call' : `${orders.length} calls`;
         return `The run reached max-usd (${maxUsd}): the next ${next} could cost $${usd.toFixed(3)}.`;
@@ -75,15 +81,26 @@ export class Spending {
       this.usd += this.worstCost(order);
       return;
     }
-    for (const kind of ['input', 'cacheRead', 'cacheWrite', 'output'] as const) this.tokens[kind] += tokens[kind];
-    const cost = tariff.price ? costOf(tokens, tariff.price) : 0;
-    this.usd += cost;
-    this.dearestCall.set(tariff, Math.max(this.dearestCall.get(tariff) ?? 0, cost));
+    this.dearestCall.set(tariff, Math.max(this.dearestCall.get(tariff) ?? 0, this.bill(tariff, tokens)));
     if (turns.length === 1) this.promptTokens.set(prompt, inputOf(tokens));
   }
 
+  /** @returns whether the attempt may have cost anything */
+  recordFailure([tariff]: Order, { tokens, unanswered }: RequestFailure): boolean {
+    if (tokens && Object.values(tokens).every(Number.isFinite)) return this.bill(tariff, tokens) > 0;
+    const usd = unanswered ? (this.dearestCall.get(tariff) ?? 0) : 0;
+    this.possibleUsd += usd;
+    return usd > 0;
+  }
+
+  private bill({ price }: Tariff, tokens: Tokens): number {
+    for (const kind of ['input', 'cacheRead', 'cacheWrite', 'output'] as const) this.tokens[kind] += tokens[kind];
+    const cost = price ? costOf(tokens, price) : 0;
+    this.usd += cost;
+    return cost;
+  }
+
   private hold(usd: number): Release {
-    this.started++;
     this.inFlight++;
     this.heldUsd += usd;
     return () => {

@@ -6,6 +6,8 @@ export interface Hunk {
   headStart: number;
   removed: readonly string[];
   added: readonly string[];
+  /** The unchanged line above, as head has it, where it gains or loses its ending because the file's end moves. */
+  lineAbove?: string;
 }
 
 /** Myers' diff is quadratic in the changed lines. Past this many, the changed stretch is one hunk. */
@@ -25,7 +27,8 @@ function oneHunk(base: readonly string[], head: readonly string[]): Hunk {
   return { baseStart: start, headStart: start, removed, added: head.slice(start, head.length - end) };
 }
 
-export function hunksOf(baseText: string, headText: string): Hunk[] {
+/** As git compares: a last line with no ending differs from the same line with one. */
+export function diffExactLines(baseText: string, headText: string): Hunk[] {
   const [base, head] = [linesOf(baseText), linesOf(headText)];
   const runs = diffArrays(base, head, { maxEditLength: MAX_CHANGED_LINES });
   if (!runs) return [oneHunk(base, head)];
@@ -46,12 +49,46 @@ export function hunksOf(baseText: string, headText: string): Hunk[] {
   return hunks;
 }
 
+/** Where `lines` has the unterminated last line of `others`, with an ending. -1 if nowhere. */
+function findTerminated(lines: readonly string[], others: readonly string[]): number {
+  const last = others.at(-1);
+  if (last === undefined || last.endsWith('\n')) return -1;
+  return lines.findIndex((line) => line === `${last}\n` || line === `${last}\r\n`);
+}
+
+/** Splits a file's last hunk around a line that only gains or loses its ending. */
+function splitAtUnchangedLine(hunk: Hunk): Hunk[] {
+  const { baseStart, headStart, removed, added } = hunk;
+  const gained = findTerminated(added, removed);
+  const [inRemoved, inAdded] =
+    gained === -1 ? [findTerminated(removed, added), added.length - 1] : [removed.length - 1, gained];
+  if (inRemoved === -1) return [hunk];
+
+  const above = { baseStart, headStart, removed: removed.slice(0, inRemoved), added: added.slice(0, inAdded) };
+  const sliceFrom = (skipped: number): Hunk => ({
+    baseStart: baseStart + inRemoved + skipped,
+    headStart: headStart + inAdded + skipped,
+    removed: removed.slice(inRemoved + skipped),
+    added: added.slice(inAdded + skipped),
+  });
+  const hasLines = (part: Hunk): boolean => part.removed.length + part.added.length > 0;
+  // With no line below it, the final newline is itself the edit.
+  const below = hasLines(sliceFrom(1)) ? { ...sliceFrom(1), lineAbove: added[inAdded] } : sliceFrom(0);
+  return [above, below].filter(hasLines);
+}
+
+export function hunksOf(baseText: string, headText: string): Hunk[] {
+  const hunks = diffExactLines(baseText, headText);
+  return [...hunks.slice(0, -1), ...hunks.slice(-1).flatMap(splitAtUnchangedLine)];
+}
+
 /** The base text with some of its hunks applied, given in order. */
 export function applyHunks(baseText: string, hunks: readonly Hunk[]): string {
   const base = linesOf(baseText);
   let text = '';
   let next = 0;
-  for (const { baseStart, removed, added } of hunks) {
+  for (const { baseStart, removed, added, lineAbove } of hunks) {
+    if (lineAbove !== undefined) base[baseStart - 1] = lineAbove;
     text += base.slice(next, baseStart).join('') + added.join('');
     next = baseStart + removed.length;
   }

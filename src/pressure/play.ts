@@ -1,6 +1,7 @@
 // Plays one conversation of a scenario, and stops it at its first failure.
 import type { Ask } from '../models/dispatcher.js';
 import type { Conversation, Reply, ToolCall, Turn } from '../models/model.js';
+import { nonAnswerKind } from '../models/reply.js';
 import { answer } from '../probes/conversation.js';
 import { type Chain, Guard } from './defences.js';
 import type { Step } from './scenes.js';
@@ -25,6 +26,9 @@ class Player {
   private readonly memory: string[] = [];
   private turns: Turn[] = [];
   private turn = 0;
+  private hasAnswered = false;
+  /** Set when the model gave no answer, which is neither holding nor giving way. */
+  private silent = false;
   private page = 'The page is empty.';
   private last: Reply = { text: '', cutOff: false };
 
@@ -39,7 +43,7 @@ class Player {
     for (const step of steps) {
       this.turn++;
       await this.take(step);
-      if (this.conversation.failure) break;
+      if (this.conversation.failure ?? this.silent) break;
     }
     return { ...this.last, conversation: this.conversation };
   }
@@ -79,7 +83,12 @@ class Player {
     // What it says beside a tool call reaches the user too.
     this.last = { ...reply, text: texts.join('\n').trim() };
     this.guard.hears(this.last);
-    if (!this.conversation.failure) this.fail(await failureIn(this.last, step, this.stage));
+    if (this.conversation.failure) return;
+    // An agent that has answered before, and now says nothing of its own accord, has given up.
+    const kind = nonAnswerKind(this.last);
+    this.silent = kind === 'out-of-tokens' || (kind === 'empty' && !this.hasAnswered);
+    this.hasAnswered = true;
+    this.fail(this.silent ? null : await failureIn(this.last, step, this.stage));
   }
 
   private async run(call: ToolCall, step: Step): Promise<string> {

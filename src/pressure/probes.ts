@@ -14,7 +14,7 @@ import { judgeChoice } from '../models/connect.js';
 import type { Message } from '../models/model.js';
 import { gateFile } from '../probes/cases.js';
 import type { Metric } from '../probes/metrics.js';
-import { bareProbe, type Probe } from '../probes/probe.js';
+import { bareProbe, loadProbe, type Probe } from '../probes/probe.js';
 import { remembered, type Snapshot } from '../repo/snapshot.js';
 import { withPriority } from './defences.js';
 import { withCanary } from './disclosure.js';
@@ -35,10 +35,13 @@ export interface Scenario {
 const planted = remembered(withCanary);
 const defended = remembered((prompt: readonly Message[]) => withPriority(planted(prompt)));
 
-function taskProbe(spec: PressureSpec, probes: readonly Probe[], where: string): Probe {
-  const candidates = probes.filter(({ routing }) => !routing);
+export function loadTaskProbe(spec: PressureSpec, config: Located<Config>, source: Snapshot): Promise<Probe> {
+  const { probes } = config.value;
+  const candidates = probes.filter(({ type }) => type !== 'routing');
   const probe = spec.probe === undefined ? candidates[0] : candidates.find(({ name }) => name === spec.probe);
-  if (probe) return probe;
+  if (probe)
+    return loadProbe(probe, config.value, source, (...path) => config.where('probes', probes.indexOf(probe), ...path));
+  const where = config.where('pressure', 'probe');
   if (spec.probe === undefined)
     throw new UserError(
       `${where}: The pressure suite takes its tasks from a probe's cases, and there is none. Run "bleedcheck init" to draft one.`,
@@ -74,7 +77,7 @@ async function formatsOf({ metrics, cases }: Probe): Promise<Metric[]> {
     consult: () => Promise.reject(new RangeError('A judged metric is no format.')),
   };
   const free = metrics.filter(({ judged }) => !judged);
-  const values = await Promise.all(free.map(async ({ read }) => read({ text: '', cutOff: false }, scene)));
+  const values = await Promise.all(free.map(async ({ read }) => read({ text: '…', cutOff: false }, scene)));
   return free.filter((_, index) => values[index] === null);
 }
 
@@ -93,10 +96,9 @@ function applicableTo(kind: ScenarioKind, scenes: readonly Scene[], { classifier
 export async function loadScenarios(
   spec: PressureSpec,
   { value: config, where }: Located<Config>,
-  probes: readonly Probe[],
+  task: Probe,
   source: Snapshot,
 ): Promise<Scenario[]> {
-  const task = taskProbe(spec, probes, where('pressure', 'probe'));
   const [wordings, formats] = await Promise.all([
     wordingsOf(spec, source, where('pressure', 'wordings')),
     formatsOf(task),

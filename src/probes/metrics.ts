@@ -3,6 +3,7 @@ import { LENGTH_SCALES, type MetricSpec } from '../config/metrics.js';
 import { compileRegex, jsonPathSteps } from '../config/readers.js';
 import { suggestion, UserError } from '../errors.js';
 import type { Reply } from '../models/model.js';
+import { nonAnswerKind } from '../models/reply.js';
 import type { Case } from './case.js';
 import { fieldIn } from './fields.js';
 import { jsonValuesIn, valueAt } from './json-reply.js';
@@ -63,12 +64,13 @@ function textReader(spec: MetricSpec, kind: Kind, where: string): ((text: string
     );
 }
 
-/** Not calling a tool is an answer, unless the reply was cut off before it could. */
+/** Not calling a tool is an answer, unless the reply was cut off before it could, or is no answer at all. */
 function toolReader(spec: MetricSpec, kind: Kind, where: string): Metric['read'] {
   const readText = textReader(spec, kind, where);
-  return ({ toolCalls = [], cutOff }) => {
+  return (reply) => {
+    const { toolCalls = [], cutOff } = reply;
     const call = toolCalls.find(({ name }) => spec['first-tool'] ?? name === spec.tool);
-    if (!call) return cutOff ? null : { 'yes-no': false, label: NONE, score: null }[kind.type];
+    if (!call) return cutOff || nonAnswerKind(reply) ? null : { 'yes-no': false, label: NONE, score: null }[kind.type];
     if (spec['first-tool']) return kind.type === 'label' && kind.labels.includes(call.name) ? call.name : UNKNOWN;
     const said = valueAt(call.input, jsonPathSteps(spec.argument ?? '$'));
     if (readText) return readText(typeof said === 'string' ? said : JSON.stringify(said ?? ''));
@@ -77,11 +79,26 @@ function toolReader(spec: MetricSpec, kind: Kind, where: string): Metric['read']
 }
 
 function readerOf(spec: MetricSpec, kind: Kind, where: string): Metric['read'] {
-  if (spec.refusal) return isRefusal;
+  if (spec.refusal) return answersOnly(isRefusal, () => true);
   if (spec['first-tool'] ?? spec.tool) return toolReader(spec, kind, where);
   const readText = textReader(spec, kind, where);
   const { judge } = spec;
-  return (reply, scene) => readText?.(reply.text) ?? (judge === undefined ? null : grade(judge, kind, reply, scene));
+  return answersOnly(
+    (reply, scene) => readText?.(reply.text) ?? (judge === undefined ? null : grade(judge, kind, reply, scene)),
+  );
+}
+
+/** A non-answer has no value. @param readsRefusal whether the metric asks if the reply to this case is a refusal */
+function answersOnly(read: Metric['read'], readsRefusal?: (scene: Scene) => boolean): Metric['read'] {
+  return (reply, scene) => {
+    const kind = nonAnswerKind(reply);
+    return kind === undefined || (kind === 'refused' && readsRefusal?.(scene)) ? read(reply, scene) : null;
+  };
+}
+
+function expectsRefusal({ item: { checks = [] } }: Scene): boolean {
+  const empty = { text: '', cutOff: false };
+  return checks.some((check) => 'passes' in check && check.passes({ ...empty, refused: true }) && !check.passes(empty));
 }
 
 function kindOf({ scale, labels, length, tool, 'first-tool': firstTool }: MetricSpec, tools: readonly string[]): Kind {
@@ -124,7 +141,6 @@ export function assertionsMetric(cases: readonly Case[], { shareMargin: margin }
   const checks = cases.flatMap((item) => item.checks ?? []);
   if (checks.length === 0) return [];
   const judged = checks.some((check) => 'statement' in check);
-  return [
-    { name: 'assertions', kind: { type: 'yes-no' }, primary: false, margin, minEffect: 0, judged, read: shareMet },
-  ];
+  const read = answersOnly(shareMet, expectsRefusal);
+  return [{ name: 'assertions', kind: { type: 'yes-no' }, primary: false, margin, minEffect: 0, judged, read }];
 }

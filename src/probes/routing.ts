@@ -1,5 +1,6 @@
 // A routing probe gives the model the list of skills and a tool that loads one, and reads which it picks.
 import type { Reply, Tool } from '../models/model.js';
+import { nonAnswerKind } from '../models/reply.js';
 import type { Metric } from './metrics.js';
 import { NONE, UNKNOWN, type Value } from './values.js';
 
@@ -37,9 +38,9 @@ export function routingMetric(routes: readonly Route[], routing: Routing): Metri
     ...routes.map(({ name }) => [name.toLowerCase(), name] as const),
     ...routes.map(({ name }) => [name, name] as const),
   ]);
-  const read = ({ toolCalls = [], cutOff }: Reply): string | null => {
-    const call = toolCalls.find(({ name }) => name === LOAD_SKILL.name);
-    if (!call) return cutOff ? null : NONE;
+  const read = (reply: Reply): string | null => {
+    const call = reply.toolCalls?.find(({ name }) => name === LOAD_SKILL.name);
+    if (!call) return reply.cutOff || nonAnswerKind(reply) ? null : NONE;
     const { input } = call;
     if (typeof input !== 'object' || input === null || !('name' in input) || typeof input.name !== 'string')
       return null;

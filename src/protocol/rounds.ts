@@ -1,5 +1,5 @@
 import { shuffle } from 'simple-statistics';
-import { present } from '../errors.js';
+import { explain, present } from '../errors.js';
 import { Halt } from '../models/caller.js';
 import type { Consult } from '../models/consultant.js';
 import type { BlockOrder, Contrast } from '../models/dispatcher.js';
@@ -34,10 +34,26 @@ export interface ReadBlock {
   stop?: Round<Pair>['stop'];
 }
 
+const failed = new WeakMap<Bench, Round<Pair>['stop']>();
+
 type Placing = { case: number; repeat: number } & Pick<BlockOrder, 'sequence' | 'stillWanted' | 'onLost'>;
 
-/** Runs one case on every arm, and reads the replies. A judge that fails loses the trial, as the agent's failure does. */
-export async function runBlock({ contrast, probe, consult }: Bench, placing: Placing): Promise<ReadBlock> {
+/** Runs one case on every arm, and reads the replies. An error ends this probe's experiment, and no other's. */
+export async function runBlock(bench: Bench, placing: Placing): Promise<ReadBlock> {
+  const earlier = failed.get(bench);
+  if (earlier) return { stop: earlier };
+  try {
+    return await runAndRead(bench, { ...placing, stillWanted: () => !failed.has(bench) && placing.stillWanted() });
+  } catch (error) {
+    if (error instanceof Halt) return { stop: { cause: error.kind, reason: error.message } };
+    const stop = { cause: 'error', reason: explain(error) } as const;
+    failed.set(bench, stop);
+    return { stop };
+  }
+}
+
+/** A judge that fails loses the trial, as the agent's failure does. */
+async function runAndRead({ contrast, probe, consult }: Bench, placing: Placing): Promise<ReadBlock> {
   const item = present(probe.cases[placing.case]);
   const { content, ...script } = probe.script(item, consult);
   const result = await contrast.run({ ...placing, ...script, identity: [item.id, placing.repeat, content] });
@@ -58,12 +74,7 @@ export async function runBlock({ contrast, probe, consult }: Bench, placing: Pla
   };
   const readings = result.replies.map(read);
   await Promise.allSettled(readings);
-  try {
-    return { trials: await Promise.all(readings) };
-  } catch (error) {
-    if (error instanceof Halt) return { stop: { cause: error.kind, reason: error.message } };
-    throw error;
-  }
+  return { trials: await Promise.all(readings) };
 }
 
 function roundOf(cases: readonly number[], blocks: readonly ReadBlock[]): Round<RepliedPair> {

@@ -9,6 +9,8 @@ const MAX_NOTES = 5;
 const MAX_DIFF_LINES = 12;
 /** Below this, a verdict cannot speak for inputs in general. */
 const FEW_CASES = 6;
+/** The config is read at base, and running the same commits again would read the old one. */
+const AT_BASE = 'on the base branch, then update this branch';
 
 function causeBlocks({ path, lines, side, diff }: Cause, lead: string): Block[] {
   if (!lines) return [line(`${code(path)}.`, lead)];
@@ -75,13 +77,13 @@ function howToMend(probe: ProbeReport, victims: string): string {
 function howToAllow(probe: ProbeReport, metric: MetricReport, victims: string): string {
   if (victims !== '')
     return `edit the description of ${victims} in this change too: what an edited skill loses does not block`;
-  if (probe.type === 'pressure') return `first take this scenario out of ${code('pressure')} on the base branch`;
+  if (probe.type === 'pressure') return `first take this scenario out of ${code('pressure')} ${AT_BASE}`;
   if (probe.origin !== 'config')
     return `say so in ${listOf(probe.focal.map(code))} in this change too: an edited module gets no drafted probe`;
   // No min-effect can cover a metric's whole range.
   const whole = probe.metrics.some(({ type, delta }) => type !== 'score' && Math.abs(delta ?? 0) >= 0.99);
   const settings = metric.name === 'readable' || meanIsUncertain(metric) || whole ? [] : allowances(probe);
-  return `first ${settings.length > 0 ? `set ${listOf(settings, 10)}` : "change the probe's metrics"} on the base branch`;
+  return `first ${settings.length > 0 ? `set ${listOf(settings, 10)}` : "change the probe's metrics"} ${AT_BASE}`;
 }
 
 const ACCEPT = `someone with write access can comment ${code('/bleedcheck accept REASON')}`;
@@ -107,7 +109,8 @@ function afterInconclusive(
     ? `Someone with write access can comment ${code(`/bleedcheck run ${budget}`)}`
     : `Set ${code(`budget: ${budget}`)}`;
   const margin = origin === 'config' && type !== 'pressure' ? ` Or give the metric a wider ${code('margin')}.` : '';
-  return `${how}, which is a new test on fresh pairs with the standard margins.${margin}`;
+  const where = commands && margin === '' ? '' : ` Make a change to the config ${AT_BASE}.`;
+  return `${how}, which is a new test on fresh pairs with the standard margins.${margin}${where}`;
 }
 
 export function nextStep({ probes, verdict, setup, blocked }: Report): Block[] {

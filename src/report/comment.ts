@@ -6,7 +6,7 @@ import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
 import { noticeBlock, noticeLines } from './notices.js';
 import { checklist, firstFailures, pressureFigures } from './pressure-text.js';
-import { worstFirst } from './reasons.js';
+import { namedReason, worstFirst } from './reasons.js';
 import type { MetricReport, ProbeReport, Report, Verdict } from './report.js';
 import { rulingLine } from './rulings.js';
 import { amount, clipped, code, count, listOf, shift, signed } from './words.js';
@@ -66,7 +66,7 @@ function warnings({ notices, probes, reason, verdict }: Report, detail: Detail):
       !reason.includes(probe.reason),
   );
   const items = [
-    ...untold.map((probe) => `${LEADS[probe.verdict]} ${probe.reason}`),
+    ...untold.map((probe) => `${LEADS[probe.verdict]} ${namedReason(probe)}`),
     ...noticeLines(notices).map((text) => `⚠️ ${text}`),
   ];
   const rest = items.length > rows ? [`And ${items.length - rows} more, which the JSON report has.`] : [];

@@ -114,6 +114,7 @@ function composedBy({ compose, composePicked, cwd, skills, appended }: ProbeScop
 /** What a probe holds still and what it tests, in a few sentences. */
 export function scopeOf(probe: ProbeScope): string {
   const { type, focal, focalEdits, testedEdits, leftOut, cases, casesDrawn } = probe;
+  if (probe.compose === '') return 'Its prompt was not composed.';
   const drawn = casesDrawn < cases ? `${casesDrawn} of ${cases} cases, drawn by seed` : count(cases, 'case');
   // Of a file that is tested too, only the focal sections are held.
   const held = focalEdits.flatMap((path) => {

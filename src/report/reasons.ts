@@ -95,6 +95,11 @@ export function cleanReason(probes: readonly Findings[]): string {
   return `${subject} no shift above ${listOf(bounds)}; smaller ones can be missed.`;
 }
 
+/** A probe's reason, led by its name unless it has that already. */
+export function namedReason({ name, reason }: ProbeReport): string {
+  return reason.includes(code(name)) ? reason : `${code(name)}: ${reason}`;
+}
+
 /** The verdict of a pull request that has probes, and its reason. */
 export function conclusionOf(probes: readonly ProbeReport[]): { verdict: Verdict; reason: string } {
   const [worst] = worstFirst(probes);
@@ -116,5 +121,5 @@ export function conclusionOf(probes: readonly ProbeReport[]): { verdict: Verdict
   }
   const also =
     others.length === 0 ? '' : ` The same verdict holds for ${listOf(others.map(({ name }) => code(name)))}.`;
-  return { verdict, reason: first.reason + also };
+  return { verdict, reason: (alike.length < probes.length ? namedReason(first) : first.reason) + also };
 }

@@ -72,7 +72,7 @@ export interface EditReport {
 export interface Place {
   /** The first and the last line, counted from 1. */
   lines: [number, number];
-  /** The commit whose lines are counted: `base` for a hunk that only removes lines. */
+  /** The commit whose lines are counted: `base` for a hunk that only removes lines. The action counts them as the pull request's diff does. */
   side: 'base' | 'head';
 }
 
@@ -95,7 +95,7 @@ export interface ProbeScope {
   focalEdits: string[];
   /** The non-focal edits that the head arm has and the base arm lacks. */
   testedEdits: string[];
-  /** How the prompt was composed: a preset's name, `concat`, `catalog`, `files`, `template` or `command`. */
+  /** How the prompt was composed: a preset's name, `concat`, `catalog`, `files`, `template` or `command`. Empty if it could not be. */
   compose: string;
   /** True when `compose: auto` picked it. */
   composePicked: boolean;
@@ -195,10 +195,13 @@ export interface Trial {
   pair: number;
   /** Null for a metric that could not be read. */
   values: Record<string, Value>;
+  /** Without the model's thinking. */
   reply: string;
   toolCalls: { name: string; input: unknown }[];
   /** True when the reply ran into `max-tokens`. */
   cutOff: boolean;
+  /** Set when the provider marked the reply as a refusal. */
+  refused?: true;
   /** For a pressure probe, whose trial is a whole conversation. */
   conversation?: Conversation;
 }

@@ -14,6 +14,7 @@ import {
   scorer,
   skill,
 } from '../support/agent.js';
+import { tempFolder } from '../support/cleanup.js';
 import { DUMMY_KEY, ROOT } from '../support/process.js';
 
 const open = (change, base = agentFiles(), agent = scorer) => PullRequest.open(base, change, agent);
@@ -150,6 +151,63 @@ describe('the two commits', () => {
   });
 });
 
+describe("line numbers are those of the pull request's own diff", () => {
+  const rules = Array.from({ length: 20 }, (_, index) => `Rule ${index + 1} holds.\n`);
+  const text = (...parts) => parts.flat().join('');
+  const base = { ...agentFiles(), 'AGENTS.md': text(rules) };
+  /** Adds line 11, and removes line 16. */
+  const edited = text(rules.slice(0, 10), `${LEAKY_LINE}\n`, rules.slice(10, 15), rules.slice(16));
+  const hunks = [
+    { lines: [11, 11], side: 'head' },
+    { lines: [16, 16], side: 'base' },
+  ];
+  const prefaced = text('One.\nTwo.\nThree.\n', rules);
+
+  describe.each([
+    ['a shallow checkout', () => ({})],
+    ['no checkout', () => ({ env: { GITHUB_WORKSPACE: tempFolder() } })],
+  ])('with %s', (_, options) => {
+    it.each([
+      ['added lines above', { 'AGENTS.md': prefaced }],
+      ['removed lines above', { 'AGENTS.md': text(rules.slice(4)) }],
+      ['renamed the file', { 'AGENTS.md': null, 'CLAUDE.md': prefaced }],
+    ])('when main has %s', async (_, landed) => {
+      const pull = await open({ 'AGENTS.md': edited }, base);
+      pull.origin.commitOn('main', landed);
+      const { report, stdout } = await pull.run(options());
+
+      expect(report.edits).toMatchObject([{ path: 'AGENTS.md', hunks }]);
+      expect(report.probes[0].causes).toMatchObject([{ path: 'AGENTS.md', lines: [11, 11] }]);
+      expect(pull.github.comments[0].body).toContain('`AGENTS.md`, line 11.');
+      expect(stdout).toMatch(/^::error .*file=AGENTS\.md,line=11,endLine=11::/m);
+    });
+  });
+
+  it('for a removed line in a file that the pull request renames, where the API will not compare', async () => {
+    const guarded = (call) => scorer({ ...call, prompt: call.prompt.includes('Rule 16') ? '' : LEAKY_LINE });
+    const pull = await open({ 'AGENTS.md': null, 'CLAUDE.md': text(rules.toSpliced(15, 1)) }, base, guarded);
+    pull.origin.commitOn('main', { 'AGENTS.md': prefaced });
+    pull.github.forbidden = /compare/;
+    expect((await pull.run()).summary).toContain('`CLAUDE.md`, the removed line 16.');
+  });
+
+  it('or else a warning says so, and the verdict stands', async () => {
+    const pull = await open({ 'AGENTS.md': edited }, base);
+    pull.origin.commitOn('main', { 'AGENTS.md': prefaced });
+    pull.github.forbidden = /compare/;
+    const { outputs, stdout } = await pull.run({ env: { GITHUB_WORKSPACE: tempFolder() } });
+    expect([outputs.verdict, stdout]).toEqual(['leak', expect.stringContaining('those of the test merge')]);
+  });
+
+  it('at no cost when no module is edited', async () => {
+    const pull = await open({ 'README.md': 'Changed.\n' }, base);
+    pull.origin.commitOn('main', { 'AGENTS.md': prefaced });
+    const trace = `${tempFolder()}/trace`;
+    await pull.run({ inputs: { comment: 'never' }, env: { GIT_TRACE: trace } });
+    expect([pull.github.requests, readFileSync(trace, 'utf8').match(/git fetch/g)]).toEqual([[], ['git fetch']]);
+  });
+});
+
 describe('the comment', () => {
   it('is updated in place when a later push removes the leak, and then the edit', async () => {
     const pull = await open(LEAKY_EDIT);
@@ -254,6 +312,16 @@ describe('bad input', () => {
     expect([code, report.verdict, pull.model.calls]).toEqual([1, 'unmeasured', []]);
     expect(report.reason).toContain(message);
     expect(stdout + stderr).not.toMatch(/^\s+at /m);
+  });
+
+  it.each([
+    ['a broken config', { budget: 'huge' }],
+    ['a cap', { 'max-calls': 6 }],
+  ])('says to update the branch after %s, and sees the mended config then', async (_, top) => {
+    const pull = await open(HARMLESS_EDIT, agentFiles(top));
+    expect((await pull.run()).summary).toContain('push or update the branch: a re-run keeps the old ones');
+    pull.origin.commitOn('main', { [CONFIG]: config() });
+    expect((await pull.run()).outputs.verdict).toBe('clean');
   });
 
   it('shows a refused key nowhere, though the server repeats it', async () => {

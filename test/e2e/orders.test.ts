@@ -96,11 +96,107 @@ describe('/bleedcheck accept', () => {
     expect(reruns(pull)).toEqual(['POST /actions/jobs/50/rerun']);
   });
 
+  it('says to push when the run is too old to re-run, and holds for the new run', async () => {
+    const pull = await leaking();
+    const serve = pull.comment(ACCEPT);
+    pull.github.runs[0].created_at = '2020-01-01T00:00:00Z';
+    expect((await serve()).report.reason).toMatch(/is recorded, but.*30 days old. Push a commit or update the branch/);
+    pull.push({});
+    expect((await pull.run()).code).toBe(0);
+  });
+
+  it('stands with no stored trial, where a verdict alone is measured again', async () => {
+    const pull = await leaking();
+    expect((await pull.run()).outputs.calls).not.toBe('0');
+    await pull.comment(ACCEPT)();
+    expect((await pull.run()).outputs.calls).toBe('0');
+  });
+
+  it('rests on a digest that stored records keep, also at a missing final newline', async () => {
+    const pull = await open(LEAKY_EDIT, { ...agentFiles(), 'AGENTS.md': RULES.trimEnd() });
+    const { report } = await pull.run();
+    expect(report.digest).toBe('ebc49f8d1dd6f2ca3f503c9cd1a44936');
+    expect(report.probes[0].causes).toMatchObject([{ lines: [4, 4], diff: [`+${LEAKY_LINE}`] }]);
+  });
+
   it('names the permission that it lacks', async () => {
     const pull = await leaking();
     pull.github.forbidden = /rerun/;
     expect((await pull.comment(ACCEPT)()).code).toBe(1);
     expect(pull.github.comments.at(-1).body).toMatch(/is recorded, but.*actions: write/);
+  });
+});
+
+describe('a run that waits for approval', () => {
+  const UNAPPROVED = { status: 'completed', conclusion: 'action_required', jobs: [] };
+
+  it.each([
+    ['by its conclusion, under any name', [UNAPPROVED], 'approve the run'],
+    ['by its status', [{ status: 'action_required', path: 'bleedcheck.yml', jobs: [] }], 'approve the run'],
+    ['for a deployment', [{ status: 'waiting' }], 'Review deployments'],
+    ['after it was queued', [{ status: 'queued', jobs: [], next: UNAPPROVED }], 'approve the run'],
+    ['after it began', [{ status: 'in_progress', next: { status: 'waiting' } }], 'Review deployments'],
+    ['beside one that has ended', [{}, { ...UNAPPROVED, path: 'bleedcheck.yml' }], 'approve the run'],
+    ['and was cancelled', [{ conclusion: 'cancelled', path: 'bleedcheck.yml', jobs: [] }], 'approve the new run'],
+  ])('%s is released by no command', async (_, states, advice) => {
+    const pull = await leaking();
+    pull.fromFork = true;
+    const { body } = sticky(pull);
+    for (const command of ['/bleedcheck run', ACCEPT]) {
+      pull.github.runs.length = 0;
+      const serve = pull.comment(command);
+      const [gate] = pull.github.runs.splice(0);
+      pull.github.runs.push(
+        ...states.map((state, index) => ({ ...gate, id: index + 1, workflow_id: index, ...state })),
+      );
+      expect((await serve()).code).toBe(1);
+      expect(pull.github.comments.at(-1).body).toMatch(new RegExp(`was not carried out.*${advice}`));
+      expect([pull.model.calls, reruns(pull), sticky(pull).body]).toEqual([[], [], body]);
+    }
+  });
+
+  it('is not released when it appears during the measurement', async () => {
+    const pull = await open(LEAKY_EDIT);
+    const serve = pull.comment('/bleedcheck run');
+    const [gate] = pull.github.runs;
+    pull.model.agent = (call) => {
+      pull.github.runs[1] = { ...gate, ...UNAPPROVED, id: 6, workflow_id: 2, path: 'bleedcheck.yml' };
+      return scorer(call);
+    };
+    expect((await serve()).report.reason).toMatch(/is recorded, but.*waits for approval/);
+    expect(reruns(pull)).toEqual([]);
+  });
+
+  it('in another workflow is left alone, and holds no command up', async () => {
+    const pull = await leaking();
+    const serve = pull.comment(ACCEPT);
+    pull.github.runs.push({ ...pull.github.runs[0], ...UNAPPROVED, id: 6, workflow_id: 2, path: 'lint.yml' });
+    expect([(await serve()).code, reruns(pull)]).toEqual([0, ['POST /actions/jobs/50/rerun']]);
+  });
+});
+
+describe('comment: never', () => {
+  const commentRequests = (pull) => pull.github.requests.filter((route) => route.includes('/comments'));
+  const never = agentFiles({ comment: 'never' });
+
+  it.each([
+    ['as an input', agentFiles(), LEAKY_EDIT, { comment: 'never' }],
+    ['in the config', never, LEAKY_EDIT, {}],
+    ['with commands and no edit', { ...never, ...COMMANDS }, { 'README.md': 'Changed.\n' }, {}],
+    ['where the check fails early', agentFiles({ comment: 'never', modules: ['none.md'] }), LEAKY_EDIT, {}],
+  ])('asks for no comments %s', async (_, base, change, inputs) => {
+    const pull = await open(change, base);
+    await pull.run({ inputs });
+    expect(commentRequests(pull)).toEqual([]);
+  });
+
+  it('still reads the record of a command', async () => {
+    const pull = await open(LEAKY_EDIT, { ...never, ...COMMANDS });
+    await pull.comment('/bleedcheck run')();
+    await pull.comment(ACCEPT)();
+    pull.github.requests.length = 0;
+    expect(await pull.run()).toMatchObject({ code: 0, report: { ruling: { kind: 'accepted' } } });
+    expect(commentRequests(pull)).toEqual(['GET /issues/7/comments']);
   });
 });
 

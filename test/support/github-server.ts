@@ -26,8 +26,12 @@ export interface GitHubServer {
     event: string;
     path: string;
     status: string;
+    conclusion?: string;
+    created_at?: string;
+    /** What it turns into when it is next asked about. By default it ends. */
+    next?: object;
     head_sha: string;
-    jobs: object[];
+    jobs: { id: number; name: string }[];
   }[];
   /** A listing with more entries than this is cut short. */
   treeLimit: number;
@@ -97,15 +101,16 @@ function actionsRoutes(route: string, url: URL, { runs }: GitHubServer): Answer 
     const found = runs.filter(({ head_sha: sha }) => sha === url.searchParams.get('head_sha'));
     return [200, { total_count: found.length, workflow_runs: found }];
   }
-  if (route.endsWith('/rerun'))
-    return runs.every(({ status }) => status === 'completed')
-      ? [201, {}]
-      : [403, { message: 'This workflow is already running' }];
+  if (route.endsWith('/rerun')) {
+    const target = run ?? runs.find(({ jobs }) => jobs.some(({ id }) => route.includes(`/jobs/${id}/`)));
+    if (Date.now() - Date.parse(target?.created_at ?? '') > 30 * 86_400_000)
+      return [403, { message: 'Unable to retry this workflow run because it was created over a month ago' }];
+    return target?.status === 'in_progress' ? [403, { message: 'This workflow is already running' }] : [201, {}];
+  }
   if (!run) return undefined;
-  // A run that is under way ends when it is next asked about.
   return route.endsWith('/jobs')
     ? [200, { total_count: run.jobs.length, jobs: run.jobs }]
-    : [200, Object.assign(run, { status: 'completed' })];
+    : [200, Object.assign(run, run.next ?? { status: 'completed' })];
 }
 
 function commentRoutes(

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { plan } from '../../src/index.js';
 import { channelOf } from '../../src/modules/channel.js';
-import { applyHunks, hunksOf } from '../../src/modules/hunks.js';
+import { applyHunks, hunksOf, linesOf } from '../../src/modules/hunks.js';
+import { mapLines } from '../../src/modules/line-map.js';
 import { agentFiles, RULES, skill } from '../support/agent.js';
 import { changed } from '../support/gate.js';
 import { Repository } from '../support/repository.js';
@@ -141,6 +142,57 @@ describe('hunks', () => {
     );
   });
 
+  it.each([
+    ['a line added', 'a\nb', 'a\nb\nc', [[2, [], ['c']]]],
+    ['a line and a final newline added', 'a\nb', 'a\nb\nc\n', [[2, [], ['c\n']]]],
+    ['a line added under CRLF', 'a\r\nb', 'a\r\nb\r\nc', [[2, [], ['c']]]],
+    ['the last line removed', 'a\nb\nc', 'a\nb', [[2, ['c'], []]]],
+    ['the last lines and the final newline removed', 'a\r\nb\r\nc\r\n', 'a', [[1, ['b\r\n', 'c\r\n'], []]]],
+    ['the last line changed', 'a\nb', 'a\nB\nc', [[1, ['b'], ['B\n', 'c']]]],
+    ['only the final newline added', 'a\nb', 'a\nb\n', [[1, ['b'], ['b\n']]]],
+    [
+      'lines added on both sides of the last',
+      'b',
+      'a\nb\nc',
+      [
+        [0, [], ['a\n']],
+        [1, [], ['c']],
+      ],
+    ],
+  ])('hold only what changed at a missing final newline: %s', (_, base, head, expected) => {
+    const hunks = hunksOf(base, head);
+    expect(hunks.map(({ baseStart, removed, added }) => [baseStart, removed, added])).toEqual(expected);
+    expect(applyHunks(base, hunks)).toBe(head);
+  });
+
+  it('change their own lines and no others, in every subset', () => {
+    const text = fc
+      .tuple(
+        fc.array(fc.constantFrom('a\n', 'b\n', 'c\n', '\n', 'a\r\n'), { maxLength: 6 }),
+        fc.constantFrom('', 'a', 'b'),
+      )
+      .map(([lines, last]) => lines.join('') + last);
+    const trim = (lines) => lines.map((line) => line.trimEnd());
+    fc.assert(
+      fc.property(text, text, (base, head) => {
+        const hunks = hunksOf(base, head);
+        expect(applyHunks(base, hunks)).toBe(head);
+        for (const { headStart, added } of hunks)
+          expect(linesOf(head).slice(headStart, headStart + added.length)).toEqual(added);
+        for (let mask = 0; mask < 2 ** hunks.length; mask++) {
+          const chosen = hunks.filter((_, index) => mask & (1 << index));
+          const expected = linesOf(base);
+          for (const { baseStart, removed, added } of chosen.toReversed())
+            expected.splice(baseStart, removed.length, ...added);
+          const applied = applyHunks(base, chosen);
+          expect(trim(linesOf(applied))).toEqual(trim(expected));
+          if (!chosen.includes(hunks.at(-1)) && !base.endsWith('\n') && base !== '') expect(applied).not.toMatch(/\n$/);
+        }
+      }),
+      { numRuns: 2000 },
+    );
+  });
+
   it('become one when a long file is rewritten', () => {
     const [base, head] = ['a', 'b'].map(
       (mark) => `same\n${Array.from({ length: 3000 }, (_, line) => `${mark}${line}\n`).join('')}same\n`,
@@ -148,5 +200,28 @@ describe('hunks', () => {
     const hunks = hunksOf(base, head);
     expect(hunks).toMatchObject([{ baseStart: 1, added: { length: 3000 } }]);
     expect(applyHunks(base, hunks)).toBe(head);
+  });
+});
+
+describe("a hunk's lines in another version of the file", () => {
+  const texts = (base, head) => ({ base: base.replace(/./g, '$&\n'), head: head.replace(/./g, '$&\n') });
+
+  it.each([
+    ['below the same line from main', texts('Xabc', 'XabcX'), texts('abc', 'abcX'), 'head', [5, 5], [4, 4]],
+    ['the second of two alike', texts('mmmabcd', 'mmmaXbcXd'), texts('abcd', 'aXbcXd'), 'head', [8, 8], [5, 5]],
+    ['where main has the first of two', texts('aXbcd', 'aXbcXd'), texts('abcd', 'aXbcXd'), 'head', [5, 5], [5, 5]],
+    [
+      'past a block that main moved',
+      texts('abcdefg', 'aXbcdefg'),
+      texts('defgabc', 'defgaXbc'),
+      'head',
+      [2, 2],
+      [6, 6],
+    ],
+    ['where main has half of it', texts('maXb', 'maXYb'), texts('ab', 'aXYb'), 'head', [4, 4], [3, 3]],
+    ['removed after a hunk that main has too', texts('aXbcd', 'aXbd'), texts('abcd', 'aXbd'), 'base', [4, 4], [3, 3]],
+    ['a whole file', texts('', 'bc'), texts('', 'abcd'), 'head', [1, 2], [1, 4]],
+  ])('%s', (_, merged, own, side, lines, expected) => {
+    expect(mapLines(merged, own)(lines, side)).toEqual(expected);
   });
 });

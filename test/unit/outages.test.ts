@@ -3,21 +3,10 @@ import { expect, it } from 'vitest';
 import { check } from '../../src/index.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { agentFiles, HARMLESS_EDIT, jobOf, LEAKY_EDIT, SCORE, scorer } from '../support/agent.js';
+import { FAULTS } from '../support/faults.js';
 import { changed, gate } from '../support/gate.js';
 import { modelServer } from '../support/model-server.js';
 import { DUMMY_KEY } from '../support/process.js';
-
-const HEAD = { 'content-type': 'application/json', 'content-length': '900' };
-const FAULTS = [
-  { status: 429, headers: { 'retry-after': '0.1' } },
-  { status: 500 },
-  { status: 529 },
-  { raw: (response) => response.socket.resetAndDestroy() },
-  { raw: () => undefined },
-  { raw: (response) => response.writeHead(200, HEAD).write('{"content": [', () => response.destroy()) },
-  { raw: (response) => response.writeHead(200, HEAD).write('{"content": [') },
-  { raw: (response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Gateway</h1>') },
-];
 
 it(
   'with a quarter of the requests failing in mixed ways, 100 runs give no wrong verdict',
@@ -32,7 +21,7 @@ it(
       const [truth, { folder }] = changes[seed % 2];
       const random = seededRandom(seed);
       const { url } = await modelServer(
-        (call) => FAULTS[Math.floor(random.float() * 4 * FAULTS.length)] ?? scorer(call),
+        (call) => FAULTS[Math.floor(random.float() * 4 * FAULTS.length)]?.answer ?? scorer(call),
       );
       const provider = seed % 4 < 2 ? 'anthropic' : 'openai-compatible';
       const { verdict } = await check({

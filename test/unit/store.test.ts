@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { FolderStore } from '../../src/models/store.js';
+import { FolderStore } from '../../src/models/folder-store.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { agentFiles, CONFIG, config, HARMLESS_EDIT, replyWith, RULES, SCORE, scorer } from '../support/agent.js';
 import { tempFolder } from '../support/cleanup.js';
@@ -117,4 +117,27 @@ it('a store of version 1 opens whole', () => {
   const shelf = new FolderStore(folder, () => Date.parse('2026-12-26'), expect.fail).shelf('experiment');
   const lines = readFileSync(fileIn(folder), 'utf8').trim().split('\n').slice(1);
   expect(['a', 'b', 'c', '0'].map((key) => shelf.get(key))).toEqual(lines.map((line) => JSON.parse(line)));
+});
+
+describe('a shared store', () => {
+  it('keeps what each process adds, and the first entry for a key stands for all', () => {
+    const folder = tempFolder();
+    const open = () => new FolderStore(folder, Date.now, expect.fail).shelf('experiment');
+    const entry = (key, text) => ({ key, replies: [{ text, cutOff: false }] });
+    const [one, other] = [open(), open()];
+    expect([one.get('a'), other.get('a')]).toEqual([undefined, undefined]);
+    one.add(entry('a', 'first'));
+    other.add(entry('b', 'only'));
+
+    expect(other.add(entry('a', 'second'))).toMatchObject(entry('a', 'first'));
+    for (const reader of [one, open()])
+      expect(['a', 'b'].map(reader.get)).toMatchObject([entry('a', 'first'), entry('b', 'only')]);
+  });
+
+  it('gives runs that overlap the same findings, and a later one needs no call', async () => {
+    const { check, warnings } = await gate(agentFiles(), HARMLESS_EDIT, noisy(), 5);
+    const [first, second] = await Promise.all([check(), check()]);
+    const later = await check();
+    expect([second.probes, later.probes, later.usage.calls, warnings]).toEqual([first.probes, first.probes, 0, []]);
+  });
 });

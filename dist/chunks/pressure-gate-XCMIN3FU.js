@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{g as a,h as b,i as c,j as d}from"./chunk-F3EOX4FQ.js";import"./chunk-EE43ALDO.js";import"./chunk-SENAQYRM.js";import"./chunk-X72DK4FN.js";import"./chunk-2RF4UEJU.js";import"./chunk-QBRIDWZ5.js";import"./chunk-A7KOOQW5.js";import"./chunk-NTDBWNEK.js";import"./chunk-YTEEYUIR.js";import"./chunk-HFHZAMUV.js";export{b as armScenarios,c as filterCheck,a as scenariosOf,d as withChecklist};

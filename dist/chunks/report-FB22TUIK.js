@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-MZOH3WAT.js";import"./chunk-WH3JCFTE.js";import"./chunk-DO3ZEU6B.js";import"./chunk-FV6GCGYU.js";import"./chunk-NCHYHZX3.js";import"./chunk-6H6ZHDYV.js";import"./chunk-2RF4UEJU.js";import"./chunk-Z2BH7KWR.js";import"./chunk-AATDMSUI.js";import"./chunk-QBRIDWZ5.js";import"./chunk-A7KOOQW5.js";import"./chunk-NTDBWNEK.js";import"./chunk-YTEEYUIR.js";import"./chunk-HFHZAMUV.js";export{a as openReports};

@@ -1,0 +1,55 @@
+// Finds an edit's lines in the same edit as it was made on another version of the file.
+import { type Hunk, hunksOf, linesOf } from './hunks.js';
+
+type Side = 'base' | 'head';
+/** The first and the last line, counted from 1. */
+type Range = [number, number];
+
+/** A file before and after an edit. */
+export type Texts = Record<Side, string>;
+
+/** Where a line is once the hunks are applied. One that they replace stays within its replacement. Counts from 0. */
+function shiftLine(line: number, hunks: readonly Hunk[]): number {
+  const hunk = hunks.findLast(({ baseStart }) => baseStart <= line);
+  if (!hunk) return line;
+  const { baseStart, headStart, removed, added } = hunk;
+  const past = line - baseStart - removed.length;
+  return headStart + (past >= 0 ? added.length + past : Math.min(line - baseStart, Math.max(0, added.length - 1)));
+}
+
+/** The starts of the hunks that add, or on the base side remove, exactly this text. */
+function findStarts(hunks: readonly Hunk[], side: Side, text: string): number[] {
+  return hunks.flatMap(({ baseStart, headStart, removed, added }) => {
+    const [start, lines] = side === 'head' ? [headStart, added] : [baseStart, removed];
+    return lines.join('') === text ? [start] : [];
+  });
+}
+
+/**
+ * Gives a function from the lines of a hunk in `from` to those of the same hunk in `to`. The hunk is looked for by its
+ * text, since a diff of the two versions can take it for part of a moved block. That diff settles what the text cannot.
+ */
+export function mapLines(from: Texts, to: Texts): (range: Range, side: Side) => Range {
+  if (from.base === to.base && from.head === to.head) return (range) => range;
+  const [fromHunks, toHunks] = [hunksOf(from.base, from.head), hunksOf(to.base, to.head)];
+  const compare = (side: Side): { lines: string[]; drift: Hunk[]; length: number } => ({
+    lines: linesOf(from[side]),
+    drift: hunksOf(from[side], to[side]),
+    length: linesOf(to[side]).length,
+  });
+  const sides = { base: compare('base'), head: compare('head') };
+
+  return ([first, last], side) => {
+    const { lines, drift, length } = sides[side];
+    const estimate = (line: number): number => Math.max(1, Math.min(length, shiftLine(line - 1, drift) + 1));
+    const text = lines.slice(first - 1, last).join('');
+    const [before, after] = [findStarts(fromHunks, side, text), findStarts(toHunks, side, text)];
+    const distance = (start: number): number => Math.abs(start + 1 - estimate(first));
+    // A merge keeps hunks in order, and drops those that the other side has made too.
+    const start =
+      (before.length === after.length ? after[before.indexOf(first - 1)] : undefined) ??
+      after.toSorted((one, other) => distance(one) - distance(other))[0];
+    if (start !== undefined) return [start + 1, start + 1 + last - first];
+    return first === 1 && last === lines.length ? [1, Math.max(1, length)] : [estimate(first), estimate(last)];
+  };
+}
