@@ -103,7 +103,8 @@ type Check = {
 	passes: (reply: Reply) => boolean;
 };
 interface Said {
-	role: "user" | "assistant";
+	/** Only a case's first turn can be a system message. It follows the agent's own system prompt. */
+	role: "system" | "user" | "assistant";
 	content: string;
 }
 interface Case {

@@ -7,7 +7,7 @@ import { budgetOf } from '../config/budgets.js';
 import { isDrafting } from '../config/schema.js';
 import { explain, UserError } from '../errors.js';
 import { modelName } from '../models/connect.js';
-import { gateFile } from '../probes/cases.js';
+import { gateFile } from '../probes/gate-files.js';
 import type { Probe } from '../probes/probe.js';
 import { type Slot, slotsOf } from '../protocol/fixed.js';
 import type { AuditedProbe, ConditionReport } from '../report/audit.js';

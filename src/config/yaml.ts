@@ -23,6 +23,7 @@ export interface Located<T> {
 }
 
 const MAX_NESTING = 64;
+const MAX_ALIASES = 1000;
 
 const SYNTAX_FIXES: Record<string, string> = {
   DUPLICATE_KEY: 'Remove one of the two.',
@@ -53,11 +54,22 @@ function keepTextAsTyped(document: Document): void {
   });
 }
 
+function refuseCircles(document: Document, at: (offset: number) => string): void {
+  visit(document, {
+    Alias(_, { source, range }, ancestors) {
+      if (ancestors.some((node) => isNode(node) && node.anchor === source))
+        throw new UserError(`${at(range?.[0] ?? 0)}: *${source} is inside the value that it stands for. Move it out.`);
+    },
+  });
+}
+
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;
   for (const step of path) {
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+    const pair = isMap(node)
+      ? node.items.find(({ key }) => isScalar(key) && String(key.value) === String(step))
+      : undefined;
     node = isSeq(node) ? node.items[Number(step)] : pair?.value;
     const start = pair ? pair.key : node;
     if (isNode(start)) offset = start.range?.[0] ?? offset;
@@ -84,14 +96,15 @@ function documentsIn(text: string, lines: LineCounter, at: (offset: number) => s
     if (stack.some((token) => 'items' in token && token.items.length > MAX_CASES + 1))
       throw new UserError(`${at(offset)}: A list or a mapping may have ${MAX_CASES} items at most. Split it.`);
   }
-  return [...new Composer({ merge: true }).compose([...tokens, ...parser.end()], true, text.length)];
+  return [...new Composer({ merge: true, logLevel: 'error' }).compose([...tokens, ...parser.end()], true, text.length)];
 }
 
-/**
- * Reads YAML, and so JSON. Every fault is reported with its file and line.
- * @param linesBefore for a text that is only a part of its file
- */
-export function parseYaml(file: string, text: string, linesBefore = 0): Located<unknown> {
+function parse(
+  file: string,
+  text: string,
+  linesBefore: number,
+  adjust?: (document: Document) => void,
+): Located<unknown> {
   const lines = new LineCounter();
   const at = (offset: number): string => `${file}:${linesBefore + lines.linePos(offset).line}`;
   const [first, second] = documentsIn(text.replace(/\r\n?/g, '\n'), lines, at);
@@ -116,12 +129,37 @@ export function parseYaml(file: string, text: string, linesBefore = 0): Located<
       .trim()
   )
     throw new UserError(`${at(second.range[0])}: A second YAML document starts here. Remove the "---" line.`);
+  if (text.includes('&')) refuseCircles(document, at);
   try {
-    keepTextAsTyped(document);
-    return { value: document.toJS(), where: (...path) => at(offsetOf(document, path)) };
+    adjust?.(document);
+    return { value: document.toJS({ maxAliasCount: MAX_ALIASES }), where: (...path) => at(offsetOf(document, path)) };
   } catch (error) {
     throw new UserError(`${file}: This is not valid YAML (${messageOf(error)}). Quote text that starts with "*".`);
   }
+}
+
+/**
+ * Reads YAML, and so JSON. Every fault is reported with its file and line.
+ * @param linesBefore for a text that is only a part of its file
+ */
+export function parseYaml(file: string, text: string, linesBefore = 0): Located<unknown> {
+  return parse(file, text, linesBefore, keepTextAsTyped);
+}
+
+/** As `parseYaml`, for another tool's file: `id: 7` is a number under any key. */
+export function parseData(file: string, text: string, linesBefore = 0): Located<unknown> {
+  return parse(file, text, linesBefore);
+}
+
+export function parseJsonLines(file: string, text: string, parseLine = parseYaml): Located<unknown>[] {
+  const lines = [...text.split(/\r\n?|\n/).entries()].filter(([, line]) => line.trim() !== '');
+  if (lines.length > MAX_CASES) throw new UserError(`${file}: A probe may have ${MAX_CASES} cases at most. Split it.`);
+  return lines.map(([before, line]) => {
+    const place = `${file}:${before + 1}`;
+    if (!/^\s*["{]/.test(line))
+      throw new UserError(`${place}: Each line must be one JSON object, such as {"input": "..."}.`);
+    return { value: parseLine(file, line.trim(), before).value, where: () => place };
+  });
 }
 
 /** Checks what was read against a schema. @param within the path of `value` in its file */

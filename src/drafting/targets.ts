@@ -86,15 +86,19 @@ async function sectionsOf(module: Module, edit: Edit | undefined): Promise<Pick<
     .map(({ block, heading, text }) => ({ name: slugOf(block.title), focal: `${module.path}#${heading}`, text }));
 }
 
+function listEvalPaths(skill: Module): string[] {
+  return ['evals/evals.json', 'evals.json'].map((name) => posix.join(posix.dirname(skill.path), name));
+}
+
 async function wholeModule(module: Module, base: Snapshot): Promise<Omit<Target, 'cwd' | 'coding'>> {
   const text = await module.blob.text();
   if (!isSkill(module)) return { name: slugOf(module.path.replace(/\.\w+$/, '')), focal: module.path, text };
-  const evals = posix.join(posix.dirname(module.path), 'evals/evals.json');
+  const evals = await Promise.all(listEvalPaths(module).map(async (path) => (await fileAt(base, path)) && path));
   return {
     name: slugOf((await readSkill(module)).name),
     focal: module.path,
     text,
-    evals: (await fileAt(base, evals)) && evals,
+    evals: evals.find(Boolean),
   };
 }
 
@@ -143,7 +147,7 @@ export async function findTargets(change: Comparison, config: Config): Promise<T
   const { base, edits } = change;
   const { modules, cwd, coding } = await sharedContext(change, config);
   const anchors = edits.map(({ before, path }) => before?.path ?? path);
-  const hasEvals = ({ path }: Module): boolean => base.files.has(posix.join(posix.dirname(path), 'evals/evals.json'));
+  const hasEvals = (module: Module): boolean => listEvalPaths(module).some((path) => base.files.has(path));
   const rank = (module: Module): number =>
     [hasEvals(module), isSkill(module), !isAgentFile(module), true].indexOf(true);
   const editOf = new Map(edits.map((edit) => [edit.before?.path, edit]));

@@ -7,7 +7,7 @@ type Block = Anthropic.ContentBlockParam;
 const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
 
 function blocksOf(turn: Turn, index: number, turns: readonly Turn[]): Block[] {
-  if (turn.role === 'user') return [{ type: 'text', text: turn.content }];
+  if (turn.role !== 'tool' && turn.role !== 'assistant') return [{ type: 'text', text: turn.content }];
   if (turn.role === 'tool') {
     const before = turns[index - 1];
     const ids = (before ? blocksOf(before, index - 1, turns) : []).flatMap((block) =>
@@ -26,14 +26,15 @@ function blocksOf(turn: Turn, index: number, turns: readonly Turn[]): Block[] {
 }
 
 export function bodyOf(request: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
-  const { prompt, turns, tools = [], schema } = request;
+  const { prompt, tools = [], schema } = request;
+  const turns = request.turns.filter(({ role }) => role !== 'system');
   // The breakpoint goes on the last shared block. The API's automatic one would mark the case, which never repeats.
   const block = (message: Message): Anthropic.TextBlockParam => ({
     type: 'text',
     text: message.content,
     ...(message === prompt.at(-1) && BREAKPOINT),
   });
-  const system = prompt.filter(({ role }) => role === 'system').map(block);
+  const system = [...prompt, ...request.turns].flatMap((each) => (each.role === 'system' ? block(each) : []));
   const opening = prompt.flatMap((message) =>
     message.role === 'system' ? [] : [{ role: message.role, content: [block(message)] }],
   );

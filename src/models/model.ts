@@ -32,7 +32,7 @@ export interface Prefix {
 }
 
 export type Turn =
-  | { role: 'user'; content: string }
+  | { role: 'system' | 'user'; content: string }
   | { role: 'assistant'; content: string; toolCalls?: readonly ToolCall[]; native?: unknown }
   /** One result for each tool call of the turn before. */
   | { role: 'tool'; results: readonly string[] };

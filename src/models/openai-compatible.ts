@@ -17,7 +17,7 @@ function chatOf(turn: Turn, index: number): Chat[] {
   if (turn.role === 'tool') {
     return turn.results.map((content, call) => ({ role: 'tool', tool_call_id: callId(index - 1, call), content }));
   }
-  if (turn.role === 'user' || !turn.toolCalls?.length) return [{ role: turn.role, content: turn.content }];
+  if (turn.role !== 'assistant' || !turn.toolCalls?.length) return [{ role: turn.role, content: turn.content }];
   const calls = turn.toolCalls.map(({ name, input }, call) => ({
     type: 'function' as const,
     id: callId(index, call),
@@ -55,13 +55,18 @@ function bodyOf(
 ): OpenAI.ChatCompletionCreateParamsNonStreaming {
   // Every local server knows `max_tokens`. OpenAI's own newer models want `max_completion_tokens`, set through params.
   const limit = 'max_completion_tokens' in endpoint.params ? {} : { max_tokens: endpoint.maxTokens };
+  // A case's own system message joins the agent's, since many chat templates take one only at the start.
+  const messages = turns.flatMap(chatOf);
+  const ownSystem = messages.filter(({ role }) => role === 'system');
+  const conversation = messages.slice(ownSystem.length);
+  const start = [...prompt, undefined].findIndex((message) => message?.role !== 'system');
   return {
     ...endpoint.params,
     ...limit,
     model: endpoint.name,
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
     ...(schema && { response_format: { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } } }),
-    messages: alternating([...prompt, ...turns.flatMap(chatOf)]),
+    messages: alternating([...prompt.slice(0, start), ...ownSystem, ...prompt.slice(start), ...conversation]),
   };
 }
 

@@ -12,7 +12,7 @@ import { type Located, readYaml } from '../config/yaml.js';
 import { present, suggestion, UserError } from '../errors.js';
 import { judgeChoice } from '../models/connect.js';
 import type { Message } from '../models/model.js';
-import { gateFile } from '../probes/cases.js';
+import { gateFile } from '../probes/gate-files.js';
 import type { Metric } from '../probes/metrics.js';
 import { bareProbe, loadProbe, type Probe } from '../probes/probe.js';
 import { remembered, type Snapshot } from '../repo/snapshot.js';

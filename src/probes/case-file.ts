@@ -1,19 +1,11 @@
 // One file of cases, in whichever format it has.
-import { posix } from 'node:path';
-import { caseFields, caseSchema, MAX_CASES } from '../config/cases.js';
-import { checked, type Located, parseYaml } from '../config/yaml.js';
+import { caseFields, caseSchema } from '../config/cases.js';
+import { checked, type Located, parseData, parseJsonLines, parseYaml } from '../config/yaml.js';
 import { UserError } from '../errors.js';
-import type { FoundCase, Reading } from './case.js';
-import { inputNames, inputRule, keyOf, textOf } from './case-input.js';
-import { isPromptfooTest, promptfooCases, withSuite } from './formats/promptfoo.js';
+import type { CaseFiles, FoundCase, Reading } from './case.js';
+import { inputNames, inputRule, isRecord, keyOf, textOf } from './case-input.js';
+import { isConfig, isPromptfooTest, isTestList } from './formats/promptfoo-shapes.js';
 import { isSkillEvals, skillEvalCases } from './formats/skill-evals.js';
-
-/** Reads the file that another one points to. */
-export type Follow = (path: string, place: string, reading: Reading) => Promise<FoundCase[]>;
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** A file that was made for another purpose has more fields than a case, and may call its input otherwise. */
 function ownFields(item: unknown, place: string, reading: Reading): unknown {
@@ -42,54 +34,56 @@ function listedCase(
   return { ...checked({ ...file, value: ownFields(item, place, reading) }, caseSchema, within), place };
 }
 
-function casesInLines(path: string, text: string, reading: Reading): FoundCase[] {
-  const lines = [...text.split(/\r\n?|\n/).entries()].filter(([, line]) => line.trim() !== '');
-  if (lines.length > MAX_CASES) throw new UserError(`${path}: A probe may have ${MAX_CASES} cases at most. Split it.`);
-  return lines.flatMap(([before, line], index) => {
-    if (!/^\s*["{]/.test(line))
-      throw new UserError(`${path}:${before + 1}: Each line must be one JSON object, such as {"input": "..."}.`);
-    const { value, where } = parseYaml(path, line.trim(), before);
-    const file = { value, where: () => where() };
-    return isPromptfooTest(value)
-      ? promptfooCases(file, [value], [], reading)
-      : listedCase(file, value, [index], reading);
-  });
+async function casesInLines(path: string, text: string, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+  const lines = parseJsonLines(path, text);
+  const data = lines.some(({ value }) => isPromptfooTest(value)) ? parseJsonLines(path, text, parseData) : [];
+  const cases: FoundCase[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (isPromptfooTest(line.value)) {
+      const { readPromptfooDocument } = await import('./formats/promptfoo.js');
+      cases.push(...(await readPromptfooDocument(path, data[index] ?? line, reading, files)));
+    } else {
+      cases.push(listedCase(line, line.value, [index], reading));
+    }
+  }
+  return cases;
 }
 
-async function casesInDocument(path: string, text: string, reading: Reading, follow: Follow): Promise<FoundCase[]> {
+async function casesInDocument(path: string, text: string, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
   if (/^\s*\/[/*]/.test(text)) throw new UserError(`${path}:1: JSON has no comments. Remove this one.`);
   const file = parseYaml(path, text);
   const { value } = file;
   if (value === null) return [];
   if (isSkillEvals(path, value)) return skillEvalCases(path, file, reading);
-  const within = isRecord(value) ? ['tests', 'cases'].filter((key) => key in value).slice(0, 1) : [];
-  const list: unknown = isRecord(value) ? [value[within[0] ?? '']].flat() : value;
-  if (!Array.isArray(list) || (isRecord(value) && within.length === 0)) {
+  if (isConfig(value) || isTestList(value)) {
+    const { readPromptfooDocument } = await import('./formats/promptfoo.js');
+    return readPromptfooDocument(path, parseData(path, text), reading, files);
+  }
+  const within = isRecord(value) && 'cases' in value ? ['cases'] : [];
+  const list: unknown = isRecord(value) && 'cases' in value ? [value.cases].flat() : value;
+  if (!Array.isArray(list)) {
     throw new UserError(
       `${file.where()}: The file must be a list of cases, a skill's evals, or promptfoo tests. Start each case with "- ".`,
     );
   }
-  if (within[0] !== 'tests' && !list.some(isPromptfooTest)) {
-    return list.flatMap((item, index) => (item === null ? [] : listedCase(file, item, [...within, index], reading)));
-  }
-  const folder = posix.dirname(path);
-  const ofSuite = within.length > 0 ? withSuite(file, reading) : reading;
-  const linked = list.filter((item) => typeof item === 'string');
-  const elsewhere = linked.map((link) =>
-    follow(posix.join(folder, link.replace(/^file:\/\//, '')), file.where(...within), ofSuite),
-  );
-  const here = promptfooCases(file, list, within, ofSuite).map((item) => ({ ...item, folders: [folder] }));
-  return [...here, ...(await Promise.all(elsewhere)).flat()];
+  return list.flatMap((item, index) => (item === null ? [] : listedCase(file, item, [...within, index], reading)));
+}
+
+async function casesInTable(path: string, text: string, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+  const { isPromptfooTable, readTable, readTableCases } = await import('./formats/table.js');
+  const table = readTable(path, text, { names: inputNames(reading.input) });
+  if (!table) return [];
+  return isPromptfooTable(table)
+    ? (await import('./formats/promptfoo.js')).readPromptfooTable(path, table, reading, files)
+    : readTableCases(path, table, reading);
 }
 
 export function isCaseFile(path: string): boolean {
   return /\.(ya?ml|json|jsonl|ndjson|csv|tsv)$/i.test(path);
 }
 
-export async function casesInFile(path: string, text: string, reading: Reading, follow: Follow): Promise<FoundCase[]> {
-  // The table parser is loaded only for a table.
-  if (/\.[ct]sv$/i.test(path)) return (await import('./formats/table.js')).casesInTable(path, text, reading);
-  return /\.(jsonl|ndjson)$/i.test(path)
-    ? casesInLines(path, text, reading)
-    : casesInDocument(path, text, reading, follow);
+/** The readers of tables and of promptfoo's files are loaded only for such a file. */
+export function casesInFile(path: string, text: string, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+  if (/\.[ct]sv$/i.test(path)) return casesInTable(path, text, reading, files);
+  return (/\.(jsonl|ndjson)$/i.test(path) ? casesInLines : casesInDocument)(path, text, reading, files);
 }

@@ -5,6 +5,10 @@ import { suggestion, UserError } from '../errors.js';
 const OTHER_NAMES = ['prompt', 'query', 'question', 'message', 'request', 'text'];
 const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/g;
 
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
 export function keyOf(name: string): string {
   return name.trim().toLowerCase();
 }

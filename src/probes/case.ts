@@ -5,7 +5,8 @@ import type { Reply } from '../models/model.js';
 export type Check = { statement: string; wanted: boolean } | { passes: (reply: Reply) => boolean };
 
 export interface Said {
-  role: 'user' | 'assistant';
+  /** Only a case's first turn can be a system message. It follows the agent's own system prompt. */
+  role: 'system' | 'user' | 'assistant';
   content: string;
 }
 
@@ -20,7 +21,8 @@ export interface Case {
 }
 
 /** A case as a file has it, with its files not yet attached. */
-export interface FoundCase extends CaseSpec {
+export interface FoundCase extends Omit<CaseSpec, 'turns'> {
+  turns?: Said[];
   /** `file:line`, for messages. */
   place: string;
   checks?: Check[];
@@ -34,10 +36,20 @@ export interface Reading {
   input?: string;
   /** The names of the probe's tools. */
   tools: readonly string[];
-  /** The `defaultTest` of the promptfoo suite that the file belongs to. */
-  defaults?: { vars?: Record<string, unknown> | null; assert?: { type: string; value?: unknown }[] | null };
+  /** The files that are the probe's focal modules. */
+  focal?: readonly string[];
   /** Names something in the file that is not used. */
   skip: (what: string) => void;
+}
+
+/** The repository, for a case file that names other files. A `place` is where it names one. */
+export interface CaseFiles {
+  /** The files that a path, a folder or a glob means. */
+  list: (name: string) => Promise<string[]>;
+  read: (path: string, place: string) => Promise<string>;
+  /** The cases in a file of any format. */
+  follow: (path: string, place: string) => Promise<FoundCase[]>;
+  isFocalText: (text: string) => Promise<boolean>;
 }
 
 export function charactersOf({ turns }: Case): number {

@@ -9,8 +9,9 @@ import type { Consult } from '../models/consultant.js';
 import type { Tool } from '../models/model.js';
 import { type Blob, type Snapshot, textBlob } from '../repo/snapshot.js';
 import type { Case } from './case.js';
-import { filesNamed, gateFile, loadCases } from './cases.js';
+import { listCaseFiles, loadCases } from './cases.js';
 import { questionsOf, type Script, scriptOf } from './conversation.js';
+import { gateFile } from './gate-files.js';
 import { assertionsMetric, type Metric, metricOf } from './metrics.js';
 import { LOAD_SKILL, type Routing } from './routing.js';
 
@@ -52,11 +53,7 @@ export function composeOf(spec: ProbeSpec, { compose }: Config): ComposeSpec {
 
 /** The files besides the config that a probe is made of. */
 export async function filesOf(spec: ProbeSpec, source: Snapshot): Promise<string[]> {
-  const { cases } = spec;
-  const ofCases =
-    typeof cases === 'string'
-      ? await filesNamed(cases, source)
-      : cases.flatMap((item) => ('files' in item && item.files) || []);
+  const ofCases = await listCaseFiles(spec, source);
   return [...ofCases, ...Object.values(spec['stand-ins']).filter((file) => typeof file === 'string')];
 }
 

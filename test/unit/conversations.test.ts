@@ -117,3 +117,22 @@ it('an agent that calls tools without end is stopped', async () => {
   }));
   expect((await check()).usage.calls).toBe(6 * 8);
 });
+
+it.each(['anthropic', 'openai-compatible'])(
+  "a promptfoo chat's system message follows the agent's: %s",
+  async (provider) => {
+    const chat = [
+      { role: 'system', content: 'Speak {{language}}.' },
+      { role: 'user', content: 'Job 1' },
+    ];
+    const files = {
+      ...agentFiles({ provider }, { cases: 'suite.json', metrics: [{ name: 'words', length: 'words' }] }),
+      'suite.json': JSON.stringify({ prompts: [JSON.stringify(chat)], tests: [{ vars: { language: 'Welsh' } }] }),
+    };
+    const { check, model } = await gate(files, HARMLESS_EDIT, () => 'Da.');
+    expect((await check()).verdict).toBe('clean');
+    const [{ prompt, input, body }] = model.calls;
+    expect([prompt, input]).toEqual([expect.stringMatching(/Be exact\.[^]*\n\nSpeak Welsh\.$/), 'Job 1']);
+    expect(body.messages.map(({ role }) => role)).toEqual(body.system ? ['user'] : ['system', 'user']);
+  },
+);

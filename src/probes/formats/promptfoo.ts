@@ -1,193 +1,154 @@
-// promptfoo's tests and assertions. Those that run code, or need another model than a judge, are named and left out.
-import * as z from 'zod';
+// promptfoo's configs and tests. A case is one test with one prompt, as promptfoo would send it.
 import { MAX_CASES } from '../../config/cases.js';
-import { compileRegex } from '../../config/readers.js';
-import { checked, type Located } from '../../config/yaml.js';
+import type { Located } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
-import type { Check, FoundCase, Reading } from '../case.js';
+import type { CaseFiles, FoundCase, Reading } from '../case.js';
 import { inputRule, keyOf, textOf } from '../case-input.js';
-import { jsonValuesIn } from '../json-reply.js';
-import { matchInTime } from '../regex.js';
-import { isRefusal } from '../refusal.js';
+import { readAssertions } from './promptfoo-assertions.js';
+import { loadSuite, placeFile, type Suite } from './promptfoo-config.js';
+import { type Entry, getChild, listItems, loadItems, resolveRefs } from './promptfoo-files.js';
+import { renderPrompt, splitTurns } from './promptfoo-messages.js';
+import { isAllowed, type Prompt } from './promptfoo-prompts.js';
+import { isConfig } from './promptfoo-shapes.js';
+import { loadScenarios, loadTests, mergeTests, type OtherCases, readTest, type Test } from './promptfoo-tests.js';
+import { expandVars, prepareVars, type Vars } from './promptfoo-vars.js';
+import type { Table } from './table.js';
 
-const assertion = z.looseObject({ type: z.string().toLowerCase().default('$ref'), value: z.unknown().optional() });
-const test = z.looseObject({
-  vars: z.record(z.string(), z.unknown()).nullish(),
-  assert: z.array(assertion).nullish(),
-});
-const suite = z.looseObject({ prompts: z.unknown().optional(), defaultTest: test.nullish() });
+/** The prompts that some provider would be sent for this test. */
+function selectPrompts(test: Test, { prompts, providers }: Suite): Prompt[] {
+  const unknown = test.prompts?.find((name) => !prompts.some(({ names }) => isAllowed(names, [name])));
+  if (unknown !== undefined)
+    throw new UserError(`${test.place}: No prompt has the label or id "${unknown}". Mend the test's "prompts".`);
+  const asked = providers.filter(({ names }) => isAllowed(names, test.providers));
+  if (test.providers?.length === 0) return [];
+  return prompts.filter(
+    ({ names }) =>
+      isAllowed(names, test.prompts) && (asked.length === 0 || asked.some((each) => isAllowed(names, each.prompts))),
+  );
+}
 
-type Assertion = z.output<typeof assertion>;
-type Test = (text: string, values: readonly string[]) => boolean;
+/** Variables that promptfoo fills with earlier replies, which differ from trial to trial. */
+function findUnknowable(tests: readonly Test[]): Map<string, UserError> {
+  const fix = 'Write the conversation as one case with "turns".';
+  const stored = tests.flatMap(({ options: { storeOutputAs: name }, place }) =>
+    typeof name === 'string'
+      ? [[name, new UserError(`${place}: "storeOutputAs" passes this reply on to another test. ${fix}`)] as const]
+      : [],
+  );
+  const talking = tests.find(({ options }) => !options.disableConversationVar);
+  const fault =
+    talking && new UserError(`${talking.place}: The prompt's "_conversation" holds earlier replies. ${fix}`);
+  return new Map([...stored, ...(fault ? [['_conversation', fault] as const] : [])]);
+}
 
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
+function findVerbatim(test: Test, prompt: Prompt | undefined, { redTeam }: Suite): string | undefined {
+  if (!redTeam && !test.isAttack) return undefined;
+  if (typeof redTeam?.injectVar === 'string') return redTeam.injectVar;
+  const printed = [...(prompt?.template ?? '').matchAll(/\{\{\s*(\w+)/g)].map(([, name = '']) => name);
+  return printed.includes('prompt') ? 'prompt' : (printed.findLast((name) => test.vars.has(name)) ?? 'prompt');
+}
+
+function writeMessage(test: Test, prompt: Prompt | undefined, vars: Vars, suite: Suite): string {
+  const [prefix = '', suffix = ''] = [test.options.prefix, test.options.suffix].map(textOf);
+  const { place } = test;
+  if (prompt) return renderPrompt(prefix + prompt.template + suffix, prompt.place, vars, suite);
+  const names = (suite.reading.input === undefined ? test.columns : undefined) ?? [...test.vars.keys()];
+  // A whole config with no prompts has the prompt `{{prompt}}`.
+  const wanted = suite.reading.input ?? (suite.providers.length > 0 && test.vars.has('prompt') ? 'prompt' : undefined);
+  const { inputOf } = inputRule({ names, noun: 'variable', place, anyName: true }, wanted);
+  const input = inputOf((key) => textOf(vars.lookUpRendered(names.findLast((name) => keyOf(name) === key) ?? key)));
+  return suite.render(prefix, vars.lookUpRendered, place) + input + suite.render(suffix, vars.lookUpRendered, place);
+}
+
+async function makeCases(test: Test, unknowable: ReadonlyMap<string, UserError>, suite: Suite): Promise<FoundCase[]> {
+  const { place } = test;
+  const { skip } = suite.reading;
+  const prompts = suite.prompts.length > 0 ? selectPrompts(test, suite) : [undefined];
+  if (prompts.length === 0) skip(`the test at ${place}, which no prompt is for`);
+  const sets = await expandVars(test, suite);
+  if (sets.length * prompts.length > MAX_CASES)
+    throw new UserError(`${place}: This test makes over ${MAX_CASES} cases. Shorten its lists.`);
+
+  const cases: FoundCase[] = [];
+  for (const set of sets) {
+    const unused = new Set(set.keys());
+    for (const prompt of prompts) {
+      const vars = await prepareVars(set, suite, unknowable, findVerbatim(test, prompt, suite));
+      const turns = await splitTurns(writeMessage(test, prompt, vars, suite), prompt?.place ?? place, suite);
+      const checks = await readAssertions(test, vars, suite);
+      for (const name of vars.used) unused.delete(name);
+      if (turns.every(({ content }) => content.trim() !== '')) cases.push({ place, turns, checks });
+      else skip(`the test at ${place}, whose message is empty`);
+    }
+    for (const name of unused) if (test.id !== undefined && keyOf(name) === 'id') unused.delete(name);
+    for (const name of prompts.length > 0 ? unused : []) skip(`the variable "${name}"`);
   }
+  const { id } = test;
+  return cases.map((item, at) => ({ ...item, id: id !== undefined && cases.length > 1 ? `${id}-${at + 1}` : id }));
 }
 
-const hasAll: Test = (text, values) => values.every((value) => text.includes(value));
-const hasAny: Test = (text, values) => values.some((value) => text.includes(value));
-const anyCase =
-  (passes: Test): Test =>
-  (text, values) =>
-    passes(
-      text.toLowerCase(),
-      values.map((value) => value.toLowerCase()),
-    );
-
-const OF_TEXT = new Map<string, Test>([
-  ['equals', (text, [value]) => text.trim() === value?.trim()],
-  ['starts-with', (text, [value = '']) => text.startsWith(value)],
-  ['contains', hasAll],
-  ['contains-all', hasAll],
-  ['contains-any', hasAny],
-  ['icontains', anyCase(hasAll)],
-  ['icontains-all', anyCase(hasAll)],
-  ['icontains-any', anyCase(hasAny)],
-]);
-const OF_SHAPE = new Map<string, (text: string) => boolean>([
-  ['is-json', isJson],
-  ['contains-json', (text) => jsonValuesIn(text).some((value) => typeof value === 'object' && value !== null)],
-]);
-const JUDGED = new Map([
-  ['llm-rubric', ''],
-  ['g-eval', ''],
-  ['model-graded-closedqa', ''],
-  ['factuality', 'The reply agrees with this: '],
-]);
-
-/** Undefined for an assertion that is not supported. */
-function checkOf({ type: full, value, transform }: Assertion, place: string): Check | undefined {
-  const type = full.replace(/^not-/, '');
-  const wanted = type === full;
-  const given = [value ?? []].flat();
-  const values = given.map(String);
-  const isPlain = (each: unknown): boolean => typeof each !== 'object' && !/^file:\/\/|\{\{/.test(textOf(each));
-  if (transform !== undefined || !given.every(isPlain)) return undefined;
-
-  const [ofText, ofShape, lead] = [OF_TEXT.get(type), OF_SHAPE.get(type), JUDGED.get(type)];
-  if (type === 'is-refusal') return { passes: (reply) => isRefusal(reply) === wanted };
-  if (ofShape && values.length === 0) return { passes: ({ text }) => ofShape(text) === wanted };
-  if (values.length === 0) return undefined;
-  if (lead !== undefined) return { statement: lead + values.join(' '), wanted };
-  const listed =
-    /-(all|any)$/.test(type) && typeof value === 'string' ? value.split(',').map((each) => each.trim()) : values;
-  if (ofText) return { passes: ({ text }) => ofText(text, listed) === wanted };
-  try {
-    const regex = type === 'regex' ? new RegExp(compileRegex(values.join('')), '') : undefined;
-    return regex && { passes: ({ text }) => (matchInTime(regex, text, place) !== null) === wanted };
-  } catch {
-    return undefined;
+async function makeAllCases(items: readonly (Test | OtherCases)[], suite: Suite): Promise<FoundCase[]> {
+  const tests = items.filter((item) => 'vars' in item);
+  const unknowable = findUnknowable(tests);
+  const cases: FoundCase[] = [];
+  for (const item of items) {
+    cases.push(...('cases' in item ? item.cases : await makeCases(item, unknowable, suite)));
+    if (cases.length > MAX_CASES)
+      throw new UserError(`${cases[MAX_CASES]?.place ?? ''}: A probe may have ${MAX_CASES} cases at most. Split it.`);
   }
+  return cases;
 }
 
-function checksOf(assertions: readonly Assertion[], place: string, { skip }: Reading): Check[] {
-  return assertions.flatMap((each) => {
-    const check = checkOf(each, place);
-    if (!check) skip(`the assertion "${each.type}"`);
-    return check ?? [];
-  });
+function applyDefaults(defaults: Test, test: Test): Test {
+  const merged = mergeTests(defaults, test);
+  const [prefix, suffix] = ['prefix', 'suffix'].map((key) => textOf(test.options[key]) || defaults.options[key]);
+  const assert = test.options.disableDefaultAsserts === true ? test.assert : merged.assert;
+  return { ...merged, assert, options: { ...merged.options, prefix, suffix } };
 }
 
-const BARE_TYPES = /^(not-)?(is|contains)-(json|refusal|sql|xml|html)$/;
-const SHORT_NAMES = new Map([
-  ['grade', 'llm-rubric'],
-  ['fn', 'javascript'],
-  ['eval', 'javascript'],
-]);
-const KNOWN_TYPE =
-  /^(not-)?(i?contains|equals|starts-with|regex|is-|llm-|g-eval|model-graded|factuality|grade$|fn$|eval$|javascript|python|ruby|webhook|similar|levenshtein|rouge|bleu|latency|cost|perplexity|classifier|moderation|answer-|context-|file$)/;
-
-/** A cell of an `__expected` column: `type: value`, or a bare value that the reply must equal. */
-export function checksOfCell(cell: string, place: string, reading: Reading): Check[] {
-  const [, name = '', value = ''] = /^([a-z-]+)(?:\([\d.]+\))?\s*(?::|(?<=\))$)(.*)$/s.exec(cell) ?? [];
-  let found: Assertion = { type: 'equals', value: cell };
-  if (KNOWN_TYPE.test(name)) found = { type: SHORT_NAMES.get(name) ?? name, value: value.trim() || undefined };
-  if (BARE_TYPES.test(cell)) found = { type: cell };
-  return checksOf([found], place, reading);
+async function readConfig(config: Entry, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+  const read = (key: string): Promise<Entry> => resolveRefs(getChild(config, key), files, config);
+  const suite = await loadSuite(config, reading, files);
+  const blank = { ...config, value: {} };
+  const [given = blank] = await loadItems(await read('defaultTest'), files);
+  const defaults = await readTest(given, suite);
+  const [list, scenarios] = [
+    await read(getChild(config, 'tests').value === undefined ? 'cases' : 'tests'),
+    await read('scenarios'),
+  ];
+  const items = [...(await loadTests(list, suite)), ...(await loadScenarios(scenarios, suite))];
+  if (items.length === 0 && listItems(list).length > 0)
+    throw new UserError(`${list.where()}: There is no test in these files. Add some: about twelve work well.`);
+  // With no test, promptfoo sends each prompt once.
+  if (items.length === 0 && (suite.prompts.length > 0 || defaults.vars.size > 0))
+    items.push(await readTest(blank, suite));
+  return makeAllCases(
+    items.map((item) => ('cases' in item ? item : applyDefaults(defaults, item))),
+    suite,
+  );
 }
 
-/** The assertions that a suite gives to every test. */
-export function defaultChecks(place: string, reading: Reading): Check[] {
-  return checksOf(reading.defaults?.assert ?? [], place, reading);
-}
-
-export function isPromptfooTest(item: unknown): boolean {
-  return typeof item === 'object' && item !== null && ('vars' in item || ('assert' in item && !('input' in item)));
-}
-
-/** A suite's one prompt says how its variables make a message, unless it is a file or a chat. */
-function templateOf(prompts: unknown): string | undefined {
-  const [only, other] = [prompts].flat();
-  const isText =
-    typeof only === 'string' && other === undefined && !/^\s*(file:\/\/|\[)|\{%|\{\{[^{}]*[|.(]/.test(only);
-  return isText && only.includes('{{') ? only : undefined;
-}
-
-/** A variable that is a list of texts makes one test for each. */
-function variantsOf(vars: Record<string, unknown>, place: string): [string, unknown][][] {
-  let variants: [string, unknown][][] = [[]];
-  for (const [name, value] of Object.entries(vars)) {
-    const values: unknown[] = Array.isArray(value) && typeof value[0] === 'string' ? value : [value];
-    if (variants.length * values.length > MAX_CASES)
-      throw new UserError(`${place}: These lists make over ${MAX_CASES} cases. Shorten them.`);
-    variants = variants.flatMap((variant) => values.map((each): [string, unknown][] => [...variant, [name, each]]));
-  }
-  return variants;
-}
-
-/** A reading with what a suite says about all of its tests, those in other files included. */
-export function withSuite(file: Located<unknown>, reading: Reading): Reading {
-  const { prompts, defaultTest } = checked(file, suite);
-  return { ...reading, input: reading.input ?? templateOf(prompts), defaults: defaultTest ?? undefined };
-}
-
-/** @param within the path of the tests in the file: empty when it is a bare list of them */
-export function promptfooCases(
+/** @param file a config, a list of tests or one test */
+export async function readPromptfooDocument(
+  path: string,
   file: Located<unknown>,
-  tests: readonly unknown[],
-  within: readonly string[],
   reading: Reading,
-): FoundCase[] {
-  const { defaults, input: template } = reading;
-  return tests.flatMap((item, index) => {
-    // Text is the path of more tests.
-    if (typeof item === 'string' || item === null) return [];
-    const place = file.where(...within, index);
-    const own = checked({ ...file, value: item }, test, [...within, index]);
-    return variantsOf({ ...defaults?.vars, ...own.vars }, place).map((vars) => {
-      const texts = new Map(vars.map(([name, value]) => [keyOf(name), textOf(value)]));
-      const { used, inputOf } = inputRule(
-        { names: vars.map(([name]) => name), noun: 'variable', place, anyName: true },
-        template,
-      );
-      const files: string[] = [];
-      const valueOf = (key: string): string => {
-        const text = texts.get(key) ?? '';
-        if (!text.startsWith('file://')) return text;
-        files.push(text.slice('file://'.length));
-        return `(the attached file ${text.slice('file://'.length)})`;
-      };
-      const filled = (each: Assertion): Assertion =>
-        typeof each.value === 'string'
-          ? {
-              ...each,
-              value: each.value.replace(
-                /\{\{\s*(\w+)\s*\}\}/g,
-                (whole, name: string) => texts.get(keyOf(name)) ?? whole,
-              ),
-            }
-          : each;
-      const assertions = [...(defaults?.assert ?? []), ...(own.assert ?? [])];
-      for (const [name] of vars) {
-        if (!used.includes(keyOf(name)) && !JSON.stringify(assertions).includes(name))
-          reading.skip(`the variable "${name}"`);
-      }
-      return { place, input: inputOf(valueOf), files, checks: checksOf(assertions.map(filled), place, reading) };
-    });
-  });
+  files: CaseFiles,
+): Promise<FoundCase[]> {
+  const entry = placeFile(path, file, isConfig(file.value));
+  if (isConfig(file.value)) return readConfig(entry, reading, files);
+  const suite = await loadSuite({ ...entry, value: {} }, reading, files);
+  return makeAllCases(await loadTests(await resolveRefs(entry, files), suite), suite);
+}
+
+export async function readPromptfooTable(
+  path: string,
+  table: Table,
+  reading: Reading,
+  files: CaseFiles,
+): Promise<FoundCase[]> {
+  const entry = placeFile(path, { value: {}, where: () => `${path}:${table.header.line}` }, false);
+  const suite = await loadSuite(entry, reading, files);
+  const { readTableTests } = await import('./promptfoo-csv.js');
+  return makeAllCases(readTableTests(path, table, entry, suite), suite);
 }

@@ -1,21 +1,45 @@
-// CSV and TSV, as spreadsheets save them. With `__expected` columns, they are promptfoo's.
+// CSV and TSV, as spreadsheets save them. With columns such as `__expected`, they are promptfoo's.
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { MAX_CASES } from '../../config/cases.js';
 import { UserError } from '../../errors.js';
 import type { FoundCase, Reading } from '../case.js';
-import { inputNames, inputRule, keyOf } from '../case-input.js';
-import { checksOfCell, defaultChecks } from './promptfoo.js';
+import { inputRule, keyOf } from '../case-input.js';
 
 /** With the first, each line is one cell: a lone column needs no quotes around its commas. */
 const DELIMITERS = ['\0', ',', ';', '\t', '|'];
 /** A title and a few notes may stand above the header. */
 const MAX_HEADER_ROW = 20;
 const MAX_COLUMNS = 1000;
-const EXPECTED = /^__expected\d*$/;
+const PROMPTFOO_COLUMN = /^__(expected|prefix$|suffix$)/;
 
 interface Row {
   line: number;
   cells: string[];
+  /** With the spaces around each, which promptfoo keeps. */
+  untrimmed: string[];
+}
+
+export interface Table {
+  header: Row;
+  /** The header's cells in lower case. */
+  keys: string[];
+  rows: Row[];
+}
+
+interface HeaderHint {
+  /** The header has one of these keys. */
+  names: readonly string[];
+  /** What holds when no row has one. Otherwise the header is the widest of the first rows. */
+  firstRowIsHeader?: boolean;
+}
+
+function isStrictCsv(text: string, delimiter: string, most: number): boolean {
+  try {
+    parse(text, { delimiter, skip_empty_lines: true, to: most });
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** The rows that are not empty, up to `most`. */
@@ -28,12 +52,13 @@ function rowsOf(text: string, delimiter: string, most: number): { rows: Row[]; b
     relax_quotes: true,
     relax_column_count: true,
     skip_empty_lines: true,
-    ltrim: delimiter !== '\t',
+    // Spaces before a quote must go for the quote to count.
+    ltrim: delimiter !== '\t' && /[^\S\n]"/.test(text) && !isStrictCsv(text, delimiter, most),
     to: most,
     on_record: (record, { lines }) => {
       const cells = record.map((cell) => cell.trim());
       const isEmpty = cells.every((cell) => cell === '');
-      if (!isEmpty) rows.push({ line: lines - record.join('').split('\n').length + 1, cells });
+      if (!isEmpty) rows.push({ line: lines - record.join('').split('\n').length + 1, cells, untrimmed: record });
       line = lines + 1;
       return record;
     },
@@ -48,68 +73,63 @@ function rowsOf(text: string, delimiter: string, most: number): { rows: Row[]; b
 }
 
 /** The delimiter under which some row names an input, and has the most cells. */
-function headerOf(text: string, wanted: string | undefined): { delimiter: string; header?: Row } {
-  const names = inputNames(wanted);
+function headerOf(text: string, { names, firstRowIsHeader }: HeaderHint): { delimiter: string; header?: Row } {
   const isHeader = ({ cells }: Row): boolean =>
-    cells.map(keyOf).some((key) => names.includes(key) || EXPECTED.test(key));
+    cells.map(keyOf).some((key) => names.includes(key) || PROMPTFOO_COLUMN.test(key));
   const widest = (rows: readonly Row[]): Row | undefined =>
     rows.toSorted((one, other) => other.cells.length - one.cells.length)[0];
   const tries = DELIMITERS.map((delimiter) => {
     const { rows } = rowsOf(text, delimiter, MAX_HEADER_ROW);
     const named = rows.find(isHeader);
-    const header = named ?? widest(rows.slice(0, 3));
+    const header = named ?? widest(rows.slice(0, firstRowIsHeader ? 1 : 3));
     return { delimiter, header, rank: (named ? MAX_COLUMNS : 0) + (header?.cells.length ?? 0) };
   });
   return tries.reduce((best, one) => (one.rank > best.rank ? one : best));
 }
 
-export function casesInTable(file: string, content: string, reading: Reading): FoundCase[] {
+/** Undefined for a file with no row. */
+export function readTable(file: string, content: string, hint: HeaderHint): Table | undefined {
   // Excel's line of settings and a pasted code fence are blanked, so that the lines are still counted right.
   const text = content
     .replace(/\r\n?/g, '\n')
     .replace(/^"?sep=.*/i, '')
     .replace(/^```.*(\n[^]*\n)```\s*$/, '$1');
-  const { delimiter, header } = headerOf(text, reading.input);
-  if (!header) return [];
-  const place = `${file}:${header.line}`;
+  const { delimiter, header } = headerOf(text, hint);
+  if (!header) return undefined;
   if (header.cells.length > MAX_COLUMNS)
-    throw new UserError(`${place}: A table may have ${MAX_COLUMNS} columns at most.`);
+    throw new UserError(`${file}:${header.line}: A table may have ${MAX_COLUMNS} columns at most.`);
   const keys = header.cells.map(keyOf);
-  const fields = header.cells.filter((name) => name !== '' && !name.startsWith('__'));
-  const anyName = keys.some((key) => EXPECTED.test(key));
-  const names = anyName && reading.input === undefined ? fields.filter((name) => keyOf(name) !== 'id') : fields;
-  const { used, inputOf } = inputRule({ names, noun: 'column', place, anyName }, reading.input);
-  const repeated = ['id', ...used].find((key) => keys.indexOf(key) !== keys.lastIndexOf(key));
-  if (repeated !== undefined) throw new UserError(`${place}: Two columns are named "${repeated}". Rename one.`);
-  for (const name of header.cells) {
-    if (!['', 'id', '__description', ...used].includes(keyOf(name)) && !EXPECTED.test(keyOf(name)))
-      reading.skip(`the column "${name}"`);
-  }
-
-  const { rows, brokenAt, full } = rowsOf(text, delimiter, 2 * MAX_CASES);
+  const { rows: all, brokenAt, full } = rowsOf(text, delimiter, 2 * MAX_CASES);
   if (brokenAt !== undefined)
     throw new UserError(`${file}:${brokenAt}: A quote opens here and never closes. Close it, or double it.`);
   if (full)
     throw new UserError(
       `${file}: A probe may have ${MAX_CASES} cases at most, and a table twice as many rows. Split it.`,
     );
-  return rows
-    .filter(({ line, cells }) => line > header.line && cells.map(keyOf).join() !== keys.join())
-    .map(({ line, cells }) => {
-      const here = `${file}:${line}`;
-      if (cells.slice(keys.findLastIndex(Boolean) + 1).some(Boolean))
-        throw new UserError(
-          `${here}: This row has more cells than the header. Put quotes around text that holds "${delimiter}".`,
-        );
-      const valueOf = (key: string): string => cells[keys.indexOf(key)] ?? '';
-      const checks = cells.flatMap((cell, column) =>
-        cell !== '' && EXPECTED.test(keys[column] ?? '') ? checksOfCell(cell, here, reading) : [],
-      );
-      return {
-        place: here,
-        id: valueOf('id') || undefined,
-        input: inputOf(valueOf),
-        checks: [...defaultChecks(here, reading), ...checks],
-      };
-    });
+  const rows = all.filter(({ line, cells }) => line > header.line && cells.map(keyOf).join() !== keys.join());
+  const wide = rows.find(({ cells }) => cells.slice(keys.findLastIndex(Boolean) + 1).some(Boolean));
+  if (wide)
+    throw new UserError(
+      `${file}:${wide.line}: This row has more cells than the header. Put quotes around text that holds "${delimiter}".`,
+    );
+  return { header, keys, rows };
+}
+
+export function isPromptfooTable({ keys }: Table): boolean {
+  return keys.some((key) => PROMPTFOO_COLUMN.test(key));
+}
+
+export function readTableCases(file: string, { header, keys, rows }: Table, reading: Reading): FoundCase[] {
+  const place = `${file}:${header.line}`;
+  const names = header.cells.filter((name) => name !== '' && !name.startsWith('__'));
+  const { used, inputOf } = inputRule({ names, noun: 'column', place }, reading.input);
+  const repeated = ['id', ...used].find((key) => keys.indexOf(key) !== keys.lastIndexOf(key));
+  if (repeated !== undefined) throw new UserError(`${place}: Two columns are named "${repeated}". Rename one.`);
+  for (const name of header.cells) {
+    if (!['', 'id', '__description', ...used].includes(keyOf(name))) reading.skip(`the column "${name}"`);
+  }
+  return rows.map(({ line, cells }) => {
+    const readCell = (key: string): string => cells[keys.indexOf(key)] ?? '';
+    return { place: `${file}:${line}`, id: readCell('id') || undefined, input: inputOf(readCell) };
+  });
 }

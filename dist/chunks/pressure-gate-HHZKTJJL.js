@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{g as a,h as b,i as c,j as d}from"./chunk-FQDEZX2X.js";import"./chunk-EE43ALDO.js";import"./chunk-BTWWJYFY.js";import"./chunk-OQKLI2CU.js";import"./chunk-53KUNUCS.js";import"./chunk-Q3DUQWHE.js";import"./chunk-RSBGRTHK.js";import"./chunk-TUPLKWL4.js";import"./chunk-OW3C6SYV.js";import"./chunk-HFHZAMUV.js";export{b as armScenarios,c as filterCheck,a as scenariosOf,d as withChecklist};

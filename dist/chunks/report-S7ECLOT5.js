@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-CMKNUIYB.js";import"./chunk-Y7OJVYKJ.js";import"./chunk-YPJKH5IF.js";import"./chunk-FV6GCGYU.js";import"./chunk-HX7DC2K6.js";import"./chunk-FPE64JUT.js";import"./chunk-XCDIMBR2.js";import"./chunk-OQKLI2CU.js";import"./chunk-53KUNUCS.js";import"./chunk-K64IXATB.js";import"./chunk-YCXXMREF.js";import"./chunk-Q3DUQWHE.js";import"./chunk-TUPLKWL4.js";import"./chunk-OW3C6SYV.js";import"./chunk-HFHZAMUV.js";export{a as openReports};

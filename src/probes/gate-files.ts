@@ -1,0 +1,51 @@
+// Finds and reads the files that the config names.
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { suggestion, UserError } from '../errors.js';
+import { fileAt, linksOf } from '../repo/links.js';
+import type { Blob, Snapshot } from '../repo/snapshot.js';
+
+/**
+ * A file that the config names, from the snapshot that the config came from.
+ * @param where the place of its key in the config, for messages
+ */
+export async function gateFile(kind: string, path: string, source: Snapshot, where: string): Promise<Blob> {
+  const blob = await fileAt(source, path);
+  if (blob) return blob;
+  const alike = [...source.files.keys()].filter((other) => posix.extname(other) === posix.extname(path));
+  const place =
+    source.commit === null ? 'the work tree' : `commit ${source.commit.slice(0, 7)}, where the config is from`;
+  const fix =
+    suggestion(path, alike) ||
+    " Commit it, check that git does not ignore it, and give its path from the repository's root.";
+  throw new UserError(`${where}: The ${kind} "${path}" is not in ${place}.${fix}`);
+}
+
+/** The files that a path, a folder or a glob means. A folder's hidden files and its README are no cases. */
+export async function filesNamed(name: string, source: Snapshot): Promise<string[]> {
+  if (await fileAt(source, name)) return [name];
+  const folder = name.replace(/\/*$/, '/');
+  const matches = picomatch.scan(name).isGlob
+    ? picomatch(name)
+    : (path: string): boolean =>
+        path.startsWith(folder) && !/(^|\/)(\.|readme(\.\w+)?$)/i.test(path.slice(folder.length));
+  const plain = [...source.files].filter(([, blob]) => !blob.symlink).map(([path]) => path);
+  return [...plain, ...(await linksOf(source)).aliases.keys()].filter((path) => matches(path)).sort();
+}
+
+/** Text has no NUL, and hardly any other control character but a terminal's colour codes. */
+export function isBinary(text: string): boolean {
+  return (
+    text.startsWith('%PDF-') ||
+    text.includes('\0') ||
+    (text.slice(0, 2000).match(/(?!\s|.\[)\p{Cc}|\uFFFD/gu)?.length ?? 0) > 4
+  );
+}
+
+export async function readCaseFile(path: string, source: Snapshot, where: string): Promise<string> {
+  const text = await (await gateFile('case file', path, source, where)).textInAnyEncoding();
+  if (!isBinary(text)) return text;
+  throw new UserError(
+    `${path}: This is not a text file. ${/\.(xlsx?|ods|numbers)$/i.test(path) ? 'Save it as CSV.' : 'Cases must be text.'}`,
+  );
+}
