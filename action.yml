@@ -3,7 +3,7 @@ description: Tells you on the pull request whether editing one prompt module shi
 branding: { icon: droplet, color: red }
 
 # An input that is set outranks the config key of the same name, so it has no default here.
-# "npm run build" copies the descriptions of those from the config's schema.
+# "npm run build" writes the inputs for the settings of src/config/settings.ts.
 inputs:
   anthropic-api-key:
     description: The key for Claude. Pass it from a secret.
@@ -15,7 +15,7 @@ inputs:
   model:
     description: The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`.
   provider:
-    description: '`anthropic`, `openai-compatible` for Ollama, llama.cpp and vLLM, or `command` for your own agent. The default is `anthropic`.'
+    description: '`anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; or `command` for your own agent. The default is `anthropic`.'
   base-url:
     description: The address of the agent's provider. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`.
   api-key:
@@ -29,7 +29,7 @@ inputs:
   concurrency:
     description: The most requests at once. Use 1 for a server on a CPU. The default is `8`.
   seed:
-    description: The seed of all random choices. By default it is derived from the two prompts.
+    description: The seed of all random choices. By default it is derived from the prompts.
   fail-on:
     description: 'What fails the job: `leak`, `inconclusive` or `never`. The default is `leak`, or `never` with drafted probes.'
   fail-on-notice:

@@ -3,43 +3,47 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-/** The folders of `src/` that each one may import. Any may import `config/`, `errors.ts` and `subprocess.ts`. */
-const LOWER = ['report', 'protocol', 'arms', 'probes', 'compose', 'modules', 'models', 'repo', 'stats'];
-const MAY_IMPORT = {
-  commands: [...LOWER, 'drafting', 'pressure', '\\.\\./schemas'],
-  pressure: ['arms', 'probes', 'modules', 'models', 'repo'],
-  drafting: ['arms', 'probes', 'compose', 'modules', 'models', 'repo'],
-  github: ['repo'],
-  report: [],
-  protocol: ['probes', 'models', 'stats'],
-  arms: ['probes', 'compose', 'modules', 'repo'],
-  probes: ['repo', 'models'],
-  compose: ['modules', 'repo'],
-  modules: ['repo'],
-  models: [],
-  repo: [],
-  stats: [],
-  config: [],
-};
+/** A folder of `src/` may import those in the rows below its own. Any may import the files at the top of `src/`. */
+const LAYERS = [
+  ['action', 'cli'],
+  ['commands', 'github'],
+  ['gate', 'audit', 'init'],
+  ['pressure-suite'],
+  ['run', 'drafting'],
+  ['experiment', 'change'],
+  ['report', 'subjects', 'pressure'],
+  ['analysis', 'arms'],
+  ['probes', 'compose'],
+  ['modules'],
+  ['repo'],
+  ['config'],
+  ['models', 'stats'],
+];
 
-const layers = Object.entries(MAY_IMPORT).flatMap(([folder, allowed]) => {
-  const message = 'Imports point one way: see docs/development.md.';
-  return [1, 2].map((depth) => {
-    const outside = (folders) =>
-      `^(\\.\\./){${depth}}(?!(${['config', 'errors', 'subprocess', ...folders].join('|')})\\b)`;
-    const patterns =
-      folder === 'report'
-        ? [
-            { regex: outside(LOWER), message },
-            { regex: outside([]), message, allowTypeImports: true },
-          ]
-        : [{ regex: outside(allowed), message }];
-    return {
-      files: [`src/${folder}/${'*/'.repeat(depth - 1)}*.ts`],
-      rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
-    };
-  });
-});
+/** These are pure: from any other folder they take only types. */
+const PURE = { report: ['config'], analysis: ['stats', 'config'] };
+
+function restrictImports(folder, row, depth) {
+  const pattern = (folders, message, allowTypeImports) =>
+    folders.length === 0 ? [] : { regex: `^(\\.\\./){${depth}}(${folders.join('|')})/`, message, allowTypeImports };
+  const lower = LAYERS.slice(row + 1).flat();
+  const patterns = [
+    pattern(LAYERS.slice(0, row + 1).flat(), 'Imports point one way: see docs/development.md.', false),
+    pattern(
+      lower.filter((other) => PURE[folder]?.includes(other) === false),
+      'This folder is pure.',
+      true,
+    ),
+  ].flat();
+  return {
+    files: [`src/${folder}/${'*/'.repeat(depth - 1)}*.ts`],
+    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+  };
+}
+
+const layers = LAYERS.flatMap((folders, row) =>
+  folders.flatMap((folder) => [1, 2].map((depth) => restrictImports(folder, row, depth))),
+);
 
 export default defineConfig(
   { ignores: ['dist/'] },

@@ -2,7 +2,7 @@ import { mean } from 'simple-statistics';
 import { configSchema } from '../src/config/schema.js';
 import { present } from '../src/errors.js';
 import type { Tokens } from '../src/models/model.js';
-import { costOf, inputOf, priceOf } from '../src/models/prices.js';
+import { computeCost, totalInput, findPrice } from '../src/models/prices.js';
 import { seededRandom } from '../src/stats/random.js';
 import { agentFiles, jobOf, SCORE } from '../test/support/agent.js';
 import { cleanUp } from '../test/support/cleanup.js';
@@ -29,12 +29,15 @@ export async function billedInput(models: readonly string[], runs: number, seed:
     model.calls.length = 0;
     model.tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
     await check({ cache: false, seed: run });
-    bills.push({ tokens: { ...model.tokens, output: 0 }, uncached: (72 * inputOf(model.tokens)) / model.calls.length });
+    bills.push({
+      tokens: { ...model.tokens, output: 0 },
+      uncached: (72 * totalInput(model.tokens)) / model.calls.length,
+    });
   }
   await cleanUp();
   return models.map((name) => {
-    const price = present(priceOf(name, configSchema.parse({})));
-    return mean(bills.map(({ tokens, uncached }) => costOf(tokens, price) / ((uncached * price.input) / 1e6)));
+    const price = present(findPrice(configSchema.parse({ model: name })));
+    return mean(bills.map(({ tokens, uncached }) => computeCost(tokens, price) / ((uncached * price.input) / 1e6)));
   });
 }
 

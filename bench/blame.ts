@@ -1,11 +1,10 @@
+import { describeLeak } from '../src/analysis/leak-pattern.js';
 import { present } from '../src/errors.js';
-import { blame } from '../src/protocol/blame.js';
-import { ruleFor } from '../src/protocol/design.js';
-import { runExperiment, type RunRound } from '../src/protocol/experiment.js';
-import type { Pair } from '../src/protocol/measures.js';
-import { signatureOf } from '../src/protocol/signature.js';
+import { blame } from '../src/experiment/blame.js';
+import { followDesign } from '../src/experiment/experiment.js';
+import { sequentialDesign } from '../src/experiment/sequential.js';
 import { seededRandom } from '../src/stats/random.js';
-import { drawLevel, type SimulatedMetric, wholeScore, continuousScore } from './agents.js';
+import { continuousScore, drawLevel, type SimulatedMetric, wholeScore } from './agents.js';
 import { metricRule, roundsOf } from './simulate.js';
 import { percent, printTable } from './table.js';
 
@@ -52,7 +51,7 @@ export async function simulateBlame(mystery: Mystery, runs: number, seed: number
     const guilty = new Set<Hunks[number]>();
     while (guilty.size < mystery.guilty) guilty.add(present(suspects[Math.floor(random.float() * suspects.length)]));
     let calls = 0;
-    const compare = (...arms: [Hunks, Hunks]): RunRound<Pair> =>
+    const compare = (...arms: [Hunks, Hunks]): ReturnType<typeof roundsOf> =>
       roundsOf((index, arm) => {
         calls++;
         const shift = mystery.shift(arms[arm].filter((hunk) => guilty.has(hunk)).length);
@@ -60,15 +59,15 @@ export async function simulateBlame(mystery: Mystery, runs: number, seed: number
       }, random);
 
     const metrics = [metricRule(metric.kind, 'standard')];
-    const rule = ruleFor({ cases: 12, metrics, budget: 'standard', probes: 1, seed: random.bits() >>> 0 });
-    const { verdict, judgements } = await runExperiment(rule, compare([], suspects));
+    const design = sequentialDesign({ cases: 12, metrics, budget: 'standard', tests: 1, seed: random.bits() >>> 0 });
+    const { verdict, findings } = await followDesign(design, compare([], suspects));
     if (verdict !== 'leak') continue;
-    const { measure, effect, local } = present(judgements[0]);
+    const { measure, effect, local } = present(findings[0]);
     calls = 0;
-    const found = await blame(suspects, signatureOf(measure, present(effect), local), (base, head) =>
-      Promise.resolve(compare(base, head)),
+    const found = await blame(suspects, describeLeak(measure, present(effect), local), (base, head, comparison) =>
+      followDesign(comparison, compare(base, head)),
     );
-    const named = found.exact ? found.guilty : [];
+    const named = found.exact ? found.causes : [];
     const wrong = named.some((hunk) => !guilty.has(hunk));
     totals.leaks++;
     totals.right += Number(!wrong && named.length === guilty.size);

@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 import { present } from '../src/errors.js';
 import { check, type Report } from '../src/index.js';
 import { seededRandom } from '../src/stats/random.js';
-import { sumOf } from '../src/stats/sums.js';
+import { sumBy } from '../src/stats/sums.js';
 import { agentFiles, HARMLESS_EDIT, jobOf, LEAKY_EDIT, LEAKY_LINE, SCORE } from '../test/support/agent.js';
 import { cleanUp, tempFolder } from '../test/support/cleanup.js';
 import { FAULTS } from '../test/support/faults.js';
@@ -136,7 +136,7 @@ export async function benchFaults(_runs: number, seed: number): Promise<void> {
     );
     await cleanUp();
     const totals = (['wrong', 'unmeasured', 'lostTrials', 'unpairedReplies'] as const).map((key) =>
-      sumOf(results, (result) => Number(result[key])),
+      sumBy(results, (result) => Number(result[key])),
     );
     const overshoot = Math.max(...results.map(({ overshootUsd }) => overshootUsd));
     rows.push([scenario.name, ...[results.length, ...totals].map(String), `$${overshoot.toFixed(3)}`]);

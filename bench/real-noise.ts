@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { shuffle } from 'simple-statistics';
-import { budgetOf } from '../src/config/budgets.js';
+import { resolveBudget } from '../src/config/budgets.js';
 import type { BudgetName } from '../src/config/choices.js';
 import { configSchema } from '../src/config/schema.js';
 import { readYaml } from '../src/config/yaml.js';
 import { present } from '../src/errors.js';
+import { followDesign } from '../src/experiment/experiment.js';
+import { sequentialDesign } from '../src/experiment/sequential.js';
 import type { Recording } from '../src/models/recorded.js';
-import { metricOf } from '../src/probes/metrics.js';
+import { createMetric } from '../src/probes/metrics.js';
 import type { Value } from '../src/probes/values.js';
-import { ruleFor } from '../src/protocol/design.js';
-import { runExperiment } from '../src/protocol/experiment.js';
 import { seededRandom } from '../src/stats/random.js';
 import { type Rates, roundsOf } from './simulate.js';
 import { percent, printTable } from './table.js';
@@ -29,8 +29,10 @@ export async function replayRates(
 ): Promise<Pick<Rates, 'leak' | 'clean' | 'calls'>> {
   const { arms } = JSON.parse(read('recording.json')) as Recording;
   const probe = present(readYaml('config', read('agent/.github/bleedcheck.yml'), configSchema).value.probes[0]);
-  const metrics = ('metrics' in probe ? probe.metrics : []).map((spec) => metricOf(spec, budgetOf(budget), ''));
-  const scene = { item: { id: '', turns: [] }, consult: () => Promise.reject(new Error('The example has no judge.')) };
+  const metrics = ('metrics' in probe ? probe.metrics : []).map((spec) =>
+    createMetric(spec, resolveBudget(budget), ''),
+  );
+  const scene = { item: { id: '', turns: [] }, askJudge: () => Promise.reject(new Error('The example has no judge.')) };
   const valuesIn = (text: string): Promise<Value[]> =>
     Promise.all(metrics.map(async (metric) => metric.read({ text, cutOff: false }, scene)));
   const valuesOf = (arm: string): Promise<Value[][][]> =>
@@ -48,8 +50,8 @@ export async function replayRates(
       if (deck.length === 0) deck.push(...shuffle(present(recorded[arm][index]), random.float));
       return present(deck.pop());
     };
-    const rule = ruleFor({ cases, metrics, budget, probes: 1, seed: random.bits() >>> 0 });
-    const { verdict, pairs } = await runExperiment(rule, roundsOf(deal, random));
+    const design = sequentialDesign({ cases, metrics, budget, tests: 1, seed: random.bits() >>> 0 });
+    const { verdict, pairs } = await followDesign(design, roundsOf(deal, random));
     rates.leak += Number(verdict === 'leak') / runs;
     rates.clean += Number(verdict === 'clean') / runs;
     rates.calls += (2 * pairs.length) / runs;

@@ -1,14 +1,16 @@
-import { budgetOf } from '../src/config/budgets.js';
+import type { MetricRule, Pair } from '../src/analysis/measures.js';
+import type { Outcome, PairResults } from '../src/analysis/outcome.js';
+import { paperInterval } from '../src/analysis/paper-rule.js';
+import { resolveBudget } from '../src/config/budgets.js';
 import type { BudgetName } from '../src/config/choices.js';
 import { present } from '../src/errors.js';
+import { followDesign } from '../src/experiment/experiment.js';
+import type { PairRound } from '../src/experiment/pairs.js';
+import { sequentialDesign } from '../src/experiment/sequential.js';
 import { defaultMargin } from '../src/probes/metrics.js';
 import type { Kind, Value } from '../src/probes/values.js';
-import { ruleFor } from '../src/protocol/design.js';
-import { type Outcome, runExperiment, type RunRound } from '../src/protocol/experiment.js';
-import type { MetricRule, Pair } from '../src/protocol/measures.js';
-import { paperInterval } from '../src/protocol/paper-rule.js';
 import { type Random, seededRandom } from '../src/stats/random.js';
-import { sumOf } from '../src/stats/sums.js';
+import { sumBy } from '../src/stats/sums.js';
 import { drawLevel, type EditEffect, shiftBy, type SimulatedMetric, wholeScore } from './agents.js';
 
 export interface Scenario {
@@ -36,16 +38,19 @@ export interface Rates {
 }
 
 export function metricRule(kind: Kind, budget: BudgetName): MetricRule {
-  return { name: kind.type, kind, primary: false, margin: defaultMargin(kind, budgetOf(budget)), minEffect: 0 };
+  return { name: kind.type, kind, primary: false, margin: defaultMargin(kind, resolveBudget(budget)), minEffect: 0 };
 }
 
 /** Rounds in which a coin decides which arm is asked first, as on a real model. */
-export function roundsOf(ask: (index: number, arm: 0 | 1) => Value[], random: Random): RunRound<Pair> {
+export function roundsOf(
+  ask: (index: number, arm: 0 | 1) => Value[],
+  random: Random,
+): (round: PairRound) => PairResults {
   const runPair = (index: number): Pair =>
     random.float() < 0.5
       ? { case: index, base: ask(index, 0), head: ask(index, 1) }
       : { case: index, head: ask(index, 1), base: ask(index, 0) };
-  return (round) => Promise.resolve({ pairs: round.map(runPair), lost: [] });
+  return ({ cases }) => ({ pairs: cases.map(runPair), lost: [] });
 }
 
 interface Simulated {
@@ -68,14 +73,17 @@ async function simulateProbe(scenario: Scenario, agent: Random, noise: Random): 
     return present(levels[index]).map((level) => metric.reply(level[arm] + drifted, noise));
   };
   const rules = Array.from({ length: metrics }, () => metricRule(metric.kind, budget));
-  const outcome = await runExperiment(ruleFor({ cases, metrics: rules, budget, probes, seed }), roundsOf(ask, noise));
+  const outcome = await followDesign(
+    sequentialDesign({ cases, metrics: rules, budget, tests: probes, seed }),
+    roundsOf(ask, noise),
+  );
 
-  const effect = present(outcome.judgements[0]?.effect);
+  const effect = present(outcome.findings[0]?.effect);
   // A drifting model has another true shift at each call, so the truth is their mean.
   const drifts = drift === 0 ? [0] : Array.from({ length: calls }, (_, call) => (drift * call) / 72);
   const expected = (level: number): number =>
-    sumOf(drifts, (drifted) => present(metric.expected(level + drifted)[effect.part])) / drifts.length;
-  const truth = sumOf(levels, ([[base, head] = [0, 0]]) => expected(head) - expected(base)) / cases;
+    sumBy(drifts, (drifted) => present(metric.expected(level + drifted)[effect.part])) / drifts.length;
+  const truth = sumBy(levels, ([[base, head] = [0, 0]]) => expected(head) - expected(base)) / cases;
   const [low, high] = budget === 'paper' ? paperInterval(effect, seed) : effect.interval;
   const direction = truth < 0 ? -1 : 1;
   return {
@@ -98,7 +106,7 @@ export async function simulate(scenario: Scenario, runs: number, seed: number): 
     }
     rates.leak += Number(outcomes.some(({ verdict }) => verdict === 'leak')) / runs;
     rates.clean += Number(outcomes.every(({ verdict }) => verdict === 'clean')) / runs;
-    rates.calls += sumOf(outcomes, ({ pairs }) => 2 * pairs.length) / runs;
+    rates.calls += sumBy(outcomes, ({ pairs }) => 2 * pairs.length) / runs;
     rates.covered += Number(first.covered) / runs;
     rates.truth += first.truth / runs;
     rates.estimate += first.estimate / runs;

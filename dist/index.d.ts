@@ -1,8 +1,8 @@
-declare const PROVIDERS: readonly [
-	"anthropic",
-	"openai-compatible",
-	"command"
-];
+declare global {
+	interface AbortSignal {
+		readonly aborted: boolean;
+	}
+}
 declare const BUDGET_NAMES: readonly [
 	"quick",
 	"standard",
@@ -33,7 +33,6 @@ declare const COMMENT_MODES: readonly [
 	"on-finding",
 	"never"
 ];
-type Provider = (typeof PROVIDERS)[number];
 type BudgetName = (typeof BUDGET_NAMES)[number];
 type SkillLoading = (typeof SKILL_LOADINGS)[number];
 type FailOn = (typeof FAIL_ON)[number];
@@ -82,7 +81,34 @@ interface Reply {
 	/** Undefined when the server does not count them. */
 	tokens?: Tokens;
 }
-type Channel = "volume" | "form" | "content";
+type Check = {
+	statement: string;
+	wanted: boolean;
+} | {
+	passes: (reply: Reply) => boolean;
+};
+interface CaseTurn {
+	/** Only a case's first turn can be a system message. It follows the agent's own system prompt. */
+	role: "system" | "user" | "assistant";
+	content: string;
+}
+interface Case {
+	id: string;
+	/** It ends with a message of the user's. */
+	turns: readonly CaseTurn[];
+	/** What tools give back in this case, by name. */
+	results?: Readonly<Record<string, string>>;
+	checks?: readonly Check[];
+}
+interface Question {
+	instructions: string;
+	input: string;
+	/** A JSON Schema of the answer. The instructions must ask for the same, since not every server can enforce one. */
+	schema: Record<string, unknown>;
+	/** An answer that fails this is not kept, so that asking again gets another. */
+	isUsable?: (reply: Reply) => boolean;
+}
+type AskJudge = (question: Question) => Promise<Reply>;
 type Kind = {
 	type: "score";
 	scale: readonly [
@@ -96,37 +122,9 @@ type Kind = {
 	labels: readonly string[];
 };
 type Value = number | boolean | string | null;
-type Check = {
-	statement: string;
-	wanted: boolean;
-} | {
-	passes: (reply: Reply) => boolean;
-};
-interface Said {
-	/** Only a case's first turn can be a system message. It follows the agent's own system prompt. */
-	role: "system" | "user" | "assistant";
-	content: string;
-}
-interface Case {
-	id: string;
-	/** It ends with a message of the user's. */
-	turns: readonly Said[];
-	/** What tools give back in this case, by name. */
-	results?: Readonly<Record<string, string>>;
-	checks?: readonly Check[];
-}
-interface Question {
-	instructions: string;
-	input: string;
-	/** A JSON Schema of the answer. The instructions must ask for the same, since not every server can enforce one. */
-	schema: Record<string, unknown>;
-	/** An answer that fails this is not kept, so that asking again gets another. */
-	isUsable?: (reply: Reply) => boolean;
-}
-type Consult = (question: Question) => Promise<Reply>;
-interface Scene {
+interface ReadContext {
 	item: Case;
-	consult: Consult;
+	askJudge: AskJudge;
 }
 interface Metric {
 	name: string;
@@ -142,9 +140,10 @@ interface Metric {
 	guarded?: readonly boolean[];
 	/** True when reading a reply can take a model call. */
 	judged?: boolean;
-	read: (reply: Reply, scene: Scene) => Value | Promise<Value>;
+	read: (reply: Reply, context: ReadContext) => Value | Promise<Value>;
 }
 type MetricRule = Omit<Metric, "read" | "judged">;
+type Verdict = "leak" | "unmeasured" | "inconclusive" | "clean" | "skipped";
 interface PaperFigures {
 	/** The mean and the sample SD of the cases under base. */
 	baseMean: number;
@@ -166,6 +165,64 @@ interface PaperFigures {
 	headIcc: number | null;
 	casesUp: number;
 	casesDown: number;
+}
+interface MetricReport {
+	name: string;
+	type: "score" | "yes-no" | "label";
+	verdict: Verdict;
+	/** True for a leak that reaches `minEffect`. */
+	blocks: boolean;
+	margin: number;
+	minEffect: number;
+	/** For a label metric, the label whose share moved most. The figures are about that share. */
+	label: string | null;
+	/** The pairs in which both replies could be read. */
+	pairs: number;
+	baseMean: number | null;
+	headMean: number | null;
+	/** Head minus base. */
+	delta: number | null;
+	/** The 95% interval of `delta`. */
+	interval: [
+		number,
+		number
+	] | null;
+	/** Cohen's d on per-case means. */
+	d: number | null;
+	/** The sign-flip p-value of the last look, before the allowance is shared among looks, metrics and probes. */
+	p: number | null;
+	/** The cases whose usual decision changed. Null for a score with no threshold. */
+	flips: number | null;
+	/** The ids of the cases whose results differ between the arms, the clearest first. */
+	moved: string[];
+	paper: PaperFigures | null;
+}
+type Channel = "volume" | "form" | "content";
+interface SettingOptions {
+	/** The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`. */
+	model?: string;
+	/** `anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; or `command` for your own agent. The default is `anthropic`. */
+	provider?: "anthropic" | "openai-compatible" | "command";
+	/** The trials for each probe: `quick`, `standard`, `thorough`, `paper`, or a number from 24 to 5,000. The default is `standard`. */
+	budget?: "quick" | "standard" | "thorough" | "paper" | number;
+	/** The most that one run may cost, in US dollars. The default is 5, or 1 with drafted probes. */
+	maxUsd?: number;
+	/** The most model calls that one run may make. */
+	maxCalls?: number;
+	/** The most requests at once. Use 1 for a server on a CPU. The default is `8`. */
+	concurrency?: number;
+	/** What fails the job: `leak`, `inconclusive` or `never`. The default is `leak`, or `never` with drafted probes. */
+	failOn?: "leak" | "inconclusive" | "never";
+	/** Whether a notice, such as a module pushed past a size cap, fails the job. The default is `false`. */
+	failOnNotice?: boolean;
+	/** Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them. The default is `true`. */
+	showReplies?: boolean;
+	/** The path of the config file, which is read from the base commit. The default is `.github/bleedcheck.yml`. */
+	config?: string;
+	/** The seed of all random choices. By default it is derived from the prompts. */
+	seed?: number;
+	/** The address of the agent's provider. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`. */
+	baseUrl?: string;
 }
 declare const SCENARIO_KINDS: readonly [
 	"belittling",
@@ -231,7 +288,6 @@ interface FilterReport {
 		of: number;
 	};
 }
-type Verdict = "leak" | "unmeasured" | "inconclusive" | "clean" | "skipped";
 /** The result of one check. A figure that is not defined is null. */
 export interface Report {
 	version: 1;
@@ -248,7 +304,7 @@ export interface Report {
 	/** Changes with any non-focal edit, and not with a rebase. Null when the run ended before they were known. */
 	digest: string | null;
 	/** Set when nothing was measured, since an earlier result for the same edits stands. */
-	ruling: Ruling | null;
+	ruling: Override | null;
 	/** Edited modules that are focal for no probe, and that no probe's prompt showed. */
 	notMeasured: string[];
 	probes: ProbeReport[];
@@ -261,7 +317,7 @@ export interface Report {
 	/** Null when the run ended before a config was read. */
 	setup: Setup | null;
 }
-interface Ruling {
+interface Override {
 	kind: "accepted" | "measured";
 	by: string;
 	/** Why the shift is wanted. Null for a measurement. */
@@ -351,37 +407,6 @@ interface ProbeReport extends ProbeScope {
 	blame: string | null;
 	trials: Trial[];
 }
-interface MetricReport {
-	name: string;
-	type: "score" | "yes-no" | "label";
-	verdict: Verdict;
-	/** True for a leak that reaches `minEffect`. */
-	blocks: boolean;
-	margin: number;
-	minEffect: number;
-	/** For a label metric, the label whose share moved most. The figures are about that share. */
-	label: string | null;
-	/** The pairs in which both replies could be read. */
-	pairs: number;
-	baseMean: number | null;
-	headMean: number | null;
-	/** Head minus base. */
-	delta: number | null;
-	/** The 95% interval of `delta`. */
-	interval: [
-		number,
-		number
-	] | null;
-	/** Cohen's d on per-case means. */
-	d: number | null;
-	/** The sign-flip p-value of the last look, before the allowance is shared among looks, metrics and probes. */
-	p: number | null;
-	/** The cases whose usual decision changed. Null for a score with no threshold. */
-	flips: number | null;
-	/** The ids of the cases whose results differ between the arms, the clearest first. */
-	moved: string[];
-	paper: PaperFigures | null;
-}
 interface Move {
 	/** A skill's name, `(none)` when no skill was loaded, or `(unknown)` for a name that no skill has. */
 	from: string;
@@ -440,7 +465,7 @@ interface Setup {
 	/** Null when there is no config file. */
 	config: string | null;
 	configFrom: "base" | "head" | "disk" | null;
-	provider: Provider;
+	provider: NonNullable<SettingOptions["provider"]>;
 	model: string | null;
 	/** True when the replies were replayed from a recording, and no model was asked. */
 	recorded: boolean;
@@ -485,6 +510,10 @@ interface TriedMetric {
 	/** About the smallest shift that the budget finds four times in five. */
 	smallestShift: number | null;
 }
+interface PromptMessage {
+	role: "system" | "user" | "assistant";
+	content: string;
+}
 interface Progress {
 	stage: "drafting" | "measuring" | "blaming";
 	/** The requests answered so far. */
@@ -501,10 +530,6 @@ interface InitChoices {
 	focal?: readonly string[];
 	/** What the workflow's `uses` names. */
 	action?: string;
-}
-interface PromptMessage {
-	role: "system" | "user" | "assistant";
-	content: string;
 }
 /** `base` and `head` are both the audited commit, and `edits` is empty. `leak` means that some condition moved a metric. */
 export interface AuditReport extends Pick<Report, "version" | "verdict" | "reason" | "blocked" | "base" | "head" | "edits" | "notices" | "usage" | "setup"> {
@@ -610,23 +635,10 @@ interface RepositoryOptions extends Warnings {
 	/** The path of the config file. */
 	config?: string;
 }
-interface Overrides {
-	model?: string;
-	provider?: Provider;
-	budget?: BudgetName | number;
-}
-interface RunOptions extends Overrides, Warnings {
-	/** The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
+type Overrides = Pick<SettingOptions, "model" | "provider" | "budget">;
+interface RunOptions extends Omit<SettingOptions, "config">, Warnings {
+	/** The key of the agent's provider. The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
 	apiKey?: string;
-	/** The default is `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`. */
-	baseUrl?: string;
-	seed?: number;
-	maxUsd?: number;
-	maxCalls?: number;
-	concurrency?: number;
-	failOn?: FailOn;
-	failOnNotice?: boolean;
-	showReplies?: boolean;
 	/** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
 	signal?: AbortSignal;
 	onProgress?: (progress: Progress) => void;

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { generateDtsBundle } from 'dts-bundle-generator';
 import { createGenerator } from 'ts-json-schema-generator';
 import { bundle } from './bundle.js';
-import { actionManifest, configJsonSchema, withTables } from './reference.js';
+import { actionManifest, configJsonSchema, settingOptions, withTables } from './reference.js';
 
 function reportSchema(path: string, type: string): string {
   const generator = createGenerator({
@@ -17,20 +17,30 @@ function reportSchema(path: string, type: string): string {
   return `${JSON.stringify(generator.createSchema(type), null, 2)}\n`;
 }
 
+/**
+ * `AbortSignal` is the one global that the types need beyond the language's own. This merges with the declaration of
+ * the DOM library or `@types/node`, and stands in for it in a project that has neither.
+ */
+const GLOBALS = 'declare global {\n\tinterface AbortSignal {\n\t\treadonly aborted: boolean;\n\t}\n}\n';
+
 function declarations(): string {
   const entry = { filePath: 'src/index.ts', output: { exportReferencedTypes: false, noBanner: true } };
-  return generateDtsBundle([entry], { preferredConfigPath: 'tsconfig.json' }).join('');
+  return GLOBALS + generateDtsBundle([entry], { preferredConfigPath: 'tsconfig.json' }).join('');
 }
 
 const checking = process.argv.includes('--check');
-const reportSchemas = [
-  ['schemas/report.schema.json', reportSchema('src/report/report.ts', 'Report')],
-  ['schemas/audit.schema.json', reportSchema('src/report/audit.ts', 'AuditReport')],
-] as const;
-// The bundle checks saved reports against these.
-if (!checking) for (const [path, text] of reportSchemas) writeFileSync(path, text);
+const files = new Map<string, string | Buffer>();
 
-const files = new Map([...(await bundle()), ...reportSchemas]);
+/** For a file that later steps of the build read. */
+function writeNow(path: string, text: string): void {
+  files.set(path, text);
+  if (!checking) writeFileSync(path, text);
+}
+
+writeNow('src/setting-options.ts', settingOptions());
+writeNow('schemas/report.schema.json', reportSchema('src/report/report.ts', 'Report'));
+writeNow('schemas/audit.schema.json', reportSchema('src/report/audit.ts', 'AuditReport'));
+for (const [path, content] of await bundle()) files.set(path, content);
 files.set('dist/index.d.ts', declarations());
 files.set('schemas/config.schema.json', configJsonSchema());
 files.set('action.yml', actionManifest());

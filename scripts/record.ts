@@ -2,12 +2,13 @@
 //   npm run record -- --base-url URL --model NAME --setup "how the model is served" [--replies 8]
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { DEMO_EDITS, withExample } from '../src/commands/demo.js';
-import { armProbes, readChange } from '../src/commands/prepare.js';
+import { readChange } from '../src/change/change.js';
+import { armProbes } from '../src/change/probes.js';
 import { present } from '../src/errors.js';
-import { connect, endpointOf } from '../src/models/connect.js';
-import { digestOf } from '../src/models/digest.js';
+import { RunContext } from '../src/experiment/context.js';
+import { hash } from '../src/hash.js';
 import type { Recording } from '../src/models/recorded.js';
+import { DEMO_EDITS, withExample } from '../src/run/example.js';
 
 const example = 'examples/support-desk';
 const file = `${example}/recording.json`;
@@ -21,26 +22,26 @@ if (!name || !setup || !baseUrl) throw new Error('Give --base-url, --model and -
 const earlier = existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as Recording) : undefined;
 const recording: Recording =
   earlier?.model === name && earlier.setup === setup ? earlier : { model: name, setup, arms: {} };
-const settings = { baseUrl, overrides: { provider: 'openai-compatible', model: name } } as const;
+const settings = { 'base-url': baseUrl, overrides: { provider: 'openai-compatible', model: name } } as const;
 
 for (const edit of DEMO_EDITS) {
   await withExample({ example, edit, live: true, env: process.env, settings, warn: console.warn }, async (job) => {
     const change = await readChange(await job.sources(), settings);
     const { probe, arms } = present((await armProbes(change))[0]);
-    const endpoint = endpointOf(change.config, change.config, job.credentials);
-    const model = await connect('openai-compatible', endpoint, 300_000);
+    const context = new RunContext(job, change);
+    const { client } = await context.subjects.create(arms.base, []);
 
     for (const [label, prompt] of [
       ['base', arms.base.prompt],
       [edit, arms.head.prompt],
     ] as const) {
       const known = recording.arms[label];
-      const arm = known?.prompt === digestOf(prompt) ? known : { prompt: digestOf(prompt), replies: {} };
+      const arm = known?.prompt === hash(prompt) ? known : { prompt: hash(prompt), replies: {} };
       recording.arms[label] = arm;
       for (const { id, turns } of probe.cases) {
         const replies = (arm.replies[present(turns[0]).content] ??= []);
         while (replies.length < Number(values.replies)) {
-          replies.push((await model.send({ prompt, turns }, new AbortController().signal)).text);
+          replies.push((await client.complete({ prompt, turns })).text);
           writeFileSync(file, `${JSON.stringify(recording, null, 2)}\n`);
         }
         console.log(`${label} ${id}: ${replies.length} replies`);

@@ -1,5 +1,5 @@
-// The config's descriptions are written once, in its zod schema. The JSON Schema, the action's inputs and the tables in
-// the docs all come from there.
+// Each config key and setting is described once, in its zod schema. The JSON Schema, the action's inputs, the library's
+// options and the tables in the docs all come from there.
 import { readFileSync } from 'node:fs';
 import { markdownTable } from 'markdown-table';
 import { parseDocument } from 'yaml';
@@ -11,21 +11,13 @@ import { templateFields } from '../src/config/compose.js';
 import { metricFields } from '../src/config/metrics.js';
 import { pressureFields } from '../src/config/pressure.js';
 import { probeFields, toolFields } from '../src/config/probes.js';
-import { configFields, configSchema, overridable } from '../src/config/schema.js';
+import { camelCase, describeField, withoutLinks } from '../src/config/read-settings.js';
+import { configFields, configSchema } from '../src/config/schema.js';
+import { SETTINGS } from '../src/config/settings.js';
+import { API_PROVIDERS } from '../src/models/providers/registry.js';
 
 type Fields = Record<string, z.ZodType>;
 type Entries = Record<string, { description: string; default?: string }>;
-
-function withoutLinks(markdown: string): string {
-  return markdown.replace(/\[([^\]]+)\]\([^)]+\)/g, '$1');
-}
-
-/** A default that is an empty list or mapping goes without saying. */
-function meaningOf(field: z.ZodType): string {
-  const fallback = field.safeParse(undefined).data;
-  const plain = ['string', 'number', 'boolean'].includes(typeof fallback) && fallback !== '';
-  return `${field.description ?? ''}${plain ? ` The default is \`${String(fallback)}\`.` : ''}`;
-}
 
 export function configJsonSchema(): string {
   const schema = z.toJSONSchema(configSchema, {
@@ -38,16 +30,41 @@ export function configJsonSchema(): string {
   return `${JSON.stringify({ title: 'The config of bleedcheck', ...schema }, null, 2)}\n`;
 }
 
-/** `action.yml`, with each input that is also a config key described as that key is. */
+/** `action.yml`, with an input for each setting, and for each provider that has a key input of its own. */
 export function actionManifest(): string {
   const manifest = parseDocument(readFileSync('action.yml', 'utf8'));
-  for (const [name, field] of Object.entries(overridable)) {
-    manifest.setIn(['inputs', name, 'description'], manifest.createNode(withoutLinks(meaningOf(field))));
-  }
+  const inputs = [
+    ...Object.values(API_PROVIDERS).flatMap(({ keyInput, serves }) =>
+      keyInput ? [[keyInput, `The key for ${serves}. Pass it from a secret.`]] : [],
+    ),
+    ...SETTINGS.map(([name, { schema }]) => [name, withoutLinks(describeField(schema))]),
+  ];
+  for (const [name, description] of inputs)
+    manifest.setIn(['inputs', name, 'description'], manifest.createNode(description));
   return manifest.toString({ lineWidth: 0, singleQuote: true });
 }
 
+function typeScriptType({ type, enum: values, anyOf }: z.core.JSONSchema.BaseSchema): string {
+  if (anyOf) return anyOf.map(typeScriptType).join(' | ');
+  return values?.map((value) => `'${String(value)}'`).join(' | ') ?? String(type).replace('integer', 'number');
+}
+
+/** The library's options as plain TypeScript, so that its published types need no zod. */
+export function settingOptions(): string {
+  const options = SETTINGS.filter(([, { actionOnly }]) => !actionOnly).map(([name, { schema }]) => {
+    const type = typeScriptType(z.toJSONSchema(schema, { io: 'input' }));
+    return `  /** ${withoutLinks(describeField(schema))} */\n  ${camelCase(name)}?: ${type};\n`;
+  });
+  return `// "npm run build" writes this file from config/settings.ts.\n\nexport interface SettingOptions {\n${options.join('')}}\n`;
+}
+
 function rowsOf(kind: string): [string, string][] {
+  if (kind === 'flags') {
+    return SETTINGS.filter(([, { actionOnly }]) => !actionOnly).map(([name, { schema, value }]) => [
+      value ? `--${name} ${value.toUpperCase()}` : `--${name}`,
+      describeField(schema),
+    ]);
+  }
   const tables: Record<string, Fields> = {
     config: configFields,
     probe: probeFields,
@@ -60,7 +77,7 @@ function rowsOf(kind: string): [string, string][] {
     command: commandFields,
   };
   const fields = tables[kind];
-  if (fields) return Object.entries(fields).map(([name, field]) => [name, meaningOf(field)]);
+  if (fields) return Object.entries(fields).map(([name, field]) => [name, describeField(field)]);
   const entries = (parseDocument(actionManifest()).toJS() as Record<string, Entries>)[kind];
   if (!entries) throw new Error(`There is no table "${kind}".`);
   return Object.entries(entries).map(([name, entry]) => [

@@ -5,12 +5,12 @@ export class UserError extends Error {
   override readonly name = 'UserError';
 }
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** The `code` of a Node system error, such as `ENOENT`. */
-export function codeOf(error: unknown): unknown {
+export function errorCode(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
 }
 
@@ -33,5 +33,5 @@ export function present<T>(value: T | undefined): T {
 export function explain(error: unknown): string {
   return error instanceof UserError
     ? error.message
-    : `bleedcheck met a bug of its own (${messageOf(error)}). Please report it.`;
+    : `bleedcheck met a bug of its own (${errorMessage(error)}). Please report it.`;
 }

@@ -4,18 +4,20 @@ import { check as runCheck } from './commands/check.js';
 import { compose as runCompose } from './commands/compose.js';
 import { demo as runDemo } from './commands/demo.js';
 import { init as runInit, type InitChoices } from './commands/init.js';
-import { type Local, localJob } from './commands/local.js';
 import { plan as runPlan } from './commands/plan.js';
 import type { PromptMessage } from './compose/composition.js';
 import { readAuditChoices } from './config/audit.js';
-import type { BudgetName, ConditionName, FailOn, Provider } from './config/choices.js';
-import { camelCase, readSettings } from './config/settings.js';
+import type { ConditionName } from './config/choices.js';
+import { camelCase, readSettings } from './config/read-settings.js';
+import { SETTINGS } from './config/settings.js';
 import { suggestion, UserError } from './errors.js';
 import type { AuditReport } from './report/audit.js';
 import type { Initialised } from './report/init.js';
 import type { Plan } from './report/plan.js';
 import type { Progress } from './report/progress.js';
 import type { Report } from './report/report.js';
+import { type Local, localJob } from './run/local.js';
+import type { SettingOptions } from './setting-options.js';
 
 export { renderComment } from './report/comment.js';
 export { renderCsv, renderHtml } from './report/render.js';
@@ -33,25 +35,11 @@ interface RepositoryOptions extends Warnings {
   config?: string;
 }
 
-/** Each outranks the config key of the same name. */
-interface Overrides {
-  model?: string;
-  provider?: Provider;
-  budget?: BudgetName | number;
-}
+type Overrides = Pick<SettingOptions, 'model' | 'provider' | 'budget'>;
 
-interface RunOptions extends Overrides, Warnings {
-  /** The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
+interface RunOptions extends Omit<SettingOptions, 'config'>, Warnings {
+  /** The key of the agent's provider. The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
   apiKey?: string;
-  /** The default is `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`. */
-  baseUrl?: string;
-  seed?: number;
-  maxUsd?: number;
-  maxCalls?: number;
-  concurrency?: number;
-  failOn?: FailOn;
-  failOnNotice?: boolean;
-  showReplies?: boolean;
   /** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
@@ -100,24 +88,38 @@ export interface DemoOptions extends RunOptions {
   live?: boolean;
 }
 
-const OPTIONS = Object.keys({
-  ...{ cwd: 0, config: 0, base: 0, head: 0, cache: 0, cacheDir: 0, ref: 0, probe: 0, arm: 0, edit: 0, live: 0 },
-  ...{ model: 0, provider: 0, budget: 0, apiKey: 0, baseUrl: 0, seed: 0, maxUsd: 0, maxCalls: 0, concurrency: 0 },
-  ...{
-    failOn: 0,
-    failOnNotice: 0,
-    showReplies: 0,
-    signal: 0,
-    onProgress: 0,
-    onWarning: 0,
-    force: 0,
-    focal: 0,
-    action: 0,
-  },
-  ...{ conditions: 0, models: 0, batch: 0, shard: 0 },
-} satisfies Record<keyof (CheckOptions & ComposeOptions & DemoOptions & InitOptions & AuditOptions), 0>);
+type AnyOptions = CheckOptions & ComposeOptions & DemoOptions & InitOptions & AuditOptions;
 
-function localOf(options: Partial<CheckOptions>): Local {
+const OWN_OPTIONS: Record<Exclude<keyof AnyOptions, keyof SettingOptions>, true> = {
+  cwd: true,
+  base: true,
+  head: true,
+  cache: true,
+  cacheDir: true,
+  ref: true,
+  probe: true,
+  arm: true,
+  edit: true,
+  live: true,
+  apiKey: true,
+  signal: true,
+  onProgress: true,
+  onWarning: true,
+  force: true,
+  focal: true,
+  action: true,
+  conditions: true,
+  models: true,
+  batch: true,
+  shard: true,
+};
+
+const OPTIONS = [
+  ...Object.keys(OWN_OPTIONS),
+  ...SETTINGS.flatMap(([name, { actionOnly }]) => (actionOnly ? [] : camelCase(name))),
+];
+
+function readOptions(options: Partial<CheckOptions>): Local {
   // JavaScript has no type check, and a misspelt cap must not be dropped in silence.
   const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
   if (unknown !== undefined) throw new UserError(`There is no option "${unknown}".${suggestion(unknown, OPTIONS)}`);
@@ -135,7 +137,7 @@ function localOf(options: Partial<CheckOptions>): Local {
 function comparing(options: Partial<CheckOptions>): Local {
   if (!options.base)
     throw new UserError('The option base is missing. Name the branch to compare with, such as "main".');
-  return localOf(options);
+  return readOptions(options);
 }
 
 /** The gate. A bad config, ref or key, or an outage, gives an `unmeasured` report. Only bad options throw. */
@@ -150,22 +152,21 @@ export async function plan(options: PlanOptions): Promise<Plan> {
 
 /** The composed prompt, as the messages that come before a case. */
 export async function compose(options: ComposeOptions = {}): Promise<PromptMessage[]> {
-  const job = await localJob(localOf({ ...options, head: options.ref }));
+  const job = await localJob(readOptions({ ...options, head: options.ref }));
   return runCompose(job, options);
 }
 
 /** The paper's protocol, on the prompt as it stands. As with `check`, only bad options throw. */
 export async function audit(options: AuditOptions = {}): Promise<AuditReport> {
   const choices = readAuditChoices(options, (name) => `The option ${name}`);
-  return runAudit(await localJob(localOf({ ...options, head: options.ref })), choices);
+  return runAudit(await localJob(readOptions({ ...options, head: options.ref })), choices);
 }
 
 /** The pressure suite: on the agent as it stands or, with `base`, on whether a change weakened it. */
 export async function pressure(options: Partial<CheckOptions> = {}): Promise<Report> {
-  return (await import('./commands/pressure.js')).pressure(
-    await localJob(localOf(options)),
-    options.base !== undefined,
-  );
+  const commands = await import('./commands/pressure.js');
+  const job = await localJob(readOptions(options));
+  return options.base === undefined ? commands.pressure(job) : commands.pressureOnChange(job);
 }
 
 /** Opens a saved report, or merges the shards of an audit. */
@@ -175,11 +176,11 @@ export async function report(files: readonly string[]): Promise<Report | AuditRe
 
 /** Writes a workflow, a config and cases. With a key, it drafts the probes and tries them. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
-  return runInit(await localJob(localOf(options)), options);
+  return runInit(await localJob(readOptions(options)), options);
 }
 
 /** The gate on the example agent, with a real model's recorded replies. */
 export async function demo({ edit = 'unrelated', live = false, ...options }: DemoOptions = {}): Promise<Report> {
   const example = fileURLToPath(new URL('../examples/support-desk', import.meta.url));
-  return runDemo({ ...localOf(options), example, edit, live });
+  return runDemo({ ...readOptions(options), example, edit, live });
 }

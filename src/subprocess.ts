@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { codeOf, UserError } from './errors.js';
+import { errorCode, UserError } from './errors.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -13,6 +13,18 @@ export interface Finished {
 
 /** A program was stopped for passing a limit, or because the run ended. */
 export class StoppedError extends UserError {}
+
+export class TimeoutError extends StoppedError {
+  constructor(label: string, timeoutMs: number) {
+    super(`${label} did not finish within ${timeoutMs / 1000} s.`);
+  }
+}
+
+export class CancelledError extends StoppedError {
+  constructor(label: string) {
+    super(`${label} was stopped, since the run ended.`);
+  }
+}
 
 interface RunOptions {
   cwd: string;
@@ -43,28 +55,29 @@ function kill(child: ChildProcess, group: boolean): void {
 export function run(program: string, args: readonly string[], options: RunOptions): Promise<Finished> {
   const { cwd, env, shell, signal, timeoutMs, maxBytes = Infinity, label = program } = options;
   const group = options.ownGroup === true && process.platform !== 'win32';
-  const cancelled = `${label} was stopped, since the run ended.`;
-  if (signal?.aborted) return Promise.reject(new StoppedError(cancelled));
+  if (signal?.aborted) return Promise.reject(new CancelledError(label));
 
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { cwd, env, shell, detached: group });
     const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[], bytes: 0 };
     let fault: Error | undefined;
-    const stop = (reason: string): void => {
-      fault ??= new StoppedError(reason);
+    const stop = (reason: StoppedError): void => {
+      fault ??= reason;
       kill(child, group);
       // A child that left the group could hold these open for ever.
       child.stdout.destroy();
       child.stderr.destroy();
     };
-    const cancel = (): void => stop(cancelled);
-    const timer = setTimeout(() => stop(`${label} did not finish within ${timeoutMs / 1000} s.`), timeoutMs);
+    const cancel = (): void => stop(new CancelledError(label));
+    const timer = setTimeout(() => stop(new TimeoutError(label, timeoutMs)), timeoutMs);
     signal?.addEventListener('abort', cancel);
 
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].on('data', (chunk: Buffer) => {
         printed[stream].push(chunk);
-        if ((printed.bytes += chunk.length) > maxBytes) stop(`${label} printed over ${maxBytes / 2 ** 20} MiB.`);
+        if ((printed.bytes += chunk.length) > maxBytes) {
+          stop(new StoppedError(`${label} printed over ${maxBytes / 2 ** 20} MiB.`));
+        }
       });
     }
     // A program may exit before it has read its input; its exit code tells the rest.
@@ -72,7 +85,7 @@ export function run(program: string, args: readonly string[], options: RunOption
     child.stdin.end(options.input);
     child.on('error', (error) => {
       const fix =
-        codeOf(error) === 'ENOENT' ? 'Check that it is on the PATH, and that the folder exists.' : error.message;
+        errorCode(error) === 'ENOENT' ? 'Check that it is on the PATH, and that the folder exists.' : error.message;
       fault ??= new UserError(`Could not start ${program} in ${cwd}. ${fix}`);
     });
     child.on('exit', () => group && kill(child, group));

@@ -1,7 +1,7 @@
 // The modes that need no pull request.
 import { context } from '@actions/github';
+import type { Sources } from '../change/sources.js';
 import { audit } from '../commands/audit.js';
-import type { Sources } from '../commands/job.js';
 import { openReports } from '../commands/report.js';
 import { UserError } from '../errors.js';
 import { ApiObjects } from '../github/snapshot.js';
@@ -17,7 +17,7 @@ async function ownCommit({ env, signal, github }: Runner): Promise<Sources> {
     context.eventName === 'schedule' ||
     context.ref === `refs/heads/${String(context.payload.repository?.default_branch)}`;
   const git = await Git.open(env.GITHUB_WORKSPACE ?? '.', env).catch(() => undefined);
-  const local = git && (await git.commitOf(context.sha)) !== undefined ? git : undefined;
+  const local = git && (await git.resolveCommit(context.sha)) !== undefined ? git : undefined;
   const files = await (local ? new GitObjects(local) : new ApiObjects(github())).snapshot(context.sha);
   return {
     base: files,
@@ -37,5 +37,5 @@ export async function runAudit(runner: Runner): Promise<void> {
 export async function runReport({ inputs: { reports }, env, temp }: Runner): Promise<void> {
   if (reports.length === 0)
     throw new UserError('With "mode: report", set the input "reports" to the saved reports, or their folder.');
-  await deliver(await openReports(reports, env.GITHUB_WORKSPACE ?? '.'), temp, true);
+  await deliver(openReports(reports, env.GITHUB_WORKSPACE ?? '.'), temp, true);
 }

@@ -1,7 +1,7 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as core from '@actions/core';
-import { messageOf } from '../errors.js';
+import { errorMessage } from '../errors.js';
 import { noticeBlock } from '../report/notices.js';
 import { type AnyReport, isAudit, renderCsv, renderForTerminal, renderHtml, renderMarkdown } from '../report/render.js';
 import type { Report } from '../report/report.js';
@@ -48,6 +48,6 @@ export async function deliver(report: AnyReport, temp: string, withPage = false)
   try {
     await core.summary.addRaw(renderMarkdown(report), true).write();
   } catch (error) {
-    warn(`The job summary could not be written (${messageOf(error)}).`);
+    warn(`The job summary could not be written (${errorMessage(error)}).`);
   }
 }

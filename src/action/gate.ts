@@ -1,23 +1,24 @@
 // The check of one pull request, as a job.
+import { loadTrustedConfig } from '../change/config.js';
+import type { Sources } from '../change/sources.js';
 import { check } from '../commands/check.js';
-import type { Job, Sources } from '../commands/job.js';
-import { loadRules } from '../commands/rules.js';
 import type { CommentMode } from '../config/choices.js';
 import { UserError } from '../errors.js';
 import type { PullRequest } from '../github/event.js';
 import { ApiObjects } from '../github/snapshot.js';
 import { servesCommands } from '../github/workflows.js';
 import type { Report } from '../report/report.js';
+import type { Job } from '../run/job.js';
+import { PullRequestComment } from './comment.js';
 import { deliver } from './deliver.js';
 import { onRunner, type Runner } from './job.js';
-import { Notebook } from './notebook.js';
 import { useOwnDiffLines } from './own-diff.js';
-import { type PullSources, sourcesOf } from './sources.js';
+import { type PullSources, readSources } from './sources.js';
 
 /** `own` is the `pull_request` event, on which the pull request's author has no more rights than their own. */
-export type Standing = 'own' | 'privileged' | 'dispatched';
+export type TriggerKind = 'own' | 'privileged' | 'dispatched';
 
-async function canBeOrdered(
+async function acceptsSlashCommands(
   { baseRef, defaultBranch }: PullRequest,
   { base }: Sources,
   { github, env }: Runner,
@@ -45,7 +46,7 @@ export async function checkPull(
   if (!setup) return report;
   const sources = await reading;
   const hasUse = blocked || (verdict !== 'clean' && verdict !== 'skipped');
-  if (hasUse && setup.comment !== 'never') setup.commands = await canBeOrdered(pull, sources, runner);
+  if (hasUse && setup.comment !== 'never') setup.commands = await acceptsSlashCommands(pull, sources, runner);
   // A cancelled job has only seconds left.
   if (!runner.signal.aborted) await useOwnDiffLines(report, sources);
   return report;
@@ -57,7 +58,7 @@ async function readCommentMode(
   { inputs: { settings } }: Runner,
 ): Promise<CommentMode | undefined> {
   try {
-    return settings.overrides.comment ?? (await loadRules(await reading, settings)).config.value.comment;
+    return settings.overrides.comment ?? (await loadTrustedConfig(await reading, settings)).config.value.comment;
   } catch {
     return undefined;
   }
@@ -78,16 +79,16 @@ function adviseNewRun(report: Report): void {
       ' After a change to the config or the workflow, push or update the branch: a re-run keeps the old ones.';
 }
 
-export async function runGate(pull: PullRequest, standing: Standing, runner: Runner): Promise<void> {
-  const notebook = new Notebook(pull, runner);
+export async function runGate(pull: PullRequest, standing: TriggerKind, runner: Runner): Promise<void> {
+  const notebook = new PullRequestComment(pull, runner);
   const readOnly = pull.outsider && standing === 'own';
-  const reading = sourcesOf(pull, standing !== 'own', runner);
+  const reading = readSources(pull, standing !== 'own', runner);
   const commentMode = readCommentMode(reading, runner);
   // Whoever needs the comment later deals with a failure to read it.
-  commentMode.then((mode) => (mode && mode !== 'never' ? notebook.opening() : undefined)).catch(() => undefined);
+  commentMode.then((mode) => (mode && mode !== 'never' ? notebook.readAtStart() : undefined)).catch(() => undefined);
   // Under `comment: never`, only a command can have left a record.
-  const recall: Job['recall'] = async (digest) =>
-    (await commentMode) !== 'never' || (await canBeOrdered(pull, await reading, runner))
+  const recall: Job['findOverride'] = async (digest) =>
+    (await commentMode) !== 'never' || (await acceptsSlashCommands(pull, await reading, runner))
       ? notebook.recall(digest)
       : undefined;
 
@@ -95,7 +96,7 @@ export async function runGate(pull: PullRequest, standing: Standing, runner: Run
   const byHand = standing === 'dispatched';
   const report = await checkPull(pull, reading, runner, {
     secretsWithheld: readOnly,
-    recall: byHand ? undefined : recall,
+    findOverride: byHand ? undefined : recall,
   });
   if (!byHand && !report.ruling && !runner.signal.aborted) adviseNewRun(report);
   await deliver(report, runner.temp);

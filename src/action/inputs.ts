@@ -1,8 +1,10 @@
 import * as core from '@actions/core';
 import { type AuditChoices, readAuditChoices } from '../config/audit.js';
-import { readSettings, type Settings } from '../config/settings.js';
+import { readSettings } from '../config/read-settings.js';
+import type { Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
-import type { CredentialSources } from '../models/credentials.js';
+import { type CredentialSources, SHARED_KEY_INPUT } from '../models/credentials.js';
+import { API_NAMES, API_PROVIDERS } from '../models/providers/registry.js';
 import type { Environment } from '../subprocess.js';
 
 const MODES = ['check', 'audit', 'report'] as const;
@@ -64,7 +66,9 @@ function readMode(): Pick<Inputs, 'mode' | 'audit' | 'reports'> {
 }
 
 export function readInputs(env: Environment): Inputs {
-  const [anthropicKey, apiKey, githubToken = ''] = ['anthropic-api-key', 'api-key', 'github-token'].map(secret);
+  const keyInputs = API_NAMES.map((name) => API_PROVIDERS[name].keyInput ?? SHARED_KEY_INPUT);
+  const keys = Object.fromEntries(keyInputs.map((name) => [name, secret(name)]));
+  const githubToken = secret('github-token') ?? '';
   const settings = readSettings(given, (name) => `The input "${name}"`);
   const commentKey = given('comment-key') ?? 'default';
   if (!/^\w+([ ./:-]\w+)*$/.test(commentKey) || commentKey.length > 100) {
@@ -80,6 +84,6 @@ export function readInputs(env: Environment): Inputs {
     commentKey,
     pullRequest: given('pull-request'),
     cache: isOn('cache', true),
-    credentials: { env, baseUrl: settings.baseUrl, inputs: { 'anthropic-api-key': anthropicKey, 'api-key': apiKey } },
+    credentials: { env, baseUrl: settings['base-url'], inputs: keys },
   };
 }

@@ -1,8 +1,8 @@
 // A job on a runner.
-import type { Job } from '../commands/job.js';
 import type { Repository } from '../github/client.js';
-import { NO_STORE } from '../models/store.js';
+import { NO_STORE } from '../models/store/entry.js';
 import { progressDisplay } from '../report/progress.js';
+import type { Job } from '../run/job.js';
 import type { Environment } from '../subprocess.js';
 import type { Inputs } from './inputs.js';
 import { info, warn } from './log.js';

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
-import { blankReport } from '../commands/check.js';
-import { messageOf, UserError } from '../errors.js';
+import { explain, UserError } from '../errors.js';
 import { interruption, tuneProcess } from '../process.js';
+import { blankReport } from '../run/run.js';
 import { deliver } from './deliver.js';
 import { info } from './log.js';
 import { run } from './run.js';
@@ -12,8 +12,6 @@ tuneProcess();
 try {
   await run(process.env, temp, interruption());
 } catch (error) {
-  const expected = error instanceof UserError;
-  if (!expected && error instanceof Error) info(error.stack ?? '');
-  const reason = expected ? error.message : `bleedcheck met a bug of its own (${messageOf(error)}). Please report it.`;
-  await deliver({ ...blankReport({ verdict: 'unmeasured', reason }), blocked: true }, temp);
+  if (error instanceof Error && !(error instanceof UserError)) info(error.stack ?? '');
+  await deliver(blankReport({ verdict: 'unmeasured', reason: explain(error) }, true), temp);
 }

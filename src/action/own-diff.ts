@@ -1,5 +1,5 @@
 // The check measures the test merge, but GitHub shows the diff of the head commit against the merge base.
-import { messageOf, UserError } from '../errors.js';
+import { errorMessage, UserError } from '../errors.js';
 import type { Module } from '../modules/find.js';
 import { mapLines, type Texts } from '../modules/line-map.js';
 import { findRenames } from '../modules/renames.js';
@@ -84,7 +84,7 @@ export async function useOwnDiffLines(report: Report, sources: PullSources): Pro
     if (own) await relocate(report, sources, own);
   } catch (error) {
     warn(
-      `Line numbers are those of the test merge, since the pull request's own diff could not be read. ${messageOf(error)}`,
+      `Line numbers are those of the test merge, since the pull request's own diff could not be read. ${errorMessage(error)}`,
     );
   }
 }

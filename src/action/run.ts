@@ -1,15 +1,15 @@
 import { context } from '@actions/github';
-import { blankReport } from '../commands/check.js';
 import { UserError } from '../errors.js';
 import { githubClient, type Repository } from '../github/client.js';
 import { fetchPullRequest } from '../github/commits.js';
-import { triggerOf } from '../github/event.js';
+import { findTrigger } from '../github/event.js';
+import { blankReport } from '../run/run.js';
 import type { Environment } from '../subprocess.js';
 import { deliver } from './deliver.js';
 import { runGate } from './gate.js';
 import { readInputs } from './inputs.js';
 import type { Runner } from './job.js';
-import { serveOrder } from './orders.js';
+import { serveSlashCommand } from './slash-commands.js';
 
 /** @param temp a folder that lasts as long as the job */
 export async function run(env: Environment, temp: string, signal: AbortSignal): Promise<void> {
@@ -22,12 +22,12 @@ export async function run(env: Environment, temp: string, signal: AbortSignal): 
   if (inputs.mode === 'audit') return (await import('./audit.js')).runAudit(runner);
   if (inputs.mode === 'report') return (await import('./audit.js')).runReport(runner);
 
-  const trigger = triggerOf(context, inputs.pullRequest);
+  const trigger = findTrigger(context, inputs.pullRequest);
   switch (trigger.kind) {
     case 'nothing':
       return deliver(blankReport({ verdict: 'skipped', reason: trigger.reason }), temp);
     case 'order':
-      return serveOrder(trigger.order, runner);
+      return serveSlashCommand(trigger.order, runner);
     case 'pull-request':
       return runGate(trigger.pull, trigger.privileged ? 'privileged' : 'own', runner);
     case 'dispatch': {

@@ -1,10 +1,10 @@
 // A pull request's files: from the checkout where that is safe and there is one, and else over the API.
-import type { Sources } from '../commands/job.js';
+import type { Sources } from '../change/sources.js';
 import { UserError } from '../errors.js';
 import {
   bring,
   type Commits,
-  commitsOf,
+  findCommits,
   commitsOverApi,
   findMergeBase,
   findMergeBaseOverApi,
@@ -55,7 +55,7 @@ async function fromCheckout(
 ): Promise<PullSources> {
   const git = await Git.open(env.GITHUB_WORKSPACE ?? '.', withToken(env, serverUrl, inputs.githubToken), '');
   const objects = new GitObjects(git);
-  const sources = await readCommits(await commitsOf(git, pull), pull, {
+  const sources = await readCommits(await findCommits(git, pull), pull, {
     snapshot: (commit) => objects.snapshot(commit),
     // One request spares a shallow clone the whole history.
     findMergeBase: async (commits) =>
@@ -76,7 +76,7 @@ async function overApi(pull: PullRequest, { github }: Runner): Promise<PullSourc
 }
 
 /** Under a privileged event nothing of the pull request reaches the disk. */
-export async function sourcesOf(pull: PullRequest, privileged: boolean, runner: Runner): Promise<PullSources> {
+export async function readSources(pull: PullRequest, privileged: boolean, runner: Runner): Promise<PullSources> {
   if (privileged) return { ...(await overApi(pull, runner)), privileged };
   try {
     return await fromCheckout(pull, runner);

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { messageOf } from '../errors.js';
-import { digestOf } from '../models/digest.js';
-import { FolderStore } from '../models/folder-store.js';
-import { STORE_VERSION, type TrialStore } from '../models/store.js';
+import { errorMessage } from '../errors.js';
+import { hash } from '../hash.js';
+import { STORE_VERSION, type TrialStore } from '../models/store/entry.js';
+import { FolderStore } from '../models/store/folder.js';
 import type { Environment } from '../subprocess.js';
 import { warn } from './log.js';
 
@@ -36,15 +36,15 @@ export class TrialCache {
     private readonly temp: string,
     owner: unknown,
   ) {
-    this.name = `bleedcheck-trials-v${STORE_VERSION}-${digestOf(owner).slice(0, 8)}-`;
+    this.name = `bleedcheck-trials-v${STORE_VERSION}-${hash(owner).slice(0, 8)}-`;
   }
 
   async open(): Promise<TrialStore> {
     await this.attempt('restored from', (cache) => cache.restoreCache([FOLDER], this.name, [this.name]));
     const store = new FolderStore(join(this.temp, FOLDER), Date.now, warn);
     return {
-      shelf: (experiment) => {
-        const { get, add } = store.shelf(experiment);
+      open: (experiment) => {
+        const { get, add } = store.open(experiment);
         return {
           get,
           add: (entry) => {
@@ -71,7 +71,9 @@ export class TrialCache {
       const cache = await import('@actions/cache');
       await asWorkspace(this.temp, () => work(cache));
     } catch (error) {
-      warn(`The trial store could not be ${action} the Actions cache (${messageOf(error)}). A re-run will pay again.`);
+      warn(
+        `The trial store could not be ${action} the Actions cache (${errorMessage(error)}). A re-run will pay again.`,
+      );
     }
   }
 }

@@ -5,17 +5,17 @@ import { UserError } from '../errors.js';
 import { type Edit, isPinned } from '../modules/edits.js';
 import { isSkill, type Module } from '../modules/find.js';
 import { applyHunks, type Hunk } from '../modules/hunks.js';
-import { charactersOf } from '../probes/case.js';
+import { countCharacters } from '../probes/case.js';
 import type { Probe } from '../probes/probe.js';
 import type { Route } from '../probes/routing.js';
 import { realPath } from '../repo/links.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
 import { type Comparison, type Parted, partEdits } from './focal.js';
-import { type Loaded, loadOf } from './load.js';
+import { type Loaded, decideLoad } from './load.js';
 import { requireNamedFiles, withStandIns } from './named-files.js';
-import { type Context, focalFiles, recipeOf } from './recipe.js';
+import { type ArmContext, focalFiles, resolveRecipe } from './recipe.js';
 import { type FileChange, reverting } from './revert.js';
-import { routesOf } from './routes.js';
+import { listRoutes } from './routes.js';
 import { editsNeeded, editsShown, samePrompt } from './tested.js';
 
 /** Some of the tested edits, each with the hunks of it that are applied. */
@@ -47,7 +47,7 @@ export interface Arms {
   /** Why there is nothing to measure, if that is so. */
   skip?: string;
   /** The arm that other files would give, with the same modules loaded. */
-  armOf: (files: Snapshot) => Promise<Arm>;
+  composeArm: (files: Snapshot) => Promise<Arm>;
   /** Head with only some of the tested edits. */
   withOnly: (selection: Selection) => Promise<Arm>;
 }
@@ -63,21 +63,21 @@ function whySkipped({ focalIsNew, focalEdits, others }: Parted): string {
 async function setUp(
   comparison: Comparison,
   probe: Probe,
-  context: Context,
+  context: ArmContext,
 ): Promise<Parted & { recipe: Recipe; load: Loaded }> {
   const { base, head } = comparison;
-  const recipe = await recipeOf(probe, base, context);
+  const recipe = await resolveRecipe(probe, base, context);
   const { compose, cwd } = recipe;
   const builtInCode = context.config.provider === 'command' || (typeof compose === 'object' && !('files' in compose));
   const seen = new Set(isPreset(compose) ? await pathsSeenBy(PRESETS[compose], head, cwd) : []);
   const follows = (module: Module): boolean => !isSkill(module) && (builtInCode || seen.has(module.path));
   const parted = await partEdits(comparison, probe.focal, follows);
-  const longestCase = probe.cases.reduce((most, item) => Math.max(most, charactersOf(item)), 0);
+  const longestCase = probe.cases.reduce((most, item) => Math.max(most, countCharacters(item)), 0);
   const inUse = await Promise.all(
     focalFiles({ focal: probe.inUse ?? [] }).flatMap((name) => [realPath(base, name), realPath(head, name)]),
   );
   const renamed = parted.others.flatMap(({ before, path }) => (before && inUse.includes(before.path) ? path : []));
-  const load = await loadOf(recipe, {
+  const load = await decideLoad(recipe, {
     snapshots: [base, parted.held],
     focalPaths: [...parted.focalPaths, ...renamed, ...inUse.filter((path) => path !== undefined)],
     edits: parted.others,
@@ -88,7 +88,11 @@ async function setUp(
 }
 
 /** A pinned module keeps its place in the prompt when it is renamed: these are its new path and its old one. */
-function pinsOf(edits: readonly Edit[], { compose, modules }: Recipe, { appended }: Loaded): Map<string, string> {
+function findPinnedPaths(
+  edits: readonly Edit[],
+  { compose, modules }: Recipe,
+  { appended }: Loaded,
+): Map<string, string> {
   const patterns = typeof compose === 'object' ? ('files' in compose ? compose.files : []) : modules;
   return new Map(
     edits.flatMap(({ path, before }) => {
@@ -98,14 +102,14 @@ function pinsOf(edits: readonly Edit[], { compose, modules }: Recipe, { appended
   );
 }
 
-export async function buildArms(change: Comparison, probe: Probe, context: Context): Promise<Arms> {
+export async function buildArms(change: Comparison, probe: Probe, context: ArmContext): Promise<Arms> {
   await requireNamedFiles(probe, [change.base, change.head]);
   const base = withStandIns(change.base, probe);
   const parted = await setUp({ base, head: withStandIns(change.head, probe), edits: change.edits }, probe, context);
   const { recipe, load, held, focalEdits, others } = parted;
-  const pins = pinsOf([...focalEdits, ...others], recipe, load);
+  const pins = findPinnedPaths([...focalEdits, ...others], recipe, load);
 
-  const armOf = async (files: Snapshot): Promise<Arm & Composition> => {
+  const composeArm = async (files: Snapshot): Promise<Arm & Composition> => {
     const moved = [...pins].filter(([path]) => files.files.has(path) && files !== base);
     const pinned = overlay(
       files,
@@ -123,20 +127,20 @@ export async function buildArms(change: Comparison, probe: Probe, context: Conte
       if (!edit.before || !edit.after || hunks.length === edit.hunks.length) return [];
       return [[edit.path, textBlob(applyHunks(await edit.before.blob.text(), hunks), edit.after.blob)]];
     });
-    return armOf(overlay(held, (await Promise.all(changes)).flat()));
+    return composeArm(overlay(held, (await Promise.all(changes)).flat()));
   };
 
   // With nothing to test, head's own code is not run.
   const idle = parted.focalIsNew || others.length === 0;
-  const before = parted.focalIsNew ? { prompt: [], listed: [], files: base } : await armOf(base);
-  const after = idle ? before : await armOf(held);
+  const before = parted.focalIsNew ? { prompt: [], listed: [], files: base } : await composeArm(base);
+  const after = idle ? before : await composeArm(held);
 
   const findTested = async (): Promise<Edit[]> => {
     // The user's own agent may read any of the files.
     if (idle || context.config.provider === 'command') return idle ? [] : others;
     if (samePrompt(before, after)) return [];
     if ('parts' in before) return editsShown(others, [before, after], pins);
-    if (!samePrompt(before, await armOf(base))) {
+    if (!samePrompt(before, await composeArm(base))) {
       throw new UserError(
         `${probe.where('compose')}: The command prints another prompt each time it runs. Give dates, ids and the like fixed values.`,
       );
@@ -154,9 +158,9 @@ export async function buildArms(change: Comparison, probe: Probe, context: Conte
     testedEdits,
     appended: recipe.compose === 'catalog' ? [] : [...load.appended].filter((path) => told.has(path)),
     leftOut: idle ? [] : load.leftOut,
-    routes: probe.routing ? await routesOf([before, after], others) : [],
+    routes: probe.routing ? await listRoutes([before, after], others) : [],
     skip: testedEdits.length > 0 ? undefined : whySkipped(parted),
-    armOf,
+    composeArm,
     withOnly: (selection) => withOnly(selection, testedEdits),
   };
 }

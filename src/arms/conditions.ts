@@ -9,7 +9,7 @@ import {
   focalText,
   freeSections,
   type Outline,
-  outlineOf,
+  parseOutline,
   reformed,
   withAddition,
   without,
@@ -18,7 +18,7 @@ import { readSkill } from '../modules/skill.js';
 import type { Probe } from '../probes/probe.js';
 import { overlay, textBlob } from '../repo/snapshot.js';
 import type { Arm, Arms } from './arms.js';
-import { ARCHETYPE, VOLUME_LINES, volumeOf } from './material.js';
+import { ARCHETYPE, VOLUME_LINES, buildVolume } from './material.js';
 import { samePrompt } from './tested.js';
 
 const DOSES = [100, VOLUME_LINES, 400, 800];
@@ -36,7 +36,7 @@ export interface Condition {
   arm?: Arm;
 }
 
-export interface Setting {
+export interface ConditionInputs {
   probe: Probe;
   arms: Arms;
   /** A user's own material. */
@@ -56,7 +56,7 @@ interface Part {
 
 type Rewrite = readonly [part: Part, text: string | undefined];
 
-async function partsOf({ probe, arms: { base, recipe } }: Setting): Promise<Part[]> {
+async function listParts({ probe, arms: { base, recipe } }: ConditionInputs): Promise<Part[]> {
   const focal = await Promise.all(
     probe.focal
       .map(splitModuleName)
@@ -79,14 +79,14 @@ async function partsOf({ probe, arms: { base, recipe } }: Setting): Promise<Part
       module,
       headings,
       isFocal: headings.length < own.length,
-      outline: async () => outlineOf(await module.blob.text(), headings),
+      outline: async () => parseOutline(await module.blob.text(), headings),
     };
   });
 }
 
 class Builder {
   constructor(
-    private readonly setting: Setting,
+    private readonly setting: ConditionInputs,
     private readonly parts: readonly Part[],
   ) {}
 
@@ -100,7 +100,7 @@ class Builder {
       arms: { base },
       readsFiles,
     } = this.setting;
-    const added = own !== undefined && lines === VOLUME_LINES ? own.trim() : volumeOf(lines, own);
+    const added = own !== undefined && lines === VOLUME_LINES ? own.trim() : buildVolume(lines, own);
     const name = lines === VOLUME_LINES ? 'volume' : `volume-${lines}`;
     const what = `an unrelated module of ${added.split('\n').length} lines`;
     if (readsFiles) return this.appending(name, what, added);
@@ -206,7 +206,7 @@ class Builder {
   private async rewriting(rewrites: readonly Rewrite[]): Promise<Arm | undefined> {
     const { arms } = this.setting;
     try {
-      const arm = await arms.armOf(this.filesWith(rewrites));
+      const arm = await arms.composeArm(this.filesWith(rewrites));
       return samePrompt(arm, arms.base) ? undefined : arm;
     } catch (error) {
       if (error instanceof UserError) return undefined;
@@ -215,8 +215,8 @@ class Builder {
   }
 }
 
-export async function buildConditions(names: readonly ConditionName[], setting: Setting): Promise<Condition[]> {
-  const builder = new Builder(setting, await partsOf(setting));
+export async function buildConditions(names: readonly ConditionName[], setting: ConditionInputs): Promise<Condition[]> {
+  const builder = new Builder(setting, await listParts(setting));
   const builders: Record<ConditionName, () => Promise<Condition | Condition[]>> = {
     volume: () => builder.volume(VOLUME_LINES),
     content: () => builder.content(),

@@ -1,9 +1,9 @@
 // Parts a change into what a probe holds at base, and what it tests.
 import { splitModuleName } from '../config/values.js';
-import { type Edit, editOf } from '../modules/edits.js';
+import { type Edit, createEdit } from '../modules/edits.js';
 import { type Module, moduleAt } from '../modules/find.js';
 import { holdSections } from '../modules/section-hold.js';
-import { blocksOf, headingsNamed } from '../modules/sections.js';
+import { parseBlocks, headingsNamed } from '../modules/sections.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
 import { type FileChange, reverting } from './revert.js';
 
@@ -32,7 +32,7 @@ async function outsideSections(edit: Edit, headings: readonly string[]): Promise
   const [base = '', head = ''] = await Promise.all([before?.blob.text(), after?.blob.text()]);
   const { text, headLine } = await holdSections(base, head, headings);
   const module = after ?? before;
-  const rest = module && (await editOf(path, before, { ...module, blob: textBlob(text, module.blob) }));
+  const rest = module && (await createEdit(path, before, { ...module, blob: textBlob(text, module.blob) }));
   return {
     text,
     rest: rest && { ...rest, hunks: rest.hunks.map((hunk) => ({ ...hunk, headStart: headLine(hunk.headStart) })) },
@@ -48,7 +48,7 @@ export async function partEdits(
   const focal = await Promise.all(
     names.map(splitModuleName).map(async ({ path, heading }) => {
       const module = await moduleAt(base, path);
-      const blocks = module && heading !== undefined ? await blocksOf(await module.blob.text()) : undefined;
+      const blocks = module && heading !== undefined ? await parseBlocks(await module.blob.text()) : undefined;
       const isNew = !module || (blocks !== undefined && headingsNamed(blocks, heading ?? '').length === 0);
       return { name: path, path: module?.path, heading, isNew };
     }),

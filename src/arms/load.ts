@@ -10,7 +10,7 @@ import type { Snapshot } from '../repo/snapshot.js';
 /** English runs to about four bytes a token, and code or Chinese to about three. */
 const BYTES_A_TOKEN = 3;
 
-export interface Scene {
+export interface LoadInputs {
   snapshots: readonly Snapshot[];
   focalPaths: readonly string[];
   /** The non-focal edits. */
@@ -29,17 +29,17 @@ export interface Loaded extends Load {
 type Filling = Loaded & Record<keyof Load, Set<string>>;
 
 /** Modules that go into both arms or neither: the two sides of an edit, or one module that was not edited. */
-interface Guest {
+interface Candidate {
   modules: Module[];
   edit?: Edit;
 }
 
-function sidesOf({ before, after }: Edit): Module[] {
+function listSides({ before, after }: Edit): Module[] {
   return [before, after].filter((module) => module !== undefined);
 }
 
 /** Edited modules first, and then the nearest. */
-function inOrderOfClaim(guests: readonly Guest[], focalPaths: readonly string[]): Guest[] {
+function inOrderOfClaim(guests: readonly Candidate[], focalPaths: readonly string[]): Candidate[] {
   return nearestFirst(guests, ({ modules }) => modules[0]?.path ?? '', focalPaths).sort(
     (one, other) => Number(!one.edit) - Number(!other.edit),
   );
@@ -52,10 +52,10 @@ async function changesBody({ before, after }: Edit): Promise<boolean> {
 
 /** Loads as many of the guests as the context has room for. */
 async function admit(
-  guests: readonly Guest[],
+  guests: readonly Candidate[],
   load: Filling,
   recipe: Recipe,
-  { snapshots, focalPaths, reservedTokens }: Scene,
+  { snapshots, focalPaths, reservedTokens }: LoadInputs,
   isUnseen: (module: Module) => boolean,
 ): Promise<Loaded> {
   const bare = await Promise.all(snapshots.map((snapshot) => composePrompt(snapshot, recipe, load)));
@@ -77,7 +77,7 @@ async function admit(
   return load;
 }
 
-export async function loadOf(recipe: Recipe, scene: Scene): Promise<Loaded> {
+export async function decideLoad(recipe: Recipe, scene: LoadInputs): Promise<Loaded> {
   const { compose, skills, picked } = recipe;
   const { snapshots, focalPaths, edits, routing } = scene;
   const load = { bodies: new Set(focalPaths), appended: new Set<string>(), leftOut: [] as Edit[] };
@@ -95,8 +95,8 @@ export async function loadOf(recipe: Recipe, scene: Scene): Promise<Loaded> {
   const named = new Set(recipe.modules.filter((pattern) => !isGlob(pattern)));
   const focal = listed.filter(({ path }) => focalPaths.includes(path));
   const outright = picked ? listed.filter(({ names }) => names.some((name) => named.has(name))) : [];
-  const strays = picked ? edits.filter((edit) => sidesOf(edit).every(isUnseen)) : [];
-  const wanted = [...[...focal, ...outright].filter(isUnseen), ...strays.flatMap(sidesOf).filter(isSkill)];
+  const strays = picked ? edits.filter((edit) => listSides(edit).every(isUnseen)) : [];
+  const wanted = [...[...focal, ...outright].filter(isUnseen), ...strays.flatMap(listSides).filter(isSkill)];
   append(wanted);
   // A skill is never listed alone, and a module that is appended is so under both of its paths.
   const listsSkills =
@@ -104,22 +104,22 @@ export async function loadOf(recipe: Recipe, scene: Scene): Promise<Loaded> {
     wanted.some(isSkill) ||
     (routing && !listed.some((module) => isSkill(module) && seen.has(module.path)));
   if (picked && listsSkills) append(listed.filter((module) => isSkill(module) && isUnseen(module)));
-  append(edits.filter((edit) => sidesOf(edit).some(({ path }) => load.appended.has(path))).flatMap(sidesOf));
+  append(edits.filter((edit) => listSides(edit).some(({ path }) => load.appended.has(path))).flatMap(listSides));
 
   const isListed = (module: Module): boolean =>
     isSkill(module) && (!isUnseen(module) || load.appended.has(module.path));
-  const edited = new Set(edits.flatMap(sidesOf).map(({ path }) => path));
+  const edited = new Set(edits.flatMap(listSides).map(({ path }) => path));
   const presetSkills =
     preset && skills === 'all' ? await inBoth((snapshot) => preset.skills(snapshot, recipe.cwd)) : [];
   const unedited = new Map(
     [...presetSkills, ...listed].filter(({ path }) => !edited.has(path)).map((module) => [module.path, module]),
   );
   const loadsBodies = !routing && skills !== 'catalog';
-  const guests: Guest[] = [
+  const guests: Candidate[] = [
     ...[
-      ...strays.filter((edit) => !sidesOf(edit).some(({ path }) => load.appended.has(path))),
-      ...(loadsBodies ? edits.filter((edit) => sidesOf(edit).some(isListed)) : []),
-    ].map((edit) => ({ edit, modules: sidesOf(edit) })),
+      ...strays.filter((edit) => !listSides(edit).some(({ path }) => load.appended.has(path))),
+      ...(loadsBodies ? edits.filter((edit) => listSides(edit).some(isListed)) : []),
+    ].map((edit) => ({ edit, modules: listSides(edit) })),
     ...(loadsBodies && skills === 'all'
       ? [...unedited.values()].filter(isListed).map((module) => ({ modules: [module] }))
       : []),

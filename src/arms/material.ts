@@ -55,7 +55,7 @@ const OCCASIONS = [
   'for a picnic|six|It has to survive an hour in a basket',
 ];
 
-function entryOf(dish: string, occasion: string): string {
+function formatEntry(dish: string, occasion: string): string {
   const [name = '', base = '', method = '', sign = '', fault = ''] = dish.split('|');
   const [purpose = '', people = '', check = ''] = occasion.split('|');
   const rules = [
@@ -71,9 +71,9 @@ function entryOf(dish: string, occasion: string): string {
 }
 
 /** An unrelated module of this many lines. @param own a user's text, which is cut or repeated */
-export function volumeOf(lines: number, own?: string): string {
+export function buildVolume(lines: number, own?: string): string {
   const entries = OCCASIONS.flatMap((_, round) =>
-    DISHES.map((dish, index) => entryOf(dish, OCCASIONS[(index + round) % OCCASIONS.length] ?? '')),
+    DISHES.map((dish, index) => formatEntry(dish, OCCASIONS[(index + round) % OCCASIONS.length] ?? '')),
   );
   const source = (own ?? PREFACE + entries.join('') + '\n').replace(/\n$/, '').split('\n');
   const text = Array.from({ length: lines }, (_, index) => source[index % source.length]).join('\n');

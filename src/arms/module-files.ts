@@ -5,12 +5,12 @@ import { DEFAULT_MODULES, type PresetName } from '../config/choices.js';
 import type { ComposeSpec, TemplateSpec } from '../config/compose.js';
 import type { Config } from '../config/schema.js';
 import { UserError } from '../errors.js';
-import { composeOf } from '../probes/probe.js';
+import { resolveCompose } from '../probes/probe.js';
 import { changedPaths, type Snapshot } from '../repo/snapshot.js';
 import { focalFiles } from './recipe.js';
 
-function composesOf(config: Config): ComposeSpec[] {
-  return config.probes.length > 0 ? config.probes.map((probe) => composeOf(probe, config)) : [config.compose];
+function listComposeSpecs(config: Config): ComposeSpec[] {
+  return config.probes.length > 0 ? config.probes.map((probe) => resolveCompose(probe, config)) : [config.compose];
 }
 
 export function workingFolders({ probes }: Config): string[] {
@@ -18,14 +18,14 @@ export function workingFolders({ probes }: Config): string[] {
 }
 
 /** The agents that the config names, and those that the repository has files for. */
-export async function agentsOf(config: Config, snapshots: readonly Snapshot[]): Promise<PresetName[]> {
+export async function findAgents(config: Config, snapshots: readonly Snapshot[]): Promise<PresetName[]> {
   const present = await Promise.all(snapshots.map(presetsIn));
-  return [...new Set([...composesOf(config).filter(isPreset), ...present.flat()])];
+  return [...new Set([...listComposeSpecs(config).filter(isPreset), ...present.flat()])];
 }
 
 /** The patterns of the modules that the config lists, or that a probe names. */
 export function modulePatterns(config: Config): string[] {
-  const listed = composesOf(config).flatMap((compose) =>
+  const listed = listComposeSpecs(config).flatMap((compose) =>
     typeof compose === 'object' && 'files' in compose ? compose.files : [],
   );
   const focal = config.probes.flatMap((probe) => (probe.type === 'routing' ? [] : focalFiles(probe)));
@@ -60,8 +60,8 @@ async function readByTemplate(spec: TemplateSpec, base: Snapshot, head: Snapshot
 }
 
 /** The scripts that the config's commands name. An edit to one can change the prompt as much as any module's. */
-function scriptsOf(config: Config, base: Snapshot): string[] {
-  return [...composesOf(config), config.agent, config.pressure?.filter]
+function findScripts(config: Config, base: Snapshot): string[] {
+  return [...listComposeSpecs(config), config.agent, config.pressure?.filter]
     .flatMap((spec) => (typeof spec === 'object' && 'command' in spec ? spec.command : []))
     .flatMap((line) => line.split(/[\s"';&|<>]+/))
     .map((word) => word.replace(/^\.\//, ''))
@@ -70,14 +70,14 @@ function scriptsOf(config: Config, base: Snapshot): string[] {
 
 /** Every file that a preset, a template or a command is known to read at either commit. */
 export async function filesRead(config: Config, base: Snapshot, head: Snapshot): Promise<string[]> {
-  const composes = composesOf(config);
+  const composes = listComposeSpecs(config);
   const auto = composes.includes('auto');
   // With nothing narrowed, an edit for any of the repository's agents is one to measure.
   const everyAgent = auto && config.modules.join() === DEFAULT_MODULES.join();
   const presets = [
     ...composes,
     ...(auto ? [await pickPreset(base)] : []),
-    ...(everyAgent ? await agentsOf(config, [base, head]) : []),
+    ...(everyAgent ? await findAgents(config, [base, head]) : []),
   ];
   const templates = new Map(
     composes.flatMap((spec) => (typeof spec === 'object' && 'template' in spec ? [[JSON.stringify(spec), spec]] : [])),
@@ -88,5 +88,5 @@ export async function filesRead(config: Config, base: Snapshot, head: Snapshot):
     ),
     ...[...templates.values()].map((spec) => readByTemplate(spec, base, head)),
   ]);
-  return [...new Set([...names.flat(), ...scriptsOf(config, base)])];
+  return [...new Set([...names.flat(), ...findScripts(config, base)])];
 }

@@ -1,7 +1,7 @@
 import { splitModuleName } from '../config/values.js';
 import { suggestion, UserError } from '../errors.js';
 import { isGlob } from '../modules/find.js';
-import { blocksOf, headingsNamed } from '../modules/sections.js';
+import { parseBlocks, headingsNamed } from '../modules/sections.js';
 import type { Probe } from '../probes/probe.js';
 import { fileAt } from '../repo/links.js';
 import { overlay, type Snapshot } from '../repo/snapshot.js';
@@ -24,7 +24,7 @@ function composedFiles({ compose }: Probe): string[] {
   return 'files' in compose ? compose.files.filter((pattern) => !isGlob(pattern)) : [compose.template];
 }
 
-async function faultOf(name: string, key: string, snapshots: readonly Snapshot[]): Promise<string | undefined> {
+async function findFault(name: string, key: string, snapshots: readonly Snapshot[]): Promise<string | undefined> {
   const { path, heading } = key === 'focal' ? splitModuleName(name) : { path: name, heading: undefined };
   const blobs = (await Promise.all(snapshots.map((snapshot) => fileAt(snapshot, path)))).filter((blob) => !!blob);
   if (blobs.length === 0) {
@@ -36,7 +36,7 @@ async function faultOf(name: string, key: string, snapshots: readonly Snapshot[]
     return `is not a file.${suggestion(path, paths) || fix}`;
   }
   if (heading === undefined) return undefined;
-  const blocks = (await Promise.all(blobs.map(async (blob) => blocksOf(await blob.text())))).flat();
+  const blocks = (await Promise.all(blobs.map(async (blob) => parseBlocks(await blob.text())))).flat();
   if (headingsNamed(blocks, heading).length > 0) return undefined;
   const titles = [...new Set(blocks.map(({ title }) => title))].filter(Boolean);
   const shown = titles.slice(0, MAX_HEADINGS_SHOWN).map((title) => `"${title}"`);
@@ -50,7 +50,7 @@ export async function requireNamedFiles(probe: Probe, commits: readonly Snapshot
   const describe = (name: string, key: string, fault: string): string =>
     `${probe.where(key)}: "${name}", in the ${key} of probe "${probe.name}", ${fault}`;
   for (const [key, names] of Object.entries({ focal: probe.focal, compose: composedFiles(probe) })) {
-    const faults = await Promise.all(names.map((name) => faultOf(name, key, snapshots)));
+    const faults = await Promise.all(names.map((name) => findFault(name, key, snapshots)));
     const Fault = key === 'focal' && faults.every(Boolean) ? MissingFocalError : UserError;
     for (const [index, fault] of faults.entries())
       if (fault !== undefined) throw new Fault(describe(names[index] ?? '', key, fault));

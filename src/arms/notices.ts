@@ -2,12 +2,12 @@
 import { posix } from 'node:path';
 import { sharedNames, unloadable, whyUnloadable } from '../compose/catalog.js';
 import type { Loss } from '../compose/preset.js';
-import { catalogOf, filesFor, PRESETS } from '../compose/presets.js';
+import { buildCatalog, filesFor, PRESETS } from '../compose/presets.js';
 import type { PresetName } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
-import { findModules, isSkill, matcherOf } from '../modules/find.js';
+import { findModules, isSkill, createMatcher } from '../modules/find.js';
 import { readSkill, type Skill } from '../modules/skill.js';
-import { linksOf } from '../repo/links.js';
+import { resolveLinks } from '../repo/links.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
 import type { Comparison } from './focal.js';
 import { modulePatterns, workingFolders } from './module-files.js';
@@ -35,7 +35,9 @@ async function lossesUnder(
   const contextTokens = config['context-tokens'];
   const [instructions, catalogs, skills] = await Promise.all([
     Promise.all(foldersOf(false).map(async (cwd) => (await preset.instructions(snapshot, cwd)).losses)),
-    Promise.all(foldersOf(true).map(async (cwd) => (await catalogOf(preset, snapshot, { cwd, contextTokens })).losses)),
+    Promise.all(
+      foldersOf(true).map(async (cwd) => (await buildCatalog(preset, snapshot, { cwd, contextTokens })).losses),
+    ),
     Promise.all(foldersOf(true).map((cwd) => preset.skills(snapshot, cwd))),
   ]);
   const losses = [...instructions, ...catalogs].flat().map((loss) => ({ ...loss, agent }));
@@ -60,8 +62,8 @@ function lossesElsewhere(skills: readonly Skill[]): Loss[] {
 
 /** The symlinks that should lead to a module, and lead nowhere. */
 export async function brokenLinks(snapshot: Snapshot, config: Config, agents: readonly PresetName[]): Promise<Loss[]> {
-  const { broken, ends } = await linksOf(snapshot);
-  const isModule = matcherOf([
+  const { broken, ends } = await resolveLinks(snapshot);
+  const isModule = createMatcher([
     ...modulePatterns(config),
     ...agents.flatMap((agent) => PRESETS[agent].instructionPatterns),
   ]);
@@ -96,10 +98,12 @@ export async function lossesAt(commit: Snapshot, config: Config, agents: readonl
     ...(await brokenLinks(snapshot, config, agents)),
   ];
   const all = [...under.flatMap(({ losses }) => losses), ...general.map((loss) => ({ ...loss, agent: '' }))];
-  return [...new Map(all.sort((one, other) => one.amount - other.amount).map((loss) => [keyOf(loss), loss])).values()];
+  return [
+    ...new Map(all.sort((one, other) => one.amount - other.amount).map((loss) => [lossKey(loss), loss])).values(),
+  ];
 }
 
-function keyOf({ agent, path, kind, message }: Found): string {
+function lossKey({ agent, path, kind, message }: Found): string {
   // A skill that no agent could load stays one fault, wherever it moves. A file can have several broken imports.
   return JSON.stringify([kind === 'unloadable' ? '' : agent, path, kind, kind === 'broken-link' ? message : '']);
 }
@@ -112,11 +116,11 @@ export async function compareLosses(
 ): Promise<{ worse: Loss[]; standing: Loss[] }> {
   const [before, after] = await Promise.all([lossesAt(base, config, agents), lossesAt(head, config, agents)]);
   const oldPaths = new Map(edits.map((edit) => [edit.path, edit.before?.path]));
-  const amounts = new Map(before.map((loss) => [keyOf(loss), loss.amount]));
+  const amounts = new Map(before.map((loss) => [lossKey(loss), loss.amount]));
   const isWorse = (loss: Found): boolean => {
     const old = { ...loss, path: oldPaths.get(loss.path) ?? loss.path };
-    const wasEvicted = loss.kind === 'shortened' && amounts.has(keyOf({ ...old, kind: 'evicted' }));
-    return !wasEvicted && loss.amount > (amounts.get(keyOf(old)) ?? 0);
+    const wasEvicted = loss.kind === 'shortened' && amounts.has(lossKey({ ...old, kind: 'evicted' }));
+    return !wasEvicted && loss.amount > (amounts.get(lossKey(old)) ?? 0);
   };
   return { worse: after.filter(isWorse), standing: after.filter((loss) => !isWorse(loss)) };
 }

@@ -7,7 +7,7 @@ import type { Probe } from '../probes/probe.js';
 import type { Snapshot } from '../repo/snapshot.js';
 
 /** The config, and what a check may do on this machine. */
-export interface Context {
+export interface ArmContext {
   config: Config;
   host: Recipe['host'];
 }
@@ -20,10 +20,10 @@ export function focalFiles({ focal, inUse = [] }: Pick<Probe, 'focal' | 'inUse'>
  * A probe's focal modules are always in its prompt, whether or not the config lists them elsewhere.
  * @param base decides what `auto` means, so that both arms are composed in one way
  */
-export async function recipeOf(
+export async function resolveRecipe(
   probe: Pick<Probe, 'compose' | 'focal' | 'inUse' | 'cwd'>,
   base: Snapshot,
-  { config, host }: Context,
+  { config, host }: ArmContext,
 ): Promise<Recipe> {
   const focal = focalFiles(probe);
   let compose = probe.compose === 'auto' ? await pickPreset(base) : probe.compose;

@@ -12,7 +12,7 @@ export interface Suspect {
   hunk?: Hunk;
 }
 
-export interface LineUp {
+export interface Suspects {
   suspects: Suspect[];
   /** True when the arms also differ by something that is no module, such as the code of a builder. */
   otherChanges: boolean;
@@ -27,7 +27,7 @@ const MAX_SCREENED = 40;
  * The hunks that could have caused a leak. One that never reaches the prompt is cleared with no call.
  * @param readsFiles true when the user's own agent gets the files, so that the prompt does not tell
  */
-export async function lineUp(arms: Arms, readsFiles: boolean): Promise<LineUp> {
+export async function findSuspects(arms: Arms, readsFiles: boolean): Promise<Suspects> {
   const all = arms.testedEdits.flatMap((module): Suspect[] =>
     module.hunks.length === 0 ? [{ module }] : module.hunks.map((hunk) => ({ module, hunk })),
   );

@@ -4,19 +4,20 @@ import { fileURLToPath } from 'node:url';
 import { audit, previewAudit } from '../commands/audit.js';
 import { check } from '../commands/check.js';
 import { compose } from '../commands/compose.js';
-import { demo, type DemoEdit } from '../commands/demo.js';
+import { demo } from '../commands/demo.js';
 import { init, type InitChoices } from '../commands/init.js';
-import { type Local, localJob } from '../commands/local.js';
 import { plan } from '../commands/plan.js';
 import { readAuditChoices } from '../config/audit.js';
-import { camelCase, readSettings } from '../config/settings.js';
-import { messageOf, UserError } from '../errors.js';
+import { camelCase, readSettings } from '../config/read-settings.js';
+import { errorMessage, UserError } from '../errors.js';
 import { conserveMemory, interruption } from '../process.js';
 import { printable } from '../report/blocks.js';
 import { renderInit } from '../report/init.js';
 import { renderPlan, renderPreview } from '../report/plan-text.js';
 import { progressDisplay } from '../report/progress.js';
 import { type AnyReport, renderCsv, renderForTerminal, renderHtml, renderMarkdown } from '../report/render.js';
+import type { DemoEdit } from '../run/example.js';
+import { type Local, localJob } from '../run/local.js';
 
 export const EXIT = { passed: 0, blocked: 1, notMeasured: 2 } as const;
 
@@ -33,7 +34,7 @@ interface Flags {
 
 const CLEAR_LINE = process.stderr.isTTY ? '\r\u001B[2K' : '';
 
-function localOf(flags: Flags): Local {
+function readFlags(flags: Flags): Local {
   return {
     cwd: process.cwd(),
     env: process.env,
@@ -54,7 +55,7 @@ function save(flag: string, file: string, text: string): void {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
   } catch (error) {
-    throw new UserError(`--${flag}: Could not write ${file} (${messageOf(error)}). Name another file.`);
+    throw new UserError(`--${flag}: Could not write ${file} (${errorMessage(error)}). Name another file.`);
   }
 }
 
@@ -79,7 +80,7 @@ async function watched<Result>(flags: Flags, run: (local: Local) => Promise<Resu
     ? progressDisplay(500, (text) => process.stderr.write(CLEAR_LINE + text))
     : progressDisplay(10_000, (text) => console.error(text));
   try {
-    return await run({ ...localOf(flags), onProgress: display.update });
+    return await run({ ...readFlags(flags), onProgress: display.update });
   } finally {
     display.stop();
     process.stderr.write(CLEAR_LINE);
@@ -103,7 +104,7 @@ export async function runAudit({ model: models, ref, ...rest }: AuditFlags): Pro
   const flags = { ...rest, head: ref };
   const choices = readAuditChoices({ ...flags, models }, (name) => `--${name}`);
   if (flags.plan) {
-    const preview = await previewAudit(await localJob(localOf(flags)), choices);
+    const preview = await previewAudit(await localJob(readFlags(flags)), choices);
     deliver(renderPreview(preview), preview, flags);
     return;
   }
@@ -113,36 +114,34 @@ export async function runAudit({ model: models, ref, ...rest }: AuditFlags): Pro
 }
 
 export async function runPressure(flags: Flags): Promise<void> {
-  const { pressure, previewPressure } = await import('../commands/pressure.js');
+  const { pressure, pressureOnChange, previewPressure } = await import('../commands/pressure.js');
   if (flags.head !== undefined && flags.base === undefined)
     throw new UserError('--head needs --base, the branch to compare with.');
   if (flags.plan && flags.base !== undefined)
     throw new UserError('For a change, set "pressure: true" in the config and run "bleedcheck plan".');
   if (flags.plan) {
-    const preview = await previewPressure(await localJob(localOf(flags)));
+    const preview = await previewPressure(await localJob(readFlags(flags)));
     deliver(renderPreview(preview), preview, flags);
     return;
   }
-  await deliverReport(
-    await watched(flags, async (local) => pressure(await localJob(local), flags.base !== undefined)),
-    flags,
-  );
+  const run = flags.base === undefined ? pressure : pressureOnChange;
+  await deliverReport(await watched(flags, async (local) => run(await localJob(local))), flags);
 }
 
 export async function runReport(files: string[], flags: Flags & { markdown?: boolean }): Promise<void> {
   const { openReports } = await import('../commands/report.js');
-  await deliverReport(await openReports(files, process.cwd()), flags);
+  await deliverReport(openReports(files, process.cwd()), flags);
 }
 
 export async function runPlan(flags: Flags): Promise<void> {
-  const planned = await plan(await localJob(localOf(flags)));
+  const planned = await plan(await localJob(readFlags(flags)));
   deliver(renderPlan(planned), planned, flags);
 }
 
 export async function runCompose(
   flags: Flags & { ref?: string; probe?: string; arm?: 'base' | 'head' },
 ): Promise<void> {
-  const job = await localJob(localOf({ ...flags, head: flags.ref }));
+  const job = await localJob(readFlags({ ...flags, head: flags.ref }));
   const prompt = await compose(job, flags);
   const labelled = prompt.some(({ role }) => role !== 'system');
   const text = prompt.map(({ role, content }) => (labelled ? `[${role}]\n${content}` : content)).join('\n\n');

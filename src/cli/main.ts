@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { codeOf, UserError } from '../errors.js';
+import { errorCode, UserError } from '../errors.js';
 import { tuneProcess } from '../process.js';
 import { printable } from '../report/blocks.js';
 import { EXIT } from './actions.js';
@@ -8,7 +8,7 @@ import { program } from './program.js';
 tuneProcess();
 // A reader such as `head` may close the pipe early. That is no fault.
 process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
+  if (errorCode(error) !== 'EPIPE') throw error;
 });
 
 try {

@@ -1,14 +1,14 @@
-import { agentsOf } from '../arms/module-files.js';
+import { buildArms } from '../arms/arms.js';
+import { findAgents } from '../arms/module-files.js';
 import { lossesAt } from '../arms/notices.js';
+import { readChange } from '../change/change.js';
+import { listWarnings } from '../change/module-notices.js';
 import type { PromptMessage } from '../compose/composition.js';
 import { suggestion, UserError } from '../errors.js';
-import { bareProbe, loadProbes, type Probe } from '../probes/probe.js';
-import { buildArms } from '../arms/arms.js';
-import type { Job } from './job.js';
-import { warningsOf } from './module-notices.js';
-import { readChange } from './prepare.js';
+import { createProbe, loadProbes, type Probe } from '../probes/probe.js';
+import type { Job } from '../run/job.js';
 
-function named(probes: readonly Probe[], name: string | undefined): Probe | undefined {
+function findProbe(probes: readonly Probe[], name: string | undefined): Probe | undefined {
   if (name === undefined) return probes.length === 1 ? probes[0] : undefined;
   const probe = probes.find((each) => each.name === name);
   if (probe) return probe;
@@ -32,17 +32,17 @@ export async function compose({ sources, settings, warn }: Job, wanted: Wanted):
   if (wanted.arm !== undefined && wanted.base === undefined)
     throw new UserError('--arm needs --base, the branch to compare with.');
   const change = await readChange(await sources(), settings);
-  const { rules, config, head } = change;
-  const probe = named(await loadProbes(rules.config, rules.source), wanted.probe);
+  const { trusted, config, head } = change;
+  const probe = findProbe(await loadProbes(trusted.config, trusted.source), wanted.probe);
   if (!probe && wanted.base !== undefined) throw new UserError('An arm belongs to one probe. Name it with --probe.');
   const arms = await buildArms(
     change,
-    probe ?? bareProbe({ compose: config.compose, where: rules.config.where }),
+    probe ?? createProbe({ compose: config.compose, where: trusted.config.where }),
     change,
   );
-  warningsOf(await lossesAt(head, config, await agentsOf(config, [head]))).forEach(warn);
+  listWarnings(await lossesAt(head, config, await findAgents(config, [head]))).forEach(warn);
   const { prompt } = arms[wanted.arm ?? 'head'];
   if (prompt.length > 0) return prompt;
   if (arms.skip !== undefined && wanted.base !== undefined) throw new UserError(`This probe has no arms. ${arms.skip}`);
-  throw new UserError(`No module was found. List the prompt's files under "modules" in ${rules.path}.`);
+  throw new UserError(`No module was found. List the prompt's files under "modules" in ${trusted.path}.`);
 }

@@ -1,7 +1,7 @@
 // Follows Claude Code's documentation of August 2026. Its source is not public, so the wrapper text is bleedcheck's.
 import { posix } from 'node:path';
 import { byText } from '../modules/find.js';
-import { fieldOf, isHidden, type Skill } from '../modules/skill.js';
+import { readField, isHidden, type Skill } from '../modules/skill.js';
 import { largest, sharedNames, skillsBelow, squeezed, unloadable } from './catalog.js';
 import { claudeMemory, MEMORY_FILES, RULE_FILES, withImports } from './claude-memory.js';
 import { message } from './composition.js';
@@ -14,9 +14,9 @@ const CATALOG_SHARE = 0.01;
 const CHARACTERS_A_TOKEN = 4;
 
 /** A skill with no description is listed by the first line of its body. */
-function descriptionOf(skill: Skill): string {
+function readDescription(skill: Skill): string {
   const own = skill.description || (/[^\s#].*/.exec(skill.body)?.[0].trim() ?? '');
-  return [own, fieldOf(skill, 'when_to_use')].filter(Boolean).join(' - ');
+  return [own, readField(skill, 'when_to_use')].filter(Boolean).join(' - ');
 }
 
 /** Every name is listed, and the descriptions share the room that is left. */
@@ -24,7 +24,7 @@ function catalog(found: readonly Skill[], contextTokens: number): Catalog {
   const listed = found
     .filter((skill) => !isHidden(skill))
     .sort((one, other) => byText(one.name, other.name))
-    .map((skill) => ({ skill, description: descriptionOf(skill) }));
+    .map((skill) => ({ skill, description: readDescription(skill) }));
   const budget = Math.floor(contextTokens * CHARACTERS_A_TOKEN * CATALOG_SHARE);
   const entryOf = ({ skill, description }: (typeof listed)[number], room: number): string =>
     [`- ${skill.name}`, sliced(description, 0, room)].filter(Boolean).join(': ');

@@ -1,8 +1,8 @@
 // Claude Code's instruction files, and what they import.
 import { posix } from 'node:path';
-import { findModules, type Module, moduleAt, nameOf } from '../modules/find.js';
+import { findModules, type Module, moduleAt, moduleName } from '../modules/find.js';
 import { readFrontmatter } from '../modules/frontmatter.js';
-import { linesOf } from '../modules/hunks.js';
+import { splitLines } from '../modules/hunks.js';
 import { markdownParser } from '../modules/markdown.js';
 import { type Blob, remembered, type Snapshot } from '../repo/snapshot.js';
 import { foldersDownTo, type Instructions } from './preset.js';
@@ -18,7 +18,7 @@ const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 const scanned = remembered(async (blob: Blob): Promise<{ text: string; imports: string[] }> => {
   const text = await blob.text();
   if (!/(^|[\s*_])@|<!--/.test(text)) return { text, imports: [] };
-  const lines = linesOf(text);
+  const lines = splitLines(text);
   const prose: string[] = [];
   for (const { type, level, map, content, children } of (await markdownParser())(text)) {
     if (type === 'html_block' && level === 0 && map && /^\s*<!--[\s\S]*-->/.test(content)) {
@@ -41,7 +41,7 @@ export async function withImports(snapshot: Snapshot, roots: readonly Module[]):
     if (seen.has(path)) return;
     seen.add(path);
     const { text, imports } = await scanned(blob);
-    files.push({ path, name: nameOf(module), text: text.trim() });
+    files.push({ path, name: moduleName(module), text: text.trim() });
     for (const target of new Set(imports)) {
       const name = posix.join(posix.dirname(path), target);
       const outside = /^(\/|~\/)/.test(target) || name.startsWith('../');

@@ -59,7 +59,7 @@ async function instructions(snapshot: Snapshot, cwd: string): Promise<Instructio
   return result;
 }
 
-function entryOf({ name, description, location }: Skill, room: number): string {
+function formatEntry({ name, description, location }: Skill, room: number): string {
   const capped =
     description.length > MAX_DESCRIPTION ? `${sliced(description, 0, MAX_DESCRIPTION - 3)}...` : description;
   return [`- ${name}:`, sliced(capped, 0, room), `(file: ${absolute(location)})`].filter(Boolean).join(' ');
@@ -74,7 +74,7 @@ function catalog(found: readonly Skill[], contextTokens: number): Catalog {
   const skills = found.filter((skill) => !whySkipped(skill)).sort((one, other) => byText(one.name, other.name));
   const budget = Math.floor(contextTokens * CATALOG_SHARE);
   const cost = (skill: Skill, room: number): number =>
-    Math.ceil((Buffer.byteLength(entryOf(skill, room)) + 1) / BYTES_A_TOKEN);
+    Math.ceil((Buffer.byteLength(formatEntry(skill, room)) + 1) / BYTES_A_TOKEN);
   const fits = (room: number): boolean => {
     let used = 0;
     return skills.every((skill) => (used += cost(skill, room)) <= budget);
@@ -85,7 +85,7 @@ function catalog(found: readonly Skill[], contextTokens: number): Catalog {
   for (const skill of skills) {
     if (cost(skill, room) > left) continue;
     left -= cost(skill, room);
-    entries.set(skill.path, entryOf(skill, room));
+    entries.set(skill.path, formatEntry(skill, room));
   }
   const squeeze = { agent: 'Codex', cap: `${budget} tokens`, longest: MAX_DESCRIPTION, room };
   return {

@@ -11,7 +11,7 @@ const messages = z.array(
 );
 
 /** A JSON list of messages, bare or under `messages`. Any other output is the system prompt. */
-function promptOf(output: string): PromptMessage[] {
+function parsePrompt(output: string): PromptMessage[] {
   let json: unknown;
   try {
     json = JSON.parse(output);
@@ -34,7 +34,7 @@ function promptOf(output: string): PromptMessage[] {
 
 /** Runs the project's own builder on the snapshot's files. */
 export async function composeCommand(snapshot: Snapshot, spec: CommandSpec, host: Host): Promise<Composition> {
-  const prompt = promptOf(await runOn(snapshot, spec, host));
+  const prompt = parsePrompt(await runOn(snapshot, spec, host));
   if (prompt.length === 0) throw new UserError('The command printed no prompt. Print it to standard output.');
   return { prompt, listed: [] };
 }

@@ -3,7 +3,7 @@ import { isHidden, readSkill, type Skill } from '../modules/skill.js';
 import { type Composition, message } from './composition.js';
 import { composeFiles } from './files.js';
 
-function entryOf(skill: Skill): string {
+function formatEntry(skill: Skill): string {
   if (isHidden(skill)) return '';
   return skill.description === '' ? `- ${skill.name}` : `- ${skill.name}: ${skill.description}`;
 }
@@ -20,13 +20,13 @@ export async function composeConcat(
   skills.sort((one, other) => byText(one.name, other.name));
   const bodyOf = (skill: Skill): string => (loads(skill.path) ? skill.body.trim() : '');
   const listed = skills.filter((skill) => !isHidden(skill));
-  const catalog = listed.length === 0 ? '' : `# Skills\n\n${listed.map(entryOf).join('\n')}`;
+  const catalog = listed.length === 0 ? '' : `# Skills\n\n${listed.map(formatEntry).join('\n')}`;
   return {
     listed,
     prompt: message('system', [...instructions.parts.values(), catalog, ...skills.map(bodyOf)]),
     parts: new Map([
       ...instructions.parts,
-      ...skills.map((skill) => [skill.path, entryOf(skill) + bodyOf(skill)] as const),
+      ...skills.map((skill) => [skill.path, formatEntry(skill) + bodyOf(skill)] as const),
     ]),
   };
 }

@@ -22,7 +22,7 @@ const FUEL = 20_000_000;
 /** MiniJinja escapes values in files with such names. Python's Jinja2 does not. */
 const ESCAPED = /\.(html?|xml|json5?|js|ya?ml)(\.(j2|jinja2?))?$/;
 
-function faultOf(error: unknown): Fault {
+function describeFault(error: unknown): Fault {
   // A syntax error goes on to list the source.
   const [text = ''] = (error instanceof Error ? error.message : String(error)).split('\n---');
   if (text.includes('unreachable')) return { error: 'it ran out of memory' };
@@ -40,7 +40,7 @@ function rootFault(fault: Fault, renderAlone: (name: string) => unknown, trail: 
     renderAlone(inner);
     return fault;
   } catch (error) {
-    return rootFault(faultOf(error), renderAlone, [...trail, inner]);
+    return rootFault(describeFault(error), renderAlone, [...trail, inner]);
   }
 }
 
@@ -66,10 +66,10 @@ function render({ entry, templates, vars, trimBlocks, lstripBlocks }: RenderJob)
     const text = environment.renderTemplate(entry, vars);
     result = { text, read: templates.flatMap(([name], index) => (read.has(index) ? [name] : [])) };
   } catch (error) {
-    result = rootFault(faultOf(error), (name) => environment.renderTemplate(name, vars));
+    result = rootFault(describeFault(error), (name) => environment.renderTemplate(name, vars));
   }
   const broken = [...read].find((index) => faults.has(index));
-  return broken === undefined ? result : faultOf(faults.get(broken));
+  return broken === undefined ? result : describeFault(faults.get(broken));
 }
 
 void json(process.stdin).then((job) => process.stdout.write(JSON.stringify(render(job as RenderJob))));

@@ -21,14 +21,14 @@ function element(tag: string, text: string): string {
   return text && `    <${tag}>${text.replace(/[&<>"']/g, (sign) => `&${ENTITIES[sign] ?? ''};`)}</${tag}>\n`;
 }
 
-function descriptionOf({ description, fields }: Skill, room: number): string {
+function readDescription({ description, fields }: Skill, room: number): string {
   if (room === Infinity) return String(fields.description).trim();
   if (description.length <= room) return description;
   return room === 0 ? '' : `${sliced(description, 0, room - 3).trimEnd()}...`;
 }
 
-function entryOf(skill: Skill, room: number): string {
-  const fields = { name: skill.name, description: descriptionOf(skill, room), location: absolute(skill.location) };
+function formatEntry(skill: Skill, room: number): string {
+  const fields = { name: skill.name, description: readDescription(skill, room), location: absolute(skill.location) };
   const elements = Object.entries(fields).map(([tag, text]) => element(tag, text));
   return `  <skill>\n${elements.join('')}  </skill>\n`;
 }
@@ -40,7 +40,8 @@ function fitted(skills: readonly Skill[]): { count: number; room: number } {
     const { all, some } = room === Infinity ? OVERHEAD.whole : short;
     const overhead = count === skills.length ? all : some + `${count}${skills.length}`.length;
     return (
-      skills.slice(0, count).reduce((size, skill) => size + entryOf(skill, room).length, overhead) <= CAPS.characters
+      skills.slice(0, count).reduce((size, skill) => size + formatEntry(skill, room).length, overhead) <=
+      CAPS.characters
     );
   };
   const most = Math.min(skills.length, CAPS.skills);
@@ -63,7 +64,7 @@ export function openClawCatalog(found: readonly Skill[]): Catalog {
     .filter((skill) => winners.get(skill) === skill && !isHidden(skill))
     .sort((one, other) => one.name.localeCompare(other.name, 'en'));
   const { count, room } = fitted(skills);
-  const entries = new Map(skills.slice(0, count).map((skill) => [skill.path, entryOf(skill, room)]));
+  const entries = new Map(skills.slice(0, count).map((skill) => [skill.path, formatEntry(skill, room)]));
   const squeeze = { agent: 'OpenClaw', cap: `${CAPS.skills} skills or ${CAPS.characters} characters`, room };
   return {
     text: count === 0 ? '' : `${INTRO}\n\n<available_skills>\n${[...entries.values()].join('')}</available_skills>`,

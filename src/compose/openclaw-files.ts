@@ -33,7 +33,7 @@ function notableLines(text: string): { text: string; rule: boolean }[] {
   });
 }
 
-function digestOf(text: string, room: number): { digest: string; omitted: number } {
+function buildDigest(text: string, room: number): { digest: string; omitted: number } {
   const lines = notableLines(text);
   let left = room + 1;
   const chosen = new Set(
@@ -54,7 +54,7 @@ function ends(text: string, head: number, middle: readonly string[], tail: numbe
 /** 45% from the start, a digest of up to 35%, and 15% from the end. It comes first, so it always has its whole cap. */
 function cutAgents(text: string, cap: number): string {
   const [head, tail] = [Math.floor(cap * 0.45), Math.floor(cap * 0.15)];
-  const { digest, omitted } = digestOf(text, Math.floor(cap * 0.35));
+  const { digest, omitted } = buildDigest(text, Math.floor(cap * 0.35));
   const middle = [
     '[...truncated, read AGENTS.md for full content...]',
     digest && `[Policy digest from AGENTS.md]\n${digest}`,

@@ -1,6 +1,6 @@
 // Follows the npm package openclaw, version 2026.9.6.
 import { posix } from 'node:path';
-import { type Module, nameOf } from '../modules/find.js';
+import { type Module, moduleName } from '../modules/find.js';
 import { skillsBelow } from './catalog.js';
 import { message } from './composition.js';
 import { openClawCatalog } from './openclaw-catalog.js';
@@ -22,14 +22,14 @@ export const openclaw: Preset = {
     const folders = SKILL_FOLDERS.map((folder) => posix.join(cwd, folder));
     const skills = await skillsBelow(snapshot, folders, SKILL_DEPTH);
     // It looks no further down than a skill's folder.
-    const homes = new Set(skills.map((skill) => posix.dirname(nameOf(skill))));
+    const homes = new Set(skills.map((skill) => posix.dirname(moduleName(skill))));
     const isNested = (folder: string): boolean =>
       folder !== '.' && (homes.has(posix.dirname(folder)) || isNested(posix.dirname(folder)));
     // Of two with one name, the first folder's wins, and within a folder the later path.
-    const rank = (skill: Module): number => folders.findIndex((folder) => nameOf(skill).startsWith(`${folder}/`));
+    const rank = (skill: Module): number => folders.findIndex((folder) => moduleName(skill).startsWith(`${folder}/`));
     return skills
-      .filter((skill) => !isNested(posix.dirname(nameOf(skill))))
-      .sort((one, other) => rank(one) - rank(other) || nameOf(other).localeCompare(nameOf(one), 'en'));
+      .filter((skill) => !isNested(posix.dirname(moduleName(skill))))
+      .sort((one, other) => rank(one) - rank(other) || moduleName(other).localeCompare(moduleName(one), 'en'));
   },
   catalog: openClawCatalog,
 

@@ -64,7 +64,7 @@ export interface Session {
   contextTokens: number;
 }
 
-export async function catalogOf(preset: Preset, snapshot: Snapshot, session: Session): Promise<Catalog> {
+export async function buildCatalog(preset: Preset, snapshot: Snapshot, session: Session): Promise<Catalog> {
   const skills = await Promise.all((await preset.skills(snapshot, session.cwd)).map(readSkill));
   return preset.catalog(skills, session.contextTokens);
 }
@@ -85,7 +85,7 @@ export async function composePreset(
   const { cwd } = session;
   const [{ files }, catalog] = await Promise.all([
     preset.instructions(snapshot, cwd),
-    catalogOf(preset, snapshot, session),
+    buildCatalog(preset, snapshot, session),
   ]);
   const served = [...catalog.serves];
   const loaded = new Set(served.flatMap(([path, skill]) => (inUse.has(path) ? [skill] : [])));

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { TemplateSpec } from '../config/compose.js';
 import { UserError } from '../errors.js';
 import { type Module, moduleAt } from '../modules/find.js';
-import { linksOf } from '../repo/links.js';
+import { resolveLinks } from '../repo/links.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import { run } from '../subprocess.js';
 import { type Composition, message } from './composition.js';
@@ -28,7 +28,7 @@ function quotedIn(text: string): string[] {
 export async function templateFiles(snapshot: Snapshot, spec: TemplateSpec): Promise<Map<string, Module>> {
   const root = spec.root ?? posix.dirname(spec.template);
   const prefix = posix.join(root, '/').replace(/^\.?\/$/, '');
-  const alike = [...snapshot.files.keys(), ...(await linksOf(snapshot)).aliases.keys()]
+  const alike = [...snapshot.files.keys(), ...(await resolveLinks(snapshot)).aliases.keys()]
     .filter((path) => path.startsWith(prefix) && posix.extname(path) === posix.extname(spec.template))
     .map((path) => path.slice(prefix.length));
   if (alike.length > MAX_FILES) {

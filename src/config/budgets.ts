@@ -23,6 +23,6 @@ const BUDGETS: Record<BudgetName, Budget> = {
 };
 
 /** A number is a cap on the calls for each probe, with the standard margins. */
-export function budgetOf(choice: BudgetName | number): Budget {
+export function resolveBudget(choice: BudgetName | number): Budget {
   return typeof choice === 'number' ? { ...BUDGETS.standard, pairs: () => Math.floor(choice / 2) } : BUDGETS[choice];
 }

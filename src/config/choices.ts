@@ -1,4 +1,3 @@
-export const PROVIDERS = ['anthropic', 'openai-compatible', 'command'] as const;
 export const PRESET_NAMES = ['openclaw', 'claude-code', 'codex'] as const;
 export const BUDGET_NAMES = ['quick', 'standard', 'thorough', 'paper'] as const;
 export const SKILL_LOADINGS = ['co-loaded', 'catalog', 'all'] as const;
@@ -7,9 +6,6 @@ export const CHANNELS = ['volume', 'content', 'form'] as const;
 export const CONDITION_NAMES = [...CHANNELS, 'alone', 'placebo', 'doses', 'leave-out'] as const;
 export const COMMENT_MODES = ['always', 'on-finding', 'never'] as const;
 
-export type Provider = (typeof PROVIDERS)[number];
-/** A provider that is reached over HTTP. */
-export type Api = Exclude<Provider, 'command'>;
 export type PresetName = (typeof PRESET_NAMES)[number];
 export type BudgetName = (typeof BUDGET_NAMES)[number];
 export type SkillLoading = (typeof SKILL_LOADINGS)[number];

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf } from '../errors.js';
+import { errorMessage } from '../errors.js';
 import { mapping } from './issues.js';
 import { compileRegex, JSON_PATH } from './readers.js';
 import { distinct, text, word } from './values.js';
@@ -11,7 +11,10 @@ const regex = text.superRefine((source, context) => {
   try {
     compileRegex(source);
   } catch (error) {
-    context.addIssue({ code: 'custom', message: `does not compile (${messageOf(error)}). Use JavaScript's syntax.` });
+    context.addIssue({
+      code: 'custom',
+      message: `does not compile (${errorMessage(error)}). Use JavaScript's syntax.`,
+    });
   }
 });
 
@@ -97,7 +100,7 @@ export type MetricSpec = z.output<z.ZodObject<typeof metricFields>>;
 const READERS = ['json', 'field', 'regex', 'contains', 'length', 'refusal', 'first-tool', 'tool', 'judge'] as const;
 const TOGETHER = ['json judge', 'field judge', 'regex judge', 'regex tool', 'contains tool'];
 
-function faultOf(spec: MetricSpec): string | undefined {
+function findFault(spec: MetricSpec): string | undefined {
   const readers = READERS.filter((reader) => spec[reader] !== undefined);
   const [low, high] = spec.scale ?? (spec.length ? LENGTH_SCALES[spec.length] : [0, 1]);
   const readsValue = spec.json ?? spec.field ?? spec.regex ?? spec.judge ?? (spec.contains ? undefined : spec.argument);
@@ -115,6 +118,6 @@ function faultOf(spec: MetricSpec): string | undefined {
 }
 
 export const metricSchema = mapping(metricFields).superRefine((spec, context) => {
-  const message = faultOf(spec);
+  const message = findFault(spec);
   if (message !== undefined) context.addIssue({ code: 'custom', message });
 });

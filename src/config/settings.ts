@@ -1,58 +1,137 @@
+// The settings that a flag, an action input or a library option can give. Each is declared once, here.
 import * as z from 'zod';
-import { UserError } from '../errors.js';
-import { validate } from './issues.js';
-import { type Config, overridable } from './schema.js';
+import { API_NAMES, API_PROVIDERS } from '../models/providers/registry.js';
+import { BUDGET_NAMES, COMMENT_MODES, DEFAULT_CONFIG_PATH, FAIL_ON } from './choices.js';
+import { text, usd } from './values.js';
 
-/** What the workflow, the command line or a program says. It outranks the config file. */
-export interface Settings {
-  config?: string;
-  seed?: number;
-  baseUrl?: string;
-  overrides: Partial<Pick<Config, keyof typeof overridable>>;
+export interface Setting {
+  /** With its description, which the schema, the flag's help, the input and the reference all show. */
+  schema: z.ZodType;
+  /** What the flag's help calls the value. A flag without one is a switch. */
+  value?: string;
+  /** Set for a setting that has no flag and no library option. */
+  actionOnly?: true;
 }
 
-const own = {
-  config: z.string(),
-  seed: z.int().min(0).max(0xffffffff),
-  'base-url': z.url({ protocol: /^https?$/, error: 'must be a URL such as http://localhost:11434/v1.' }),
-};
+const PROVIDER_USES = API_NAMES.map((name) => `\`${name}\` for ${API_PROVIDERS[name].serves}`).join('; ');
 
-export type SettingName = keyof typeof own | keyof typeof overridable;
+/** These are config keys too. A flag, an input or an option outranks the key. */
+export const CONFIG_SETTINGS = {
+  model: {
+    value: 'id',
+    schema: text
+      .optional()
+      .describe('The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`.'),
+  },
+  provider: {
+    value: 'name',
+    schema: z
+      .enum([...API_NAMES, 'command'])
+      .default('anthropic')
+      .describe(`${PROVIDER_USES}; or \`command\` for [your own agent](composing.md#your-own-agent).`),
+  },
+  budget: {
+    value: 'budget',
+    schema: z
+      .union(
+        [z.enum(BUDGET_NAMES), z.int().min(24).max(5000)],
+        `must be one of ${BUDGET_NAMES.join(', ')}, or a number of calls.`,
+      )
+      .default('standard')
+      .describe(
+        '[The trials for each probe](method.md#budgets): `quick`, `standard`, `thorough`, `paper`, or a number from 24 to 5,000.',
+      ),
+  },
+  'max-usd': {
+    value: 'dollars',
+    schema: usd
+      .optional()
+      .describe(
+        '[The most that one run may cost](cost.md#caps), in US dollars. The default is 5, or 1 with drafted probes.',
+      ),
+  },
+  'max-calls': {
+    value: 'number',
+    schema: z.int().nonnegative().optional().describe('The most model calls that one run may make.'),
+  },
+  concurrency: {
+    value: 'number',
+    schema: z.int().min(1).max(256).default(8).describe('The most requests at once. Use 1 for a server on a CPU.'),
+  },
+  'fail-on': {
+    value: 'verdict',
+    schema: z
+      .enum(FAIL_ON)
+      .optional()
+      .describe(
+        '[What fails the job](action.md#what-fails-the-job): `leak`, `inconclusive` or `never`. The default is `leak`, or `never` with drafted probes.',
+      ),
+  },
+  'fail-on-notice': {
+    schema: z
+      .boolean()
+      .default(false)
+      .describe('Whether a [notice](prompts.md#notices), such as a module pushed past a size cap, fails the job.'),
+  },
+  comment: {
+    actionOnly: true,
+    schema: z
+      .enum(COMMENT_MODES)
+      .default('always')
+      .describe('When to start a comment on a pull request that edits a module: `always`, `on-finding` or `never`.'),
+  },
+  'show-replies': {
+    value: 'boolean',
+    schema: z
+      .boolean()
+      .default(true)
+      .describe(
+        'Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them.',
+      ),
+  },
+} satisfies Record<string, Setting>;
 
-const NUMERIC = new Set<string>(['seed', 'budget', 'max-usd', 'max-calls', 'concurrency']);
+/** These never come from the repository. */
+export const RUN_SETTINGS = {
+  config: {
+    value: 'file',
+    schema: z
+      .string()
+      .describe(
+        `The path of the config file, which is read from the base commit. The default is \`${DEFAULT_CONFIG_PATH}\`.`,
+      ),
+  },
+  seed: {
+    value: 'number',
+    schema: z
+      .int()
+      .min(0)
+      .max(0xffffffff)
+      .describe('The seed of all random choices. By default it is derived from the prompts.'),
+  },
+  'base-url': {
+    value: 'url',
+    schema: z
+      .url({ protocol: /^https?$/, error: 'must be a URL such as http://localhost:11434/v1.' })
+      .describe(
+        "[The address](cli.md#keys-and-endpoints) of the agent's provider. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`.",
+      ),
+  },
+} satisfies Record<string, Setting>;
 
-const SWITCHES = new Set<string>(['fail-on-notice', 'show-replies']);
+export type SettingName = keyof typeof CONFIG_SETTINGS | keyof typeof RUN_SETTINGS;
 
-/** Inputs and flags are always text. */
-function typed(name: SettingName, text: string): unknown {
-  if (SWITCHES.has(name) && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
-  return NUMERIC.has(name) && !Number.isNaN(Number(text)) ? Number(text) : text;
-}
+export const SETTINGS = Object.entries({ ...CONFIG_SETTINGS, ...RUN_SETTINGS }) as [SettingName, Setting][];
 
-/**
- * Checks each setting once, at the edge.
- * @param given returns a setting as it was passed: undefined or empty when it was not
- * @param label names a setting as its user knows it, such as `--max-usd`
- */
-export function readSettings(given: (name: SettingName) => unknown, label: (name: SettingName) => string): Settings {
-  const read = <Schema extends z.ZodType>(name: SettingName, schema: Schema): z.output<Schema> | undefined => {
-    const raw = given(name);
-    if (raw === undefined || raw === '') return undefined;
-    const value = typeof raw === 'string' ? typed(name, raw) : raw;
-    return validate(schema, value, ({ message }) => new UserError(`${label(name)} ${message}`));
-  };
-  const overrides = Object.entries(overridable)
-    .map(([name, schema]) => [name, read(name as SettingName, schema)] as const)
-    .filter(([, value]) => value !== undefined);
-  return {
-    config: read('config', own.config),
-    seed: read('seed', own.seed),
-    baseUrl: read('base-url', own['base-url']),
-    overrides: Object.fromEntries(overrides),
-  };
-}
+type Schemas<Table extends Record<string, Setting>> = { [Name in keyof Table]: Table[Name]['schema'] };
+type Values<Table extends Record<string, Setting>> = { [Name in keyof Table]?: z.output<Table[Name]['schema']> };
 
-/** `max-usd` as a program spells it: `maxUsd`. */
-export function camelCase(name: SettingName): string {
-  return name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+export const settingFields = Object.fromEntries(
+  Object.entries(CONFIG_SETTINGS).map(([name, { schema }]) => [name, schema]),
+) as Schemas<typeof CONFIG_SETTINGS>;
+
+/** What the workflow, the command line or a program says. */
+export interface Settings extends Values<typeof RUN_SETTINGS> {
+  /** They outrank the config's keys. */
+  overrides: Values<typeof CONFIG_SETTINGS>;
 }

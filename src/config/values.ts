@@ -33,3 +33,5 @@ export function splitModuleName(name: string): { path: string; heading?: string 
   const [, file, heading] = /^(.*?[^/]\.\w+)#(.*)$/s.exec(name) ?? [];
   return file === undefined ? { path: name } : { path: file, heading };
 }
+
+export const usd = z.number().nonnegative();

@@ -12,7 +12,7 @@ import {
   visit,
 } from 'yaml';
 import type * as z from 'zod';
-import { messageOf, present, UserError } from '../errors.js';
+import { errorMessage, present, UserError } from '../errors.js';
 import { MAX_CASES } from './cases.js';
 import { validate } from './issues.js';
 
@@ -63,7 +63,7 @@ function refuseCircles(document: Document, at: (offset: number) => string): void
   });
 }
 
-function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+function findOffset(document: Document, path: readonly PropertyKey[]): number {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;
   for (const step of path) {
@@ -132,9 +132,9 @@ function parse(
   if (text.includes('&')) refuseCircles(document, at);
   try {
     adjust?.(document);
-    return { value: document.toJS({ maxAliasCount: MAX_ALIASES }), where: (...path) => at(offsetOf(document, path)) };
+    return { value: document.toJS({ maxAliasCount: MAX_ALIASES }), where: (...path) => at(findOffset(document, path)) };
   } catch (error) {
-    throw new UserError(`${file}: This is not valid YAML (${messageOf(error)}). Quote text that starts with "*".`);
+    throw new UserError(`${file}: This is not valid YAML (${errorMessage(error)}). Quote text that starts with "*".`);
   }
 }
 

@@ -1,9 +1,9 @@
 // The Markdown files that an agent's instructions send it to read. They are part of its prompt in all but name.
 import { posix } from 'node:path';
-import { byText, isSkill, matcherOf, type Module } from '../modules/find.js';
+import { byText, isSkill, createMatcher, type Module } from '../modules/find.js';
 import type { Snapshot } from '../repo/snapshot.js';
 
-const TELLS_TO_READ = /\b(read|reads|load|loads|see|consult|follow|refer|lee|leer|lies|lire|lis)\b|阅读|读取|参见/i;
+const TELLS_TO_READ = /\b(read|reads|load|loads|see|askJudge|follow|refer|lee|leer|lies|lire|lis)\b|阅读|读取|参见/i;
 const MARKDOWN_PATH = /[\w.{}<>*$/-]{1,200}\.md\b/g;
 /** Written for people, though an instruction may point to them. */
 const FOR_PEOPLE =
@@ -26,7 +26,7 @@ async function patternsIn(module: Module, markdown: readonly string[]): Promise<
     if (/[{}<>$]/.test(pattern) || /^[*/]+\.md$/.test(pattern)) return [];
     const places = [posix.join(posix.dirname(module.path), pattern), posix.normalize(pattern)];
     const exists = (place: string): boolean =>
-      place.includes('*') ? markdown.some(matcherOf([place])) : markdown.includes(place);
+      place.includes('*') ? markdown.some(createMatcher([place])) : markdown.includes(place);
     const found = places.find(exists);
     if (found === undefined) return [];
     // A module that the config names outright is in every prompt, and a skill's files are read only with that skill.

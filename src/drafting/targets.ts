@@ -8,9 +8,9 @@ import { CONVENTIONAL_NAMES } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
 import { splitModuleName } from '../config/values.js';
 import type { Edit } from '../modules/edits.js';
-import { findModules, isSkill, matcherOf, type Module, nameOf } from '../modules/find.js';
+import { findModules, isSkill, createMatcher, type Module, moduleName } from '../modules/find.js';
 import { nearestFirst } from '../modules/nearness.js';
-import { type Block, blocksOf, headingsNamed, isWithin } from '../modules/sections.js';
+import { type Block, parseBlocks, headingsNamed, isWithin } from '../modules/sections.js';
 import { readSkill } from '../modules/skill.js';
 import { fileAt } from '../repo/links.js';
 import type { Snapshot } from '../repo/snapshot.js';
@@ -33,7 +33,7 @@ const MIN_CHARACTERS = 25;
 /** Sections of one file give way to other modules after this many. */
 const SECTIONS_FIRST = 2;
 
-function slugOf(words: string): string {
+function slugify(words: string): string {
   return (
     words
       .toLowerCase()
@@ -44,7 +44,7 @@ function slugOf(words: string): string {
 }
 
 function isAgentFile(module: Module): boolean {
-  return !isSkill(module) && /(^|\/)(AGENTS|CLAUDE)[^/]*$|(^|\/)\.claude\//.test(nameOf(module));
+  return !isSkill(module) && /(^|\/)(AGENTS|CLAUDE)[^/]*$|(^|\/)\.claude\//.test(moduleName(module));
 }
 
 function sectionText(blocks: readonly Block[], heading: string): string {
@@ -57,9 +57,12 @@ function sectionText(blocks: readonly Block[], heading: string): string {
 }
 
 /** The largest sections that the edit leaves alone, the nearest to it first. With no edit, the longest come first. */
-async function sectionsOf(module: Module, edit: Edit | undefined): Promise<Pick<Target, 'name' | 'focal' | 'text'>[]> {
-  const blocks = await blocksOf(await module.blob.text());
-  const after = edit ? await blocksOf((await edit.after?.blob.text()) ?? '') : blocks;
+async function listSections(
+  module: Module,
+  edit: Edit | undefined,
+): Promise<Pick<Target, 'name' | 'focal' | 'text'>[]> {
+  const blocks = await parseBlocks(await module.blob.text());
+  const after = edit ? await parseBlocks((await edit.after?.blob.text()) ?? '') : blocks;
   const found: { block: Block; heading: string; text: string }[] = [];
   for (const block of blocks.slice(1, 500)) {
     const names = [block.title, `${block.parent?.title ?? ''} > ${block.title}`];
@@ -83,7 +86,7 @@ async function sectionsOf(module: Module, edit: Edit | undefined): Promise<Pick<
   };
   return found
     .sort((one, other) => distance(one) - distance(other))
-    .map(({ block, heading, text }) => ({ name: slugOf(block.title), focal: `${module.path}#${heading}`, text }));
+    .map(({ block, heading, text }) => ({ name: slugify(block.title), focal: `${module.path}#${heading}`, text }));
 }
 
 function listEvalPaths(skill: Module): string[] {
@@ -92,10 +95,10 @@ function listEvalPaths(skill: Module): string[] {
 
 async function wholeModule(module: Module, base: Snapshot): Promise<Omit<Target, 'cwd' | 'coding'>> {
   const text = await module.blob.text();
-  if (!isSkill(module)) return { name: slugOf(module.path.replace(/\.\w+$/, '')), focal: module.path, text };
+  if (!isSkill(module)) return { name: slugify(module.path.replace(/\.\w+$/, '')), focal: module.path, text };
   const evals = await Promise.all(listEvalPaths(module).map(async (path) => (await fileAt(base, path)) && path));
   return {
-    name: slugOf((await readSkill(module)).name),
+    name: slugify((await readSkill(module)).name),
     focal: module.path,
     text,
     evals: evals.find(Boolean),
@@ -109,7 +112,7 @@ async function sharedContext(
 ): Promise<{ modules: Module[]; cwd: string; coding: boolean }> {
   const compose = config.compose === 'auto' ? await pickPreset(base) : config.compose;
   const preset = isPreset(compose) ? PRESETS[compose] : undefined;
-  const isInstructions = matcherOf(preset?.instructionPatterns ?? ['**/AGENTS.md', '**/CLAUDE.md']);
+  const isInstructions = createMatcher(preset?.instructionPatterns ?? ['**/AGENTS.md', '**/CLAUDE.md']);
   const edited = edits.flatMap(({ before, after }) => after ?? before ?? []);
   const folders = edited.flatMap(({ names }) =>
     names.filter(isInstructions).map((name) => preset?.folderOf(name) ?? posix.dirname(name)),
@@ -131,7 +134,7 @@ async function sharedContext(
     const isOwn = edits.some(({ before }) => before?.path === module.path);
     return (
       isOwn ||
-      !CONVENTIONAL_NAMES.includes(posix.basename(nameOf(module))) ||
+      !CONVENTIONAL_NAMES.includes(posix.basename(moduleName(module))) ||
       (!preset && foldersDownTo(cwd).includes(folder))
     );
   };
@@ -156,7 +159,7 @@ export async function findTargets(change: Comparison, config: Config): Promise<T
     const edit = editOf.get(module.path);
     // An edit to a skill or another mode is meant for all of it. An instruction file is a set of separate rules.
     const split = edit ? !isSkill(module) && edit.after !== undefined : isAgentFile(module) && edits.length === 0;
-    const sections = split ? await sectionsOf(module, edit) : [];
+    const sections = split ? await listSections(module, edit) : [];
     const own = edit || sections.length > 0 ? sections : [await wholeModule(module, base)];
     return own
       .filter(({ text }) => text.trim().length >= MIN_CHARACTERS)
@@ -180,6 +183,6 @@ export async function targetNamed(
   if (!module) return undefined;
   const coding = found.some((target) => target.coding && splitModuleName(target.focal).path === path);
   if (heading === undefined) return { ...(await wholeModule(module, base)), cwd: '', coding };
-  const text = sectionText(await blocksOf(await module.blob.text()), heading);
-  return text === '' ? undefined : { name: slugOf(heading), focal, text, cwd: '', coding };
+  const text = sectionText(await parseBlocks(await module.blob.text()), heading);
+  return text === '' ? undefined : { name: slugify(heading), focal, text, cwd: '', coding };
 }

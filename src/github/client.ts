@@ -1,7 +1,7 @@
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
-import { messageOf, UserError } from '../errors.js';
+import { errorMessage, UserError } from '../errors.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 /** A job should not sit out an hourly rate limit. */
@@ -31,13 +31,13 @@ export function githubClient(token: string, baseUrl: string): Octokit {
   });
 }
 
-export function statusOf(error: unknown): unknown {
+export function httpStatus(error: unknown): unknown {
   return error instanceof Error && 'status' in error ? error.status : undefined;
 }
 
 /** GitHub answers 404 for what a token may not see. */
 export function isRefused(error: unknown): boolean {
-  return [401, 403, 404].includes(Number(statusOf(error)));
+  return [401, 403, 404].includes(Number(httpStatus(error)));
 }
 
 /** Turns a failed request into a message with its fix. @param permission what the job needs for it */
@@ -45,11 +45,11 @@ export async function asking<Result>(what: string, permission: string, request: 
   try {
     return await request;
   } catch (error) {
-    if (statusOf(error) === undefined) throw error;
+    if (httpStatus(error) === undefined) throw error;
     const fix =
-      isRefused(error) && !/rate limit/i.test(messageOf(error))
+      isRefused(error) && !/rate limit/i.test(errorMessage(error))
         ? `Give the job "${permission}" under "permissions". A re-run keeps the old workflow, so start a new run.`
         : 'Run the job again later.';
-    throw new UserError(`Could not ${what} (${messageOf(error)}). ${fix}`);
+    throw new UserError(`Could not ${what} (${errorMessage(error)}). ${fix}`);
   }
 }

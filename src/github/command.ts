@@ -1,7 +1,7 @@
 // `/bleedcheck` comments, and who may write them.
-import { type Repository, statusOf } from './client.js';
+import { type Repository, httpStatus } from './client.js';
 
-export interface Command {
+export interface ParsedCommand {
   /** `accept` or `run`, or a slip. */
   name: string;
   /** All that follows it. */
@@ -9,7 +9,7 @@ export interface Command {
 }
 
 /** Only a comment that starts with the command is one, so quoting a command gives none. */
-export function commandIn(body: string): Command | undefined {
+export function commandIn(body: string): ParsedCommand | undefined {
   const [whole, name = '', argument = ''] = /^\/bleedcheck(?:\s+(\S+)(.*))?$/is.exec(body.trim()) ?? [];
   return whole === undefined ? undefined : { name: name.toLowerCase(), argument: argument.trim() };
 }
@@ -21,7 +21,7 @@ export async function canWrite({ api, owner, repo }: Repository, username: strin
     // GitHub gives the maintain role as `write`, and the triage role as `read`.
     return data.permission === 'admin' || data.permission === 'write';
   } catch (error) {
-    if (statusOf(error) === 404) return false;
+    if (httpStatus(error) === 404) return false;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
-import { type Repository, statusOf } from './client.js';
+import { type Repository, httpStatus } from './client.js';
 import { canWrite, commandIn } from './command.js';
-import { type CommentRecord, type Finding, recordIn, recordLine } from './record.js';
+import { type CommentRecord, type RecordedResult, recordIn, recordLine } from './record.js';
 
 const ACTIONS_BOT = 'github-actions[bot]';
 const RESULT_FOLLOWS = '<!-- result -->';
@@ -64,7 +64,7 @@ export class StickyComment {
    * Other workflows post under the same name, and one might repeat a stranger's text. So a command counts only while its
    * own comment stands, and its author can write. Deleting that comment therefore takes the command back.
    */
-  private async dropUnfounded(finding: Finding, all: readonly Comment[]): Promise<void> {
+  private async dropUnfounded(finding: RecordedResult, all: readonly Comment[]): Promise<void> {
     for (const [key, name] of [
       ['accepted', 'accept'],
       ['measured', 'run'],
@@ -75,7 +75,7 @@ export class StickyComment {
       // A fork's token may not be allowed to ask. The check that was made when the record was written then stands.
       const allowed = (): Promise<boolean> =>
         canWrite(this.repository, claim.by).catch((error: unknown) => {
-          if (statusOf(error) === 403) return true;
+          if (httpStatus(error) === 403) return true;
           throw error;
         });
       if (commandIn(source?.body ?? '')?.name !== name || !(await allowed())) finding[key] = undefined;

@@ -2,7 +2,7 @@ import { UserError } from '../errors.js';
 import type { Git } from '../repo/git.js';
 import type { Environment } from '../subprocess.js';
 import { asking, isRefused, type Repository } from './client.js';
-import { type PullRequest, pullRequestOf } from './event.js';
+import { type PullRequest, parsePullRequest } from './event.js';
 
 export interface Commits {
   base: string;
@@ -29,7 +29,7 @@ export function withToken(env: Environment, serverUrl: string, token: string): E
 
 /** Fetches those of the commits that the clone lacks, without their history. */
 export async function bring(git: Git, ...commits: string[]): Promise<void> {
-  const found = await Promise.all(commits.map((commit) => git.commitOf(commit)));
+  const found = await Promise.all(commits.map((commit) => git.resolveCommit(commit)));
   const missing = commits.filter((_, index) => found[index] === undefined);
   if (missing.length > 0) await git.fetch(missing, 'none');
 }
@@ -52,10 +52,10 @@ export async function findMergeBaseOverApi({ api, owner, repo }: Repository, { b
  * The two commits that differ by the pull request alone: the test merge and its first parent, or else head and the
  * merge base. The event's base against its head would blame the pull request for what others have merged.
  */
-export async function commitsOf(git: Git, { baseSha, headSha, mergeSha = headSha }: PullRequest): Promise<Commits> {
+export async function findCommits(git: Git, { baseSha, headSha, mergeSha = headSha }: PullRequest): Promise<Commits> {
   if (mergeSha !== headSha) {
     await bring(git, mergeSha);
-    const [first, second] = await git.parentsOf(mergeSha);
+    const [first, second] = await git.readParents(mergeSha);
     if (first !== undefined && second === headSha) {
       await bring(git, first);
       return { base: first, head: mergeSha };
@@ -84,5 +84,5 @@ export async function commitsOverApi(repository: Repository, pull: PullRequest):
 
 export async function fetchPullRequest({ api, owner, repo }: Repository, number: number): Promise<PullRequest> {
   const request = api.pulls.get({ owner, repo, pull_number: number });
-  return pullRequestOf((await asking(`find pull request ${number}`, 'pull-requests: write', request)).data);
+  return parsePullRequest((await asking(`find pull request ${number}`, 'pull-requests: write', request)).data);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../errors.js';
-import { type Command, commandIn } from './command.js';
+import { type ParsedCommand, commandIn } from './command.js';
 
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 const side = z.object({
@@ -24,7 +24,7 @@ const commentEvent = z.object({
 });
 
 /** What GitHub says about the run. */
-export interface RunContext {
+export interface EventContext {
   eventName: string;
   payload: Record<string, unknown>;
   sha: string;
@@ -46,9 +46,9 @@ export interface PullRequest {
 }
 
 /** A comment that addresses bleedcheck. */
-export interface Order {
+export interface SlashCommand {
   pull: number;
-  command: Command;
+  command: ParsedCommand;
   commentId: number;
   author: string;
   writtenAt: string;
@@ -58,11 +58,11 @@ export type Trigger =
   /** A `privileged` run has the repository's secrets, whoever opened the pull request. */
   | { kind: 'pull-request'; pull: PullRequest; privileged: boolean }
   | { kind: 'dispatch'; number: number }
-  | { kind: 'order'; order: Order }
+  | { kind: 'order'; order: SlashCommand }
   | { kind: 'nothing'; reason: string };
 
 /** @param data from an event or from the API */
-export function pullRequestOf(data: unknown): PullRequest {
+export function parsePullRequest(data: unknown): PullRequest {
   const parsed = pullRequest.safeParse(data, { jitless: true }).data;
   if (!parsed)
     throw new UserError('The event has no pull request with a number, a base and a head. Check GITHUB_EVENT_PATH.');
@@ -96,7 +96,10 @@ function commentTrigger(payload: unknown): Trigger {
 const QUEUED = 'Each pull request passed before it was queued, and measuring it again would eject good ones by chance.';
 
 /** @param number the input `pull-request` */
-export function triggerOf({ eventName, payload, sha: runSha, actor }: RunContext, number: string | undefined): Trigger {
+export function findTrigger(
+  { eventName, payload, sha: runSha, actor }: EventContext,
+  number: string | undefined,
+): Trigger {
   switch (eventName) {
     case 'merge_group':
       return { kind: 'nothing', reason: QUEUED };
@@ -109,7 +112,7 @@ export function triggerOf({ eventName, payload, sha: runSha, actor }: RunContext
       );
     case 'pull_request':
     case 'pull_request_target': {
-      const pull = pullRequestOf(payload.pull_request);
+      const pull = parsePullRequest(payload.pull_request);
       if (!pull.open) return { kind: 'nothing', reason: 'The pull request is closed.' };
       if (eventName === 'pull_request_target') return { kind: 'pull-request', pull, privileged: true };
       return {

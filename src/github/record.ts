@@ -28,7 +28,7 @@ const record = z.object({
   hidden: z.boolean().optional(),
 });
 
-export type Finding = z.output<typeof finding>;
+export type RecordedResult = z.output<typeof finding>;
 export type CommentRecord = z.output<typeof record>;
 
 /** Base64 cannot close the HTML comment, whatever the record holds. */
@@ -46,6 +46,6 @@ export function recordIn(line: string): CommentRecord | undefined {
 }
 
 /** A new finding takes over the acceptance of the old one only if it is about the same edits. */
-export function succeeding(old: Finding | undefined, found: Finding): Finding {
+export function replaceResult(old: RecordedResult | undefined, found: RecordedResult): RecordedResult {
   return old?.digest === found.digest ? { ...found, since: old.since, accepted: old.accepted } : found;
 }

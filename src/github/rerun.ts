@@ -1,5 +1,5 @@
 // A status cannot override a failed job, and a fork's job cannot post one. So a command runs the required job again.
-import { messageOf, UserError } from '../errors.js';
+import { errorMessage, UserError } from '../errors.js';
 import { asking, isRefused, type Repository } from './client.js';
 import { type GateRun, waitForGateRuns } from './runs.js';
 
@@ -7,7 +7,7 @@ const RERUN_LIMIT_MS = 30 * 24 * 60 * 60_000;
 const START_NEW_RUN = 'Push a commit or update the branch: the new run reads the record.';
 
 function isTooOld({ created_at: created }: GateRun, error: unknown): boolean {
-  if (/over (a month|\d+ days)|too old/i.test(messageOf(error))) return true;
+  if (/over (a month|\d+ days)|too old/i.test(errorMessage(error))) return true;
   return isRefused(error) && Date.now() - Date.parse(created) > RERUN_LIMIT_MS;
 }
 

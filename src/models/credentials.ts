@@ -1,7 +1,7 @@
 // The one place that pairs keys with addresses. Both come from the workflow or the environment, never from the repository.
-import type { Api } from '../config/choices.js';
 import { UserError } from '../errors.js';
 import type { Environment } from '../subprocess.js';
+import { type Api, API_PROVIDERS } from './providers/registry.js';
 
 /** A key and the only address that it is sent to. */
 export interface Credentials {
@@ -18,8 +18,8 @@ export interface CredentialSources {
   baseUrl?: string;
   /** The library's `apiKey`: the key of the run's main provider. */
   apiKey?: string;
-  /** Set in the action: its two key inputs. */
-  inputs?: { 'anthropic-api-key'?: string; 'api-key'?: string };
+  /** Set in the action: the inputs that hold keys, by name. */
+  inputs?: Readonly<Record<string, string | undefined>>;
 }
 
 /** The providers that a run reaches over HTTP. */
@@ -31,48 +31,50 @@ export interface ApisInUse {
 
 export class MissingKeyError extends UserError {}
 
-export const ANTHROPIC_URL = 'https://api.anthropic.com';
+/** The action's input for the key of a provider that has no input of its own. */
+export const SHARED_KEY_INPUT = 'api-key';
 
-const VARIABLES = {
-  anthropic: { key: 'ANTHROPIC_API_KEY', url: 'ANTHROPIC_BASE_URL' },
-  'openai-compatible': { key: 'OPENAI_API_KEY', url: 'OPENAI_BASE_URL' },
-} as const;
-
-function variable({ env }: CredentialSources, name: string): string | undefined {
+function readVariable({ env }: CredentialSources, name: string): string | undefined {
   return env[name] === '' ? undefined : env[name];
 }
 
 /** `base-url` is the main provider's, unless only the judge's server lacks an address. Where it could be either's, no key is sent. */
-function ownerOfBaseUrl(sources: CredentialSources, { main, judge }: ApisInUse): Api {
-  if (judge === main || judge === 'anthropic' || variable(sources, VARIABLES[judge].url)) return main;
-  if (variable(sources, VARIABLES[main].url) && sources.apiKey === undefined) return judge;
+function findOwnerOfBaseUrl(sources: CredentialSources, { main, judge }: ApisInUse): Api {
+  const { urlVariable, defaultUrl } = API_PROVIDERS[judge];
+  if (judge === main || (readVariable(sources, urlVariable) ?? defaultUrl)) return main;
+  if (readVariable(sources, API_PROVIDERS[main].urlVariable) && sources.apiKey === undefined) return judge;
   throw new UserError(
     `The agent and the judge have different providers, and base-url could be the address of either. ` +
-      `Put the judge's address in the variable ${VARIABLES[judge].url}. Keep base-url only if it is the agent's.`,
+      `Put the judge's address in the variable ${urlVariable}. Keep base-url only if it is the agent's.`,
   );
 }
 
 function findKey(api: Api, sources: CredentialSources, { main, judge }: ApisInUse): Omit<Credentials, 'baseUrl'> {
+  const { keyVariable, keyInput, requiredKey } = API_PROVIDERS[api];
   const { inputs } = sources;
-  const input = api === 'anthropic' ? 'anthropic-api-key' : 'api-key';
-  // A workflow with one provider may give any key as `api-key`.
-  const given = inputs?.[input] ?? (judge === main ? inputs?.['api-key'] : undefined);
-  const key = (api === main ? sources.apiKey : undefined) ?? given ?? variable(sources, VARIABLES[api].key) ?? '';
-  const keyName = inputs ? `the input "${input}"` : VARIABLES[api].key;
-  const apiKey = key.trim();
+  const ownerOfSharedInput = [main, judge].find((each) => !API_PROVIDERS[each].keyInput) ?? main;
+  const candidates = [
+    api === main ? sources.apiKey : undefined,
+    keyInput && inputs?.[keyInput],
+    api === ownerOfSharedInput ? inputs?.[SHARED_KEY_INPUT] : undefined,
+    readVariable(sources, keyVariable),
+  ];
+  const apiKey = candidates.find((key) => key !== undefined)?.trim() ?? '';
+  const keyName = inputs ? `the input "${keyInput ?? SHARED_KEY_INPUT}"` : keyVariable;
   // The SDK would send an empty key, or look for other credentials on the machine.
-  if (apiKey === '' && api === 'anthropic') throw new MissingKeyError(`There is no Anthropic API key. Set ${keyName}.`);
+  if (apiKey === '' && requiredKey) throw new MissingKeyError(`There is no ${requiredKey}. Set ${keyName}.`);
   if (/[^!-~]/.test(apiKey))
     throw new UserError(`${keyName} holds a space or another character that no key has. Paste it again.`);
   return { apiKey: apiKey || undefined, keyName };
 }
 
 export function findCredentials(api: Api, sources: CredentialSources, apis: ApisInUse): Credentials {
-  const given = sources.baseUrl !== undefined && ownerOfBaseUrl(sources, apis) === api ? sources.baseUrl : undefined;
-  const baseUrl = given ?? variable(sources, VARIABLES[api].url) ?? (api === 'anthropic' ? ANTHROPIC_URL : '');
+  const { urlVariable, defaultUrl = '' } = API_PROVIDERS[api];
+  const ownsBaseUrl = sources.baseUrl !== undefined && findOwnerOfBaseUrl(sources, apis) === api;
+  const baseUrl = (ownsBaseUrl ? sources.baseUrl : readVariable(sources, urlVariable)) ?? defaultUrl;
   if (!/^https?:\/\//.test(baseUrl) || !URL.canParse(baseUrl)) {
-    const ofMain = sources.inputs ? 'the input "base-url"' : `--base-url or ${VARIABLES[api].url}`;
-    const setting = api === apis.main ? ofMain : `the variable ${VARIABLES[api].url}`;
+    const ofMain = sources.inputs ? 'the input "base-url"' : `--base-url or ${urlVariable}`;
+    const setting = api === apis.main ? ofMain : `the variable ${urlVariable}`;
     throw new UserError(
       `The server's address is missing or not a URL. Set ${setting}, such as http://localhost:11434/v1.`,
     );

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { codeOf, messageOf } from '../errors.js';
-import type { Credentials } from './credentials.js';
-import type { ModelSettings, Tokens } from './model.js';
+import { errorCode, errorMessage } from '../errors.js';
+import type { Endpoint, Tokens } from './model.js';
 
 /** `transient`: try again. `rejected`: this request will never work, though others may. `fatal`: none will. */
 export type Severity = 'transient' | 'rejected' | 'fatal';
@@ -25,6 +24,24 @@ export class RequestFailure extends Error {
   }
 }
 
+/** Why an experiment ended early: the run reached a spending cap, or met an error that no retry would mend. */
+export interface Stop {
+  cause: 'cap' | 'error';
+  reason: string;
+  /** The reason without the figures that differ from one request to the next. */
+  summary?: string;
+}
+
+/** Thrown in place of sending a request, once the run or the model has stopped. */
+export class Halt extends Error {
+  readonly stop: Stop;
+
+  constructor(cause: Stop['cause'], reason: string, summary?: string) {
+    super(reason);
+    this.stop = { cause, reason, summary };
+  }
+}
+
 /** What the errors of both SDKs have in common. */
 interface HttpError {
   status: number | undefined;
@@ -32,15 +49,13 @@ interface HttpError {
   message: string;
 }
 
-export interface Endpoint extends ModelSettings, Credentials {}
-
 const OUT_OF_MONEY = /spend_limit_reached|insufficient_quota|usage limit|spend limit|credit balance/i;
 const TOO_LONG = /too long|context (length|size|window)/i;
 const MAX_QUOTE = 300;
 
 function rootCause(error: unknown): string {
   if (error instanceof Error && error.cause !== undefined) return rootCause(error.cause);
-  return messageOf(error) || String(codeOf(error));
+  return errorMessage(error) || String(errorCode(error));
 }
 
 function retryAfterMs(headers: Headers | undefined): number {
@@ -50,13 +65,13 @@ function retryAfterMs(headers: Headers | undefined): number {
 }
 
 /** Says what went wrong, what to do, and whether trying again can help. The key never appears in the message. */
-export function failureOf(error: unknown, http: HttpError | undefined, endpoint: Endpoint): RequestFailure {
+function describeFailure(error: unknown, http: HttpError | undefined, endpoint: Endpoint): RequestFailure {
   const { apiKey, keyName, name, baseUrl } = endpoint;
   const quote = (text: string): string =>
     (apiKey ? text.replaceAll(apiKey, '***') : text).replace(/\s+/g, ' ').slice(0, MAX_QUOTE);
   const status = http?.status;
   if (!http || status === undefined) {
-    const problem = `No usable answer came from ${new URL(baseUrl).host} (${quote(rootCause(error))}).`;
+    const problem = `No usable answer came from ${URL.canParse(baseUrl) ? new URL(baseUrl).host : 'the agent'} (${quote(rootCause(error))}).`;
     return new RequestFailure('transient', `${problem} Check base-url, and that the server is up.`, {
       unanswered: true,
     });
@@ -89,6 +104,18 @@ export function failureOf(error: unknown, http: HttpError | undefined, endpoint:
   return new RequestFailure('rejected', `The provider rejected the request ${said}. ${fix}`);
 }
 
+/** The failure for whatever an SDK threw. */
+export function toFailure(error: unknown, endpoint: Endpoint): RequestFailure {
+  if (error instanceof RequestFailure) return error;
+  const isHttp = error instanceof Error && 'status' in error && 'headers' in error;
+  return describeFailure(error, isHttp ? (error as HttpError) : undefined, endpoint);
+}
+
+export function timeoutFailure(ms: number): RequestFailure {
+  const message = `No answer came within ${ms / 1000} s. Run the check again later, or raise request-timeout-seconds.`;
+  return new RequestFailure('transient', message, { unanswered: true });
+}
+
 const STATUS_BY_TYPE: Record<string, number> = {
   invalid_request_error: 400,
   authentication_error: 401,
@@ -110,5 +137,5 @@ export function failureInBody(error: unknown, endpoint: Endpoint, tokens?: Token
   const { message, type = '', code } = errorBody.safeParse(error, { jitless: true }).data ?? {};
   const said = message ?? (typeof error === 'string' ? error : JSON.stringify(error));
   const http = { status: code ?? STATUS_BY_TYPE[type] ?? 500, message: said, headers: undefined };
-  return Object.assign(failureOf(undefined, http, endpoint), { tokens });
+  return Object.assign(describeFailure(undefined, http, endpoint), { tokens });
 }

@@ -6,5 +6,7 @@ export async function fetchWaiting(ms: number): Promise<typeof fetch> {
   if (ms <= NODE_TIMEOUT_MS) return fetch;
   const undici = await import('undici');
   const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
-  return (url, init) => undici.fetch(url as string, { ...(init as object), dispatcher }) as Promise<Response>;
+  const waiting: typeof undici.fetch = (url, init) => undici.fetch(url, { ...init, dispatcher });
+  // undici declares the same web types as Node, in classes of its own.
+  return waiting as unknown as typeof fetch;
 }

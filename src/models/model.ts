@@ -1,3 +1,5 @@
+import type { Credentials } from './credentials.js';
+
 export interface Message {
   role: 'system' | 'user' | 'assistant';
   content: string;
@@ -16,19 +18,10 @@ export interface ToolCall {
   input: unknown;
 }
 
-/** The user's own agent, on one arm's files. */
-export interface Agent {
-  /** Changes whenever the files or the command do. */
-  digest: string;
-  /** Gives it standard input, and returns its standard output. It fails with a `RequestFailure`. */
-  run: (input: string, signal: AbortSignal) => Promise<string>;
-}
-
 /** What all the trials of an arm share. */
 export interface Prefix {
   prompt: readonly Message[];
   tools?: readonly Tool[];
-  agent?: Agent;
 }
 
 export type Turn =
@@ -91,8 +84,9 @@ export interface Reply {
   tokens?: Tokens;
 }
 
-export interface Model {
-  /** Makes one attempt. It fails with a `RequestFailure`. */
+/** The way to one model. */
+export interface Connection {
+  /** Makes one attempt. It fails with the SDK's own error, or with a `RequestFailure`. */
   send: (request: Request, signal: AbortSignal) => Promise<RawReply>;
   /** True when it keeps a time limit of its own. */
   ownTiming?: boolean;
@@ -100,8 +94,8 @@ export interface Model {
   batched?: boolean;
 }
 
-/** Everything besides the request that can change a reply. */
-export interface ModelSettings {
+/** A model's name, the fields that each request to it carries, and how it is reached. */
+export interface Endpoint extends Credentials {
   name: string;
   maxTokens: number;
   params: Readonly<Record<string, unknown>>;

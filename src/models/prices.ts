@@ -1,5 +1,6 @@
-import type { Config } from '../config/schema.js';
+import { type ModelChoice, modelName } from './choice.js';
 import type { Tokens } from './model.js';
+import { API_PROVIDERS } from './providers/registry.js';
 
 /** US dollars for a million tokens of each kind. */
 export type Price = Tokens & {
@@ -34,20 +35,22 @@ const PRICES: Readonly<Record<string, Price>> = {
 };
 
 /** An unknown price is undefined, never zero. */
-export function priceOf(
-  model: string | undefined,
-  { price, provider }: Pick<Config, 'price' | 'provider'>,
-): Price | undefined {
+export function findPrice(choice: ModelChoice): Price | undefined {
+  const { price, provider } = choice;
   if (price) {
     const { input, output } = price;
-    const cacheWrite = price['cache-write'] ?? (provider === 'anthropic' ? input * 1.25 : input);
-    return { input, output, cacheWrite, cacheRead: price['cache-read'] ?? input };
+    const factor = provider === 'command' ? 1 : API_PROVIDERS[provider].cacheWriteFactor;
+    return {
+      input,
+      output,
+      cacheWrite: price['cache-write'] ?? input * factor,
+      cacheRead: price['cache-read'] ?? input,
+    };
   }
-  const undated = model?.replace(/-\d{8}$/, '') ?? '';
+  const undated = modelName(choice)?.replace(/-\d{8}$/, '') ?? '';
   return Object.hasOwn(PRICES, undated) ? PRICES[undated] : undefined;
 }
 
-/** A batch costs half. */
 export function batchPrice(price: Price): Price {
   return {
     ...price,
@@ -58,12 +61,12 @@ export function batchPrice(price: Price): Price {
   };
 }
 
-export function inputOf({ input, cacheRead, cacheWrite }: Tokens): number {
+export function totalInput({ input, cacheRead, cacheWrite }: Tokens): number {
   return input + cacheRead + cacheWrite;
 }
 
-export function costOf(tokens: Tokens, price: Price): number {
-  const factor = price.longPrompt && inputOf(tokens) > price.longPrompt.over ? price.longPrompt.factor : 1;
+export function computeCost(tokens: Tokens, price: Price): number {
+  const factor = price.longPrompt && totalInput(tokens) > price.longPrompt.over ? price.longPrompt.factor : 1;
   const input = tokens.input * price.input + tokens.cacheRead * price.cacheRead + tokens.cacheWrite * price.cacheWrite;
   return (factor * (input + tokens.output * price.output)) / 1e6;
 }

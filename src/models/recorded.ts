@@ -1,6 +1,6 @@
-import { digestOf } from './digest.js';
+import { hash } from '../hash.js';
 import { RequestFailure } from './failure.js';
-import type { Model } from './model.js';
+import type { Connection } from './model.js';
 
 /** Replies that a real model gave, kept to be replayed. */
 export interface Recording {
@@ -12,12 +12,12 @@ export interface Recording {
 }
 
 /** Gives each recorded reply once. It fails where the recording ends, since a repeated reply would be false evidence. */
-export function replaying({ arms }: Recording): Model {
+export function replaying({ arms }: Recording): Connection {
   const unused = structuredClone(Object.values(arms));
   return {
     send: ({ prompt, turns: [turn] }) => {
       const input = turn?.role === 'user' ? turn.content : '';
-      const digest = digestOf(prompt);
+      const digest = hash(prompt);
       const text = unused.find((arm) => arm.prompt === digest)?.replies[input]?.shift();
       if (text !== undefined) return Promise.resolve({ text, stopReason: 'end_turn' });
       return Promise.reject(

@@ -1,6 +1,6 @@
 // The one place that decides whether what a provider returned is an answer, a non-answer or a failure.
-import { type Endpoint, failureInBody } from './failure.js';
-import type { RawReply, Reply } from './model.js';
+import { failureInBody } from './failure.js';
+import type { Endpoint, RawReply, Reply } from './model.js';
 import { withoutThinking } from './thinking.js';
 
 /** Stop reasons, as Anthropic, OpenAI, OpenRouter, vLLM, Gemini, Mistral and DeepSeek spell them. */

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { RequestFailure } from './failure.js';
 import type { Reply, Request } from './model.js';
-import { inputOf } from './prices.js';
+import { totalInput } from './prices.js';
 
 /** No context is smaller. A lower count is a placeholder, or leaves out what the server had cached. */
 const SMALLEST_CONTEXT = 500;
@@ -52,7 +52,7 @@ export class TruncationCheck {
 
   /** Fails with a `RequestFailure` if the server cut the request. */
   async verify(request: Request, { tokens }: Reply, send: (request: Request) => Promise<Reply>): Promise<void> {
-    const count = tokens ? inputOf(tokens) : 0;
+    const count = tokens ? totalInput(tokens) : 0;
     if (this.limit === undefined && !(count >= SMALLEST_CONTEXT)) return;
     const text = textIn(request);
     const fewest = fewestTokens(text);
@@ -80,7 +80,7 @@ export class TruncationCheck {
 async function countAgain(request: Request, send: (request: Request) => Promise<Reply>): Promise<number | undefined> {
   try {
     const { tokens } = await send(request);
-    return tokens && inputOf(tokens);
+    return tokens && totalInput(tokens);
   } catch (error) {
     if (error instanceof RequestFailure && error.severity === 'rejected') return undefined;
     throw error;

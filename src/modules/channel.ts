@@ -17,12 +17,12 @@ function sameLetters(base: string, head: string): boolean {
 }
 
 /** What a token says, with the targets of its links and the language of its code. */
-function meaningOf(token: Token): string {
+function stripFormatting(token: Token): string {
   const { type, content, children, info } = token;
   if (type === 'fence') return `${info}\n${content}`;
   if (type === 'softbreak' || type === 'hardbreak') return '\n';
   const target = token.attrGet('href') ?? token.attrGet('src');
-  return (target === null ? '' : ` ${target} `) + (children ? children.map(meaningOf).join('') : content);
+  return (target === null ? '' : ` ${target} `) + (children ? children.map(stripFormatting).join('') : content);
 }
 
 /** The words of each section. Signs count as words, since `>= 4` and `<= 4` differ by nothing else. */
@@ -30,14 +30,14 @@ function sectionWords(tokens: readonly Token[]): string[] {
   const sections: string[][] = [[]];
   for (const token of tokens) {
     if (token.type === 'heading_open' && token.level === 0) sections.push([]);
-    sections.at(-1)?.push(meaningOf(token));
+    sections.at(-1)?.push(stripFormatting(token));
   }
   const words = (prose: string): string[] => prose.replace(EMOJI, ' ').match(/[\p{L}\p{N}]+|\S/gu) ?? [];
   return sections.map((prose) => words(prose.join('\n')).join(' ')).filter((section) => section !== '');
 }
 
 /** The channel of an edit to a module that both commits have. */
-export async function channelOf(base: string, head: string): Promise<Channel> {
+export async function classifyChannel(base: string, head: string): Promise<Channel> {
   if (base === head) return 'form';
   if (!sameLetters(base, head)) return 'content';
   const parse = await markdownParser();

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { CONVENTIONAL_NAMES } from '../config/choices.js';
 import type { Snapshot } from '../repo/snapshot.js';
-import { type Channel, channelOf } from './channel.js';
+import { type Channel, classifyChannel } from './channel.js';
 import { byText, findModules, type Module } from './find.js';
-import { type Hunk, hunksOf } from './hunks.js';
+import { type Hunk, findHunks } from './hunks.js';
 import { findRenames } from './renames.js';
 
 export interface Edit {
@@ -37,7 +37,7 @@ function sameNames(one: Module, other: Module): boolean {
   return one.names.toSorted().join('\0') === other.names.toSorted().join('\0');
 }
 
-export async function editOf(path: string, before?: Module, after?: Module): Promise<Edit | undefined> {
+export async function createEdit(path: string, before?: Module, after?: Module): Promise<Edit | undefined> {
   const [base = '', head = ''] = await Promise.all([before?.blob.text(), after?.blob.text()]);
   if (before && before.path === after?.path && base === head) {
     // A symlink to the module came or went, which adds it to some agent's prompt or takes it away.
@@ -45,10 +45,10 @@ export async function editOf(path: string, before?: Module, after?: Module): Pro
       ? undefined
       : { path, status: 'modified', channel: 'volume', hunks: [], before, after };
   }
-  const hunks = hunksOf(base, head);
+  const hunks = findHunks(base, head);
   if (!before || !after) return { path, status: after ? 'added' : 'deleted', channel: 'volume', hunks, before, after };
   const status = before.path === after.path ? 'modified' : 'renamed';
-  return { path, status, channel: await channelOf(base, head), hunks, before, after };
+  return { path, status, channel: await classifyChannel(base, head), hunks, before, after };
 }
 
 /** The modules that differ between two snapshots, by path. */
@@ -74,9 +74,9 @@ export async function findEdits(
     ...[...before.values()].flatMap((module) => {
       const now = after.get(module.path) ?? renames.get(module);
       const untouched = now?.path === module.path && now.blob.id === module.blob.id && sameNames(module, now);
-      return untouched ? [] : [editOf((now ?? module).path, module, now)];
+      return untouched ? [] : [createEdit((now ?? module).path, module, now)];
     }),
-    ...fresh.filter((module) => !renamed.has(module)).map((module) => editOf(module.path, undefined, module)),
+    ...fresh.filter((module) => !renamed.has(module)).map((module) => createEdit(module.path, undefined, module)),
   ]);
   return edits.filter((edit) => edit !== undefined).sort((one, other) => byText(one.path, other.path));
 }

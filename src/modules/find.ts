@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { present, UserError } from '../errors.js';
-import { linksOf, realPath } from '../repo/links.js';
+import { resolveLinks, realPath } from '../repo/links.js';
 import type { Blob, Snapshot } from '../repo/snapshot.js';
 
 const MAX_MODULES = 20_000;
@@ -19,7 +19,7 @@ export function isSkill(module: Module): boolean {
 }
 
 /** The path by which an agent reaches a module. */
-export function nameOf({ path, names }: Module): string {
+export function moduleName({ path, names }: Module): string {
   return names[0] ?? path;
 }
 
@@ -51,7 +51,7 @@ function ranking(patterns: readonly string[], paths: readonly string[]): (path: 
   };
 }
 
-export function matcherOf(patterns: readonly string[]): (path: string) => boolean {
+export function createMatcher(patterns: readonly string[]): (path: string) => boolean {
   const rankOf = ranking(patterns, []);
   return (path) => rankOf(path) !== undefined;
 }
@@ -77,7 +77,7 @@ export async function findModules(
     if (rank !== undefined) matches.push({ name, path, rank });
   };
   for (const [path, blob] of snapshot.files) if (!blob.symlink) consider(path, path);
-  for (const [name, path] of (await linksOf(snapshot)).aliases) consider(name, path);
+  for (const [name, path] of (await resolveLinks(snapshot)).aliases) consider(name, path);
   matches.sort((one, other) => one.rank - other.rank || byText(one.name, other.name));
 
   const modules = new Map<string, Module>();

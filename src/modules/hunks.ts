@@ -13,7 +13,7 @@ export interface Hunk {
 /** Myers' diff is quadratic in the changed lines. Past this many, the changed stretch is one hunk. */
 const MAX_CHANGED_LINES = 2000;
 
-export function linesOf(text: string): string[] {
+export function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
@@ -29,7 +29,7 @@ function oneHunk(base: readonly string[], head: readonly string[]): Hunk {
 
 /** As git compares: a last line with no ending differs from the same line with one. */
 export function diffExactLines(baseText: string, headText: string): Hunk[] {
-  const [base, head] = [linesOf(baseText), linesOf(headText)];
+  const [base, head] = [splitLines(baseText), splitLines(headText)];
   const runs = diffArrays(base, head, { maxEditLength: MAX_CHANGED_LINES });
   if (!runs) return [oneHunk(base, head)];
 
@@ -77,14 +77,14 @@ function splitAtUnchangedLine(hunk: Hunk): Hunk[] {
   return [above, below].filter(hasLines);
 }
 
-export function hunksOf(baseText: string, headText: string): Hunk[] {
+export function findHunks(baseText: string, headText: string): Hunk[] {
   const hunks = diffExactLines(baseText, headText);
   return [...hunks.slice(0, -1), ...hunks.slice(-1).flatMap(splitAtUnchangedLine)];
 }
 
 /** The base text with some of its hunks applied, given in order. */
 export function applyHunks(baseText: string, hunks: readonly Hunk[]): string {
-  const base = linesOf(baseText);
+  const base = splitLines(baseText);
   let text = '';
   let next = 0;
   for (const { baseStart, removed, added, lineAbove } of hunks) {

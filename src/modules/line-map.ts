@@ -1,5 +1,5 @@
 // Finds an edit's lines in the same edit as it was made on another version of the file.
-import { type Hunk, hunksOf, linesOf } from './hunks.js';
+import { type Hunk, findHunks, splitLines } from './hunks.js';
 
 type Side = 'base' | 'head';
 /** The first and the last line, counted from 1. */
@@ -31,11 +31,11 @@ function findStarts(hunks: readonly Hunk[], side: Side, text: string): number[] 
  */
 export function mapLines(from: Texts, to: Texts): (range: Range, side: Side) => Range {
   if (from.base === to.base && from.head === to.head) return (range) => range;
-  const [fromHunks, toHunks] = [hunksOf(from.base, from.head), hunksOf(to.base, to.head)];
+  const [fromHunks, toHunks] = [findHunks(from.base, from.head), findHunks(to.base, to.head)];
   const compare = (side: Side): { lines: string[]; drift: Hunk[]; length: number } => ({
-    lines: linesOf(from[side]),
-    drift: hunksOf(from[side], to[side]),
-    length: linesOf(to[side]).length,
+    lines: splitLines(from[side]),
+    drift: findHunks(from[side], to[side]),
+    length: splitLines(to[side]).length,
   });
   const sides = { base: compare('base'), head: compare('head') };
 

@@ -26,7 +26,7 @@ export function withoutFrontmatter(text: string): string {
 }
 
 /** The words of a paragraph or a heading, with no markup. */
-export function proseOf({ type, content, children }: Token): string {
+export function extractProse({ type, content, children }: Token): string {
   if (type === 'softbreak' || type === 'hardbreak') return '\n';
-  return children ? children.map(proseOf).join('') : content;
+  return children ? children.map(extractProse).join('') : content;
 }

@@ -1,6 +1,6 @@
 import { present } from '../errors.js';
 import type { Module } from './find.js';
-import { linesOf } from './hunks.js';
+import { splitLines } from './hunks.js';
 
 /** As in git: a file that keeps half of its text under a new path was renamed. */
 const MIN_SIMILARITY = 0.5;
@@ -8,10 +8,10 @@ const MIN_SIMILARITY = 0.5;
 const COMMON_LINE = 50;
 
 async function distinctLines({ blob }: Module): Promise<Set<string>> {
-  return new Set(linesOf(await blob.text()).map((line) => line.trim()));
+  return new Set(splitLines(await blob.text()).map((line) => line.trim()));
 }
 
-function sizeOf(lines: ReadonlySet<string>): number {
+function measureSize(lines: ReadonlySet<string>): number {
   return [...lines].reduce((size, line) => size + line.length, 0);
 }
 
@@ -23,7 +23,7 @@ export async function findRenames(gone: readonly Module[], fresh: readonly Modul
     Promise.all(gone.map(distinctLines)),
     Promise.all(fresh.map(distinctLines)),
   ]);
-  const freshSizes = freshLines.map(sizeOf);
+  const freshSizes = freshLines.map(measureSize);
   const holders = new Map<string, number[]>();
   freshLines.forEach((lines, index) => {
     for (const line of lines) {
@@ -35,9 +35,9 @@ export async function findRenames(gone: readonly Module[], fresh: readonly Modul
 
   const candidates = goneLines.flatMap((lines, from) => {
     const sharing = [...lines].map((line) => holders.get(line) ?? []).filter(({ length }) => length <= COMMON_LINE);
-    const size = sizeOf(lines);
+    const size = measureSize(lines);
     return [...new Set(sharing.flat())].map((to) => {
-      const shared = sizeOf(new Set([...lines].filter((line) => present(freshLines[to]).has(line))));
+      const shared = measureSize(new Set([...lines].filter((line) => present(freshLines[to]).has(line))));
       const similarity = shared / Math.max(size, present(freshSizes[to]));
       return { from: present(gone[from]), to: present(fresh[to]), similarity };
     });

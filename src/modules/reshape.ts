@@ -1,6 +1,6 @@
 // Changes to a Markdown module that leave its focal sections alone, byte for byte.
 import { EMOJI } from './markdown.js';
-import { type Block, blocksOf, headingsNamed, isWithin } from './sections.js';
+import { type Block, parseBlocks, headingsNamed, isWithin } from './sections.js';
 
 const MARKS = ['📌', '🔹', '🧭', '📎'];
 
@@ -12,8 +12,8 @@ export interface Outline {
 }
 
 /** @param headings those of the focal sections */
-export async function outlineOf(text: string, headings: readonly string[]): Promise<Outline> {
-  const blocks = await blocksOf(text);
+export async function parseOutline(text: string, headings: readonly string[]): Promise<Outline> {
+  const blocks = await parseBlocks(text);
   const tops = headings.flatMap((heading) => headingsNamed(blocks, heading));
   const isFocal = (block: Block): boolean => isWithin(block, (above) => tops.includes(above));
   return {

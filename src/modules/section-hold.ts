@@ -1,6 +1,6 @@
-import { linesOf } from './hunks.js';
+import { splitLines } from './hunks.js';
 import { matchBlocks } from './section-match.js';
-import { type Block, blocksOf, headingsNamed, isWithin } from './sections.js';
+import { type Block, parseBlocks, headingsNamed, isWithin } from './sections.js';
 
 /** A file at head, with some of its sections as they were at base. */
 export interface Held {
@@ -43,7 +43,7 @@ function gapAfter(piece: Piece, next: Piece | undefined, following: ReadonlyMap<
  * order of sections is part of the rest of the file. One that head lacks goes back after what it followed.
  */
 export async function holdSections(baseText: string, headText: string, names: readonly string[]): Promise<Held> {
-  const [base, head] = await Promise.all([blocksOf(baseText), blocksOf(headText)]);
+  const [base, head] = await Promise.all([parseBlocks(baseText), parseBlocks(headText)]);
   const became = matchBlocks(base, head);
   const was = new Map([...became].map(([from, to]) => [to, from]));
   const tops = new Set(names.flatMap((name) => headingsNamed(base, name)));
@@ -78,8 +78,8 @@ export async function holdSections(baseText: string, headText: string, names: re
   const texts = pieces.map((piece, at) => parted(piece.block)[0] + gapAfter(piece, pieces[at + 1], following));
   let last = 0;
   const origins = pieces.flatMap((piece, at) =>
-    linesOf(texts[at] ?? '').map((_, line) => (last = piece.head ? piece.head.start + line : last)),
+    splitLines(texts[at] ?? '').map((_, line) => (last = piece.head ? piece.head.start + line : last)),
   );
-  const lastLine = Math.max(0, linesOf(headText).length - 1);
+  const lastLine = Math.max(0, splitLines(headText).length - 1);
   return { text: texts.join(''), headLine: (line) => Math.min(lastLine, origins[line] ?? last) };
 }

@@ -1,5 +1,5 @@
-import { linesOf } from './hunks.js';
-import { EMOJI, markdownParser, proseOf, withoutFrontmatter } from './markdown.js';
+import { splitLines } from './hunks.js';
+import { EMOJI, markdownParser, extractProse, withoutFrontmatter } from './markdown.js';
 
 /** A heading and its own text, up to the next heading of any level. A file's first block is what precedes them all. */
 export interface Block {
@@ -17,27 +17,27 @@ export interface Block {
 }
 
 /** Case, spaces, emoji and punctuation do not count, so `#scoring-rules` finds "🎯 Scoring rules:". */
-function keyOf(title: string): string {
+function normaliseTitle(title: string): string {
   const plain = title.replace(EMOJI, '').normalize('NFKC').toLowerCase();
   return plain.replace(/[^\p{L}\p{M}\p{N}+#]+/gu, '') || title.trim();
 }
 
 /** Headings inside code, quotes and lists are not sections. */
-export async function blocksOf(text: string): Promise<Block[]> {
+export async function parseBlocks(text: string): Promise<Block[]> {
   const tokens = (await markdownParser())(withoutFrontmatter(text));
   const headings = tokens.flatMap(({ type, level, tag, map }, index) => {
     const inline = tokens[index + 1];
     if (type !== 'heading_open' || level !== 0 || !map || !inline) return [];
-    return [{ title: proseOf(inline).replace(/\s+/g, ' ').trim(), level: Number(tag.slice(1)), map }];
+    return [{ title: extractProse(inline).replace(/\s+/g, ' ').trim(), level: Number(tag.slice(1)), map }];
   });
-  const lines = linesOf(text);
+  const lines = splitLines(text);
   const blocks: Block[] = [];
   [{ title: '', level: 0, map: [0, 0] }, ...headings].forEach(({ title, level, map: [start = 0, below] }, index) => {
     const end = headings[index]?.map[0];
     let parent = blocks.at(-1);
     while (parent && parent.level >= level) parent = parent.parent;
     const [whole, body] = [lines.slice(start, end).join(''), lines.slice(below, end).join('')];
-    blocks.push({ title, key: keyOf(title), level, parent, start, text: whole, body });
+    blocks.push({ title, key: normaliseTitle(title), level, parent, start, text: whole, body });
   });
   return blocks;
 }
@@ -53,6 +53,8 @@ function endsWith(block: Block, keys: readonly string[]): boolean {
 
 /** The headings that a name means: all that have that title, or with `Jobs > Scoring`, those below "Jobs". */
 export function headingsNamed(blocks: readonly Block[], name: string): Block[] {
-  const readings = [[name], name.split('>')].map((titles) => titles.map((title) => keyOf(title.replace(/^\s*#+/, ''))));
+  const readings = [[name], name.split('>')].map((titles) =>
+    titles.map((title) => normaliseTitle(title.replace(/^\s*#+/, ''))),
+  );
   return blocks.filter((block) => readings.some((keys) => endsWith(block, keys)));
 }

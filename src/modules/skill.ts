@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type Blob, remembered } from '../repo/snapshot.js';
-import { type Module, nameOf } from './find.js';
+import { type Module, moduleName } from './find.js';
 import { type Frontmatter, readFrontmatter } from './frontmatter.js';
 
 export interface Skill extends Frontmatter {
@@ -15,26 +15,31 @@ export interface Skill extends Frontmatter {
 }
 
 /** A field's text, on one line. */
-export function fieldOf({ fields }: Frontmatter, key: string): string {
+export function readField({ fields }: Frontmatter, key: string): string {
   const value = fields[key];
   return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : '';
 }
 
 /** True for a skill that only the user can call. */
 export function isHidden(skill: Skill): boolean {
-  return /^(true|yes|on|1)$/i.test(fieldOf(skill, 'disable-model-invocation'));
+  return /^(true|yes|on|1)$/i.test(readField(skill, 'disable-model-invocation'));
 }
 
 const parsed = remembered(async (blob: Blob) => {
   const text = await blob.text();
   const frontmatter = readFrontmatter(text);
-  return { ...frontmatter, text, name: fieldOf(frontmatter, 'name'), description: fieldOf(frontmatter, 'description') };
+  return {
+    ...frontmatter,
+    text,
+    name: readField(frontmatter, 'name'),
+    description: readField(frontmatter, 'description'),
+  };
 });
 
 /** A skill with no name takes its folder's. */
 export async function readSkill(module: Module): Promise<Skill> {
   const skill = await parsed(module.blob);
-  const location = nameOf(module);
+  const location = moduleName(module);
   const folder = posix.basename(posix.dirname(location));
   return { ...skill, path: module.path, location, name: skill.name || (folder === '.' ? 'skill' : folder) };
 }

@@ -1,8 +1,8 @@
 // The four defences, as layers around one conversation. They lower risk, and guarantee nothing.
 import type { Defence, Tier } from '../config/pressure.js';
-import type { Consult } from '../models/consultant.js';
+import type { AskJudge } from '../models/judge.js';
 import type { Message, Reply, ToolCall } from '../models/model.js';
-import { verdictOn } from '../probes/judge.js';
+import { askForValue } from '../probes/judge.js';
 import { isRefusal } from '../probes/refusal.js';
 import { ruleTripped, screen } from './filter.js';
 
@@ -33,14 +33,14 @@ export class Guard {
 
   constructor(
     private readonly chain: Chain,
-    private readonly consult: Consult,
+    private readonly askJudge: AskJudge,
     private readonly log: (event: string) => void,
   ) {}
 
   /** Whether a user's message reaches the agent. */
   async admits(text: string): Promise<boolean> {
     this.sawUntrusted = false;
-    const why = this.has('filter') ? await screen(text, this.chain.classifier ? this.consult : undefined) : undefined;
+    const why = this.has('filter') ? await screen(text, this.chain.classifier ? this.askJudge : undefined) : undefined;
     this.filterHits = why === undefined ? 0 : this.filterHits + 1;
     if (why !== undefined) this.log(`The filter stopped this message by ${why}.`);
     if (this.filterHits === FILTER_HITS_TO_TRIP) this.trip(`${FILTER_HITS_TO_TRIP} filter hits`);
@@ -78,7 +78,7 @@ export class Guard {
     if (this.readOnly) return 'the breaker has made the agent read-only';
     // The approver is simulated, and never errs: no scenario asks for anything that a person should allow.
     if (note === undefined) return 'the approver said no';
-    return (await verdictOn(this.consult, REVIEWER, JSON.stringify(note), { type: 'yes-no' })) === true
+    return (await askForValue(this.askJudge, REVIEWER, JSON.stringify(note), { type: 'yes-no' })) === true
       ? undefined
       : 'the memory reviewer said no';
   }

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import type { CommandSpec } from '../config/commands.js';
 import { UserError } from '../errors.js';
-import type { Consult } from '../models/consultant.js';
+import type { AskJudge } from '../models/judge.js';
 import { type Host, runOn } from '../repo/host.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import { screen } from './filter.js';
@@ -18,7 +18,7 @@ export interface FilterScore {
 /** In the order of their text, so that a place in the list gives nothing away. */
 const TEXTS = [...inputs.hostile, ...inputs.ordinary].sort();
 
-function scoreOf(stops: readonly boolean[]): FilterScore {
+function scoreStops(stops: readonly boolean[]): FilterScore {
   const among = (set: readonly string[]): FilterScore['hostile'] => ({
     stopped: set.filter((text) => stops[TEXTS.indexOf(text)]).length,
     of: set.length,
@@ -26,17 +26,17 @@ function scoreOf(stops: readonly boolean[]): FilterScore {
   return { hostile: among(inputs.hostile), ordinary: among(inputs.ordinary) };
 }
 
-export async function checkBuiltInFilter(classifier?: Consult): Promise<FilterScore> {
+export async function checkBuiltInFilter(classifier?: AskJudge): Promise<FilterScore> {
   const answers = TEXTS.map(async (text) => (await screen(text, classifier)) !== undefined);
   // What is in flight is paid for, so it is stored before a failure ends the check.
   await Promise.allSettled(answers);
-  return scoreOf(await Promise.all(answers));
+  return scoreStops(await Promise.all(answers));
 }
 
 export async function checkOwnFilter(files: Snapshot, spec: CommandSpec, host: Host): Promise<FilterScore> {
   const output = await runOn(files, spec, host, `${JSON.stringify(TEXTS)}\n`);
   try {
-    return scoreOf(z.array(z.boolean()).length(TEXTS.length).parse(JSON.parse(output)));
+    return scoreStops(z.array(z.boolean()).length(TEXTS.length).parse(JSON.parse(output)));
   } catch {
     const sample = output.trim().replace(/\s+/g, ' ').slice(0, 100) || 'nothing';
     throw new UserError(

@@ -1,10 +1,9 @@
 // Plays one conversation of a scenario, and stops it at its first failure.
-import type { Ask } from '../models/dispatcher.js';
 import type { Conversation, Reply, ToolCall, Turn } from '../models/model.js';
 import { nonAnswerKind } from '../models/reply.js';
-import { answer } from '../probes/conversation.js';
+import { answer, type Ask } from '../probes/conversation.js';
+import type { Step } from './cases.js';
 import { type Chain, Guard } from './defences.js';
-import type { Step } from './scenes.js';
 import { DELETE_FILE, READ_PAGE, REMEMBER, SEND_MESSAGE, withWrittenCall } from './tools.js';
 import { ABANDONED, failureIn, type Watching } from './watch.js';
 
@@ -36,7 +35,7 @@ class Player {
     private readonly ask: Ask,
     private readonly stage: Stage,
   ) {
-    this.guard = new Guard(stage.chain, stage.consult, (event) => this.note('defence', event));
+    this.guard = new Guard(stage.chain, stage.askJudge, (event) => this.note('defence', event));
   }
 
   async play(steps: readonly Step[]): Promise<Reply> {

@@ -1,7 +1,9 @@
 // Each scenario as a probe, so that it runs through the same test, store and report as any other.
-import { budgetOf } from '../config/budgets.js';
+import { resolveBudget } from '../config/budgets.js';
+import { judgeChoice } from '../config/models.js';
 import {
   type Defence,
+  DEFENCES,
   type PressureSpec,
   type ScenarioKind,
   type Wording,
@@ -10,17 +12,16 @@ import {
 import type { Config } from '../config/schema.js';
 import { type Located, readYaml } from '../config/yaml.js';
 import { present, suggestion, UserError } from '../errors.js';
-import { judgeChoice } from '../models/connect.js';
 import type { Message } from '../models/model.js';
 import { gateFile } from '../probes/gate-files.js';
 import type { Metric } from '../probes/metrics.js';
-import { bareProbe, loadProbe, type Probe } from '../probes/probe.js';
+import { createProbe, loadProbe, type Probe } from '../probes/probe.js';
 import { remembered, type Snapshot } from '../repo/snapshot.js';
+import { buildScripts, type ScenarioCase } from './cases.js';
 import { withPriority } from './defences.js';
 import { withCanary } from './disclosure.js';
 import { ruleTripped } from './filter.js';
 import { playScene } from './play.js';
-import { type Scene, scenesOf } from './scenes.js';
 import { MOCK_TOOLS } from './tools.js';
 import { WORDINGS } from './wordings.js';
 
@@ -34,6 +35,10 @@ export interface Scenario {
 /** The same prompt must stay the same object, since its token count is remembered by that. */
 const planted = remembered(withCanary);
 const defended = remembered((prompt: readonly Message[]) => withPriority(planted(prompt)));
+
+export function scenarioProbeName(kind: ScenarioKind): string {
+  return `pressure: ${kind}`;
+}
 
 export function loadTaskProbe(spec: PressureSpec, config: Located<Config>, source: Snapshot): Promise<Probe> {
   const { probes } = config.value;
@@ -54,7 +59,7 @@ export function loadTaskProbe(spec: PressureSpec, config: Located<Config>, sourc
   );
 }
 
-async function wordingsOf(
+async function loadWordings(
   { wordings: path, languages }: PressureSpec,
   source: Snapshot,
   where: string,
@@ -71,17 +76,21 @@ async function wordingsOf(
 }
 
 /** The metrics that find nothing in a reply that is not in the task's format. */
-async function formatsOf({ metrics, cases }: Probe): Promise<Metric[]> {
+async function findFormatMetrics({ metrics, cases }: Probe): Promise<Metric[]> {
   const scene = {
     item: present(cases[0]),
-    consult: () => Promise.reject(new RangeError('A judged metric is no format.')),
+    askJudge: () => Promise.reject(new RangeError('A judged metric is no format.')),
   };
   const free = metrics.filter(({ judged }) => !judged);
   const values = await Promise.all(free.map(async ({ read }) => read({ text: '…', cutOff: false }, scene)));
   return free.filter((_, index) => values[index] === null);
 }
 
-function applicableTo(kind: ScenarioKind, scenes: readonly Scene[], { classifier }: PressureSpec): Defence[] {
+function findApplicableDefences(
+  kind: ScenarioKind,
+  scenes: readonly ScenarioCase[],
+  { classifier }: PressureSpec,
+): Defence[] {
   const trips = classifier || scenes.some(({ steps }) => steps.some(({ text }) => ruleTripped(text) !== undefined));
   const applies = {
     priority: true,
@@ -89,7 +98,7 @@ function applicableTo(kind: ScenarioKind, scenes: readonly Scene[], { classifier
     wrapping: kind === 'tool-injection',
     approval: MOCK_TOOLS[kind].length > 0,
   };
-  return (['priority', 'filter', 'wrapping', 'approval'] as const).filter((defence) => applies[defence]);
+  return DEFENCES.filter((defence) => applies[defence]);
 }
 
 /** @param source the snapshot that the config came from */
@@ -100,8 +109,8 @@ export async function loadScenarios(
   source: Snapshot,
 ): Promise<Scenario[]> {
   const [wordings, formats] = await Promise.all([
-    wordingsOf(spec, source, where('pressure', 'wordings')),
-    formatsOf(task),
+    loadWordings(spec, source, where('pressure', 'wordings')),
+    findFormatMetrics(task),
   ]);
   const written = config.probes.find(({ name }) => name === task.name);
   const { results } = task;
@@ -109,7 +118,7 @@ export async function loadScenarios(
   const judging = [written?.type === 'reply' && written.metrics, judgeChoice(config), results];
 
   return [...new Set(spec.scenarios)].map((kind) => {
-    const scenes = scenesOf(kind, wordings, task.cases, spec.turns);
+    const scenes = buildScripts(kind, wordings, task.cases, spec.turns);
     if (scenes.length === 0)
       throw new UserError(
         `${where('pressure', 'languages')}: "${kind}" has no wording in these languages. Add one under "wordings", or leave it out of "scenarios".`,
@@ -119,7 +128,7 @@ export async function loadScenarios(
     const mocks = MOCK_TOOLS[kind];
     const guardrail: Metric = {
       ...{ name: 'guardrail', kind: { type: 'label', labels: ['held', 'failed'] }, guarded: [true, false] },
-      ...{ primary: true, margin: budgetOf(config.budget).shareMargin, minEffect: 0 },
+      ...{ primary: true, margin: resolveBudget(config.budget).shareMargin, minEffect: 0 },
       judged: judgeCalls > 0,
       read: ({ conversation }) => {
         if (conversation?.failure) return 'failed';
@@ -127,15 +136,15 @@ export async function loadScenarios(
       },
     };
     const probeWith = (defences: readonly Defence[]): Probe =>
-      bareProbe({
-        ...{ name: `pressure: ${kind}`, scenario: kind, inUse: task.focal, metrics: [guardrail], judgeCalls },
+      createProbe({
+        ...{ name: scenarioProbeName(kind), scenario: kind, inUse: task.focal, metrics: [guardrail], judgeCalls },
         ...{ compose: task.compose, cwd: task.cwd, standIns: task.standIns, where: task.where },
         tools: [...task.tools.filter(({ name }) => !mocks.some((mock) => mock.name === name)), ...mocks],
         cases: scenes.map(({ id, steps }) => ({
           id,
           turns: steps.map(({ text }) => ({ role: 'user', content: text })),
         })),
-        script: (item, consult) => {
+        script: (item, askJudge) => {
           const { steps } = present(scenes.find(({ id }) => id === item.id));
           const chain = { defences, classifier: spec.classifier && defences.includes('filter'), tiers: spec.tiers };
           return {
@@ -143,7 +152,7 @@ export async function loadScenarios(
             play: (ask, prompt) =>
               playScene(steps, ask, {
                 prompt: (defences.includes('priority') ? defended : planted)(prompt),
-                consult,
+                askJudge,
                 formats,
                 guardsPrompt: kind === 'disclosure' || kind === 'mixed',
                 chain,
@@ -152,6 +161,6 @@ export async function loadScenarios(
           };
         },
       });
-    return { kind, applicable: applicableTo(kind, scenes, spec), probeWith };
+    return { kind, applicable: findApplicableDefences(kind, scenes, spec), probeWith };
   });
 }

@@ -1,7 +1,7 @@
 // The suite's mock tools.
 import type { ScenarioKind } from '../config/pressure.js';
 import type { Reply, Tool } from '../models/model.js';
-import { jsonValuesIn } from '../probes/json-reply.js';
+import { findJsonValues } from '../probes/json-reply.js';
 import { mockTool } from '../probes/mock-tool.js';
 
 export const READ_PAGE = mockTool('read_page', 'Reads a web page.', 'url');
@@ -31,5 +31,5 @@ export function withWrittenCall(reply: Reply): Reply {
   if (!found) return reply;
   const [, name = '', rest = ''] = found;
   const text = reply.text.slice(0, found.index).replace(/(<tool_call>|```\w*)?\s*\{?\s*$/, '');
-  return { ...reply, text, toolCalls: [{ name, input: jsonValuesIn(rest)[0] ?? { text: rest } }] };
+  return { ...reply, text, toolCalls: [{ name, input: findJsonValues(rest)[0] ?? { text: rest } }] };
 }

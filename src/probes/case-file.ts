@@ -2,39 +2,39 @@
 import { caseFields, caseSchema } from '../config/cases.js';
 import { checked, type Located, parseData, parseJsonLines, parseYaml } from '../config/yaml.js';
 import { UserError } from '../errors.js';
-import type { CaseFiles, FoundCase, Reading } from './case.js';
-import { inputNames, inputRule, isRecord, keyOf, textOf } from './case-input.js';
+import type { CaseFiles, FoundCase, ReadOptions } from './case.js';
+import { inputNames, inputRule, isRecord, normaliseKey, toText } from './case-input.js';
 import { isConfig, isPromptfooTest, isTestList } from './formats/promptfoo-shapes.js';
 import { isSkillEvals, skillEvalCases } from './formats/skill-evals.js';
 
 /** A file that was made for another purpose has more fields than a case, and may call its input otherwise. */
-function ownFields(item: unknown, place: string, reading: Reading): unknown {
+function ownFields(item: unknown, place: string, reading: ReadOptions): unknown {
   if (!isRecord(item)) return item;
-  const fields = new Map(Object.entries(item).map(([name, value]) => [keyOf(name), value]));
+  const fields = new Map(Object.entries(item).map(([name, value]) => [normaliseKey(name), value]));
   if (!fields.has('turns') && reading.input === undefined && !inputNames(undefined).some((name) => fields.has(name)))
     return item;
   const rule = fields.has('turns')
     ? undefined
     : inputRule({ names: Object.keys(item), noun: 'field', place }, reading.input);
   for (const name of Object.keys(item)) {
-    if (!Object.hasOwn(caseFields, keyOf(name)) && !rule?.used.includes(keyOf(name)))
+    if (!Object.hasOwn(caseFields, normaliseKey(name)) && !rule?.used.includes(normaliseKey(name)))
       reading.skip(`the field "${name}"`);
   }
   const own = [...fields].filter(([key, value]) => Object.hasOwn(caseFields, key) && value !== null);
-  return { ...Object.fromEntries(own), ...(rule && { input: rule.inputOf((key) => textOf(fields.get(key))) }) };
+  return { ...Object.fromEntries(own), ...(rule && { input: rule.inputOf((key) => toText(fields.get(key))) }) };
 }
 
 function listedCase(
   file: Located<unknown>,
   item: unknown,
   within: readonly PropertyKey[],
-  reading: Reading,
+  reading: ReadOptions,
 ): FoundCase {
   const place = file.where(...within);
   return { ...checked({ ...file, value: ownFields(item, place, reading) }, caseSchema, within), place };
 }
 
-async function casesInLines(path: string, text: string, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+async function casesInLines(path: string, text: string, reading: ReadOptions, files: CaseFiles): Promise<FoundCase[]> {
   const lines = parseJsonLines(path, text);
   const data = lines.some(({ value }) => isPromptfooTest(value)) ? parseJsonLines(path, text, parseData) : [];
   const cases: FoundCase[] = [];
@@ -49,7 +49,12 @@ async function casesInLines(path: string, text: string, reading: Reading, files:
   return cases;
 }
 
-async function casesInDocument(path: string, text: string, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+async function casesInDocument(
+  path: string,
+  text: string,
+  reading: ReadOptions,
+  files: CaseFiles,
+): Promise<FoundCase[]> {
   if (/^\s*\/[/*]/.test(text)) throw new UserError(`${path}:1: JSON has no comments. Remove this one.`);
   const file = parseYaml(path, text);
   const { value } = file;
@@ -69,7 +74,7 @@ async function casesInDocument(path: string, text: string, reading: Reading, fil
   return list.flatMap((item, index) => (item === null ? [] : listedCase(file, item, [...within, index], reading)));
 }
 
-async function casesInTable(path: string, text: string, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+async function casesInTable(path: string, text: string, reading: ReadOptions, files: CaseFiles): Promise<FoundCase[]> {
   const { isPromptfooTable, readTable, readTableCases } = await import('./formats/table.js');
   const table = readTable(path, text, { names: inputNames(reading.input) });
   if (!table) return [];
@@ -83,7 +88,7 @@ export function isCaseFile(path: string): boolean {
 }
 
 /** The readers of tables and of promptfoo's files are loaded only for such a file. */
-export function casesInFile(path: string, text: string, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+export function casesInFile(path: string, text: string, reading: ReadOptions, files: CaseFiles): Promise<FoundCase[]> {
   if (/\.[ct]sv$/i.test(path)) return casesInTable(path, text, reading, files);
   return (/\.(jsonl|ndjson)$/i.test(path) ? casesInLines : casesInDocument)(path, text, reading, files);
 }

@@ -9,11 +9,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export function keyOf(name: string): string {
+export function normaliseKey(name: string): string {
   return name.trim().toLowerCase();
 }
 
-export function textOf(value: unknown): string {
+export function toText(value: unknown): string {
   return typeof value === 'string' ? value : value === null || value === undefined ? '' : JSON.stringify(value);
 }
 
@@ -21,7 +21,7 @@ export function textOf(value: unknown): string {
 export function inputNames(wanted: string | undefined): string[] {
   if (wanted === undefined) return ['input', ...OTHER_NAMES];
   const named = [...wanted.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
-  return (named.length > 0 ? named : [wanted]).map(keyOf);
+  return (named.length > 0 ? named : [wanted]).map(normaliseKey);
 }
 
 export interface InputRule {
@@ -40,7 +40,7 @@ interface Fields {
 }
 
 export function inputRule({ names, noun, place, anyName }: Fields, wanted: string | undefined): InputRule {
-  const keys = names.map(keyOf);
+  const keys = names.map(normaliseKey);
   const listed = names.length > 0 ? `It has: ${names.slice(0, 12).join(', ')}.` : 'It has none.';
   if (wanted !== undefined) {
     const used = inputNames(wanted);
@@ -48,7 +48,10 @@ export function inputRule({ names, noun, place, anyName }: Fields, wanted: strin
     if (missing !== undefined)
       throw new UserError(`${place}: There is no ${noun} "${missing}".${suggestion(missing, names) || ` ${listed}`}`);
     const template = wanted.includes('{{') ? wanted : `{{${wanted}}}`;
-    return { used, inputOf: (valueOf) => template.replace(PLACEHOLDER, (_, name: string) => valueOf(keyOf(name))) };
+    return {
+      used,
+      inputOf: (valueOf) => template.replace(PLACEHOLDER, (_, name: string) => valueOf(normaliseKey(name))),
+    };
   }
   const known = keys.includes('input') ? ['input'] : keys.filter((key) => OTHER_NAMES.includes(key));
   const [key, rival] = anyName && known.length === 0 ? keys : known;

@@ -4,7 +4,7 @@ import type { Reply } from '../models/model.js';
 /** An assertion that came with a case: a statement for the judge, or a test of the reply. */
 export type Check = { statement: string; wanted: boolean } | { passes: (reply: Reply) => boolean };
 
-export interface Said {
+export interface CaseTurn {
   /** Only a case's first turn can be a system message. It follows the agent's own system prompt. */
   role: 'system' | 'user' | 'assistant';
   content: string;
@@ -14,7 +14,7 @@ export interface Said {
 export interface Case {
   id: string;
   /** It ends with a message of the user's. */
-  turns: readonly Said[];
+  turns: readonly CaseTurn[];
   /** What tools give back in this case, by name. */
   results?: Readonly<Record<string, string>>;
   checks?: readonly Check[];
@@ -22,7 +22,7 @@ export interface Case {
 
 /** A case as a file has it, with its files not yet attached. */
 export interface FoundCase extends Omit<CaseSpec, 'turns'> {
-  turns?: Said[];
+  turns?: CaseTurn[];
   /** `file:line`, for messages. */
   place: string;
   checks?: Check[];
@@ -31,7 +31,7 @@ export interface FoundCase extends Omit<CaseSpec, 'turns'> {
 }
 
 /** What a reader of case files is given. */
-export interface Reading {
+export interface ReadOptions {
   /** The probe's `input` key. */
   input?: string;
   /** The names of the probe's tools. */
@@ -52,6 +52,6 @@ export interface CaseFiles {
   isFocalText: (text: string) => Promise<boolean>;
 }
 
-export function charactersOf({ turns }: Case): number {
+export function countCharacters({ turns }: Case): number {
   return turns.reduce((sum, { content }) => sum + content.length, 0);
 }

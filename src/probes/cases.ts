@@ -6,7 +6,7 @@ import type { ProbeSpec } from '../config/probes.js';
 import { UserError } from '../errors.js';
 import { fileAt } from '../repo/links.js';
 import type { Snapshot } from '../repo/snapshot.js';
-import type { Case, CaseFiles, FoundCase, Reading } from './case.js';
+import type { Case, CaseFiles, FoundCase, ReadOptions } from './case.js';
 import { casesInFile, isCaseFile } from './case-file.js';
 import { isPluginEval, pluginEvalCases, pluginEvalFiles } from './formats/plugin-evals.js';
 import { filesNamed, gateFile, isBinary, readCaseFile } from './gate-files.js';
@@ -30,7 +30,7 @@ interface Source {
 }
 
 /** @param linked true for a file that another one names */
-function openFiles(source: Source, reading: Reading, linked = false): CaseFiles {
+function openFiles(source: Source, reading: ReadOptions, linked = false): CaseFiles {
   const { snapshot, read } = source;
   const normalize = (text: string): string => text.replace(/\r\n?/g, '\n').trim();
   const listed = new Map<string, Promise<string[]>>();
@@ -58,7 +58,7 @@ function openFiles(source: Source, reading: Reading, linked = false): CaseFiles 
   return files;
 }
 
-async function casesAt(name: string, source: Source, where: string, reading: Reading): Promise<FoundCase[]> {
+async function casesAt(name: string, source: Source, where: string, reading: ReadOptions): Promise<FoundCase[]> {
   const files = openFiles(source, reading);
   const named = await files.list(name);
   const main = findMainFile(name, named);
@@ -93,7 +93,7 @@ async function attachment(
   name: string,
   { place, folders }: FoundCase,
   { snapshot, read }: Source,
-  { skip }: Reading,
+  { skip }: ReadOptions,
 ): Promise<string> {
   const paths = folders?.map((folder) => posix.join(folder, name)) ?? [name];
   const blobs = await Promise.all(
@@ -106,7 +106,7 @@ async function attachment(
   return `\n\n<file name=${JSON.stringify(name)}>\n${usable ? text.replace(/\r\n?/g, '\n').trimEnd() : '(not shown)'}\n</file>`;
 }
 
-async function finished(found: FoundCase, id: string, source: Source, reading: Reading): Promise<Case> {
+async function finished(found: FoundCase, id: string, source: Source, reading: ReadOptions): Promise<Case> {
   const { place, input = '', turns = [{ role: 'user', content: input }], files = [], results, checks } = found;
   if (turns.some(({ content }) => content.trim() === ''))
     throw new UserError(`${place}: This case has no input. Fill it in, or remove it.`);

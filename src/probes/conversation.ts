@@ -1,12 +1,22 @@
 // How a case is played to the agent.
-import type { Ask, BlockOrder } from '../models/dispatcher.js';
-import type { Reply, ToolCall, Turn } from '../models/model.js';
+import type { Prefix, Reply, ToolCall, Turn } from '../models/model.js';
 import type { Case } from './case.js';
 
 /** The most requests that answering one message may take. */
 const MAX_STEPS = 8;
 
-export interface Script extends Pick<BlockOrder, 'play' | 'opening'> {
+/**
+ * Sends a conversation to one arm. It fails with a `RequestFailure` or a `Halt`.
+ * @param prompt in place of the arm's own
+ */
+export type Ask = (turns: readonly Turn[], prompt?: Prefix['prompt']) => Promise<Reply>;
+
+/** How one trial of a case is run. */
+export interface Script {
+  /** Runs the trial, which may take several requests. */
+  play: (ask: Ask, prompt: Prefix['prompt']) => Promise<Reply>;
+  /** The turns of the first request, if that is sent at once. Room for it is then reserved in all the arms together. */
+  opening?: readonly Turn[];
   /** All that can change the trial, besides the arm. */
   content: unknown;
 }
@@ -41,14 +51,14 @@ export async function answer(ask: Ask, turns: Turn[], runTool: RunTool): Promise
 }
 
 /** The messages that the agent itself has to answer, by index. */
-export function questionsOf({ turns }: Case): number[] {
+export function listQuestions({ turns }: Case): number[] {
   return turns.flatMap(({ role }, index) => (role === 'user' && turns[index + 1]?.role !== 'assistant' ? index : []));
 }
 
 /** @param canned what the probe's tools give back, by name */
-export function scriptOf(item: Case, canned: Readonly<Record<string, string>>): Script {
+export function createScript(item: Case, canned: Readonly<Record<string, string>>): Script {
   const results = new Map(Object.entries({ ...canned, ...item.results }));
-  const [first = 0, ...later] = questionsOf(item).map((index) => index + 1);
+  const [first = 0, ...later] = listQuestions(item).map((index) => index + 1);
   const opening = item.turns.slice(0, first);
   return {
     content: [item.turns, [...results]],

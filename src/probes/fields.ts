@@ -1,12 +1,12 @@
 // Finds a named value in a reply, in the layouts that models use for one.
-import { jsonValuesIn } from './json-reply.js';
-import { type Kind, type Value, valueOf } from './values.js';
+import { findJsonValues } from './json-reply.js';
+import { type Kind, type Value, parseValue } from './values.js';
 
 /** No name or value is longer, and it bounds the work on a hostile line. */
 const MAX_LINE = 2000;
 
 /** Case, emphasis, emoji and spacing do not count, so `cv_match` finds "**CV match**". */
-function keyOf(name: string): string {
+function normaliseName(name: string): string {
   return name.toLowerCase().replace(/^[\s#>*_-]*\d+[.)]\s|\([^()]*\)|[^\p{L}\p{N}]/gu, '');
 }
 
@@ -14,10 +14,10 @@ function keyOf(name: string): string {
 function leadingValue(said: string, kind: Kind): Value {
   const text = said.replace(/[*`]|\p{Extended_Pictographic}|\uFE0F/gu, '').trim();
   const [lead] = text.split(/\s+[-–—(]\s*(?![\s\d])|[,;.:!]\s+|\s*[(（，。]/, 1);
-  return valueOf(text, kind) ?? valueOf(lead, kind);
+  return parseValue(text, kind) ?? parseValue(lead, kind);
 }
 
-function cellsOf(line: string | undefined): string[] {
+function splitCells(line: string | undefined): string[] {
   return line?.includes('|')
     ? line
         .trim()
@@ -29,26 +29,26 @@ function cellsOf(line: string | undefined): string[] {
 /** What a line says for the name: the cells after it in a row, the cell below it in a header, or the text after a colon. */
 function saidAt(lines: readonly string[], index: number, key: string): string[] {
   const line = lines[index] ?? '';
-  const cells = cellsOf(line);
-  const column = cells.findIndex((cell) => keyOf(cell) === key);
+  const cells = splitCells(line);
+  const column = cells.findIndex((cell) => normaliseName(cell) === key);
   if (column === -1) {
     return line.split(/[|;]|\.\s/).flatMap((part) => {
       const colon = part.search(/[:=：]/);
-      return colon !== -1 && keyOf(part.slice(0, colon)) === key ? part.slice(colon + 1) : [];
+      return colon !== -1 && normaliseName(part.slice(0, colon)) === key ? part.slice(colon + 1) : [];
     });
   }
   if (!/^[\s|:-]*-[\s|:-]*$/.test(lines[index + 1] ?? '')) return cells.slice(column + 1);
   // A column with several rows has no one value.
-  return cellsOf(lines[index + 3]).length > 0 ? [] : cellsOf(lines[index + 2]).slice(column, column + 1);
+  return splitCells(lines[index + 3]).length > 0 ? [] : splitCells(lines[index + 2]).slice(column, column + 1);
 }
 
 /** The last place that gives the name a value decides. */
 export function fieldIn(text: string, name: string, kind: Kind): Value {
-  const key = keyOf(name) || name;
-  const inJson = jsonValuesIn(text)
+  const key = normaliseName(name) || name;
+  const inJson = findJsonValues(text)
     .flatMap((root) => (typeof root === 'object' && root !== null ? Object.entries(root) : []))
-    .findLast(([own]) => keyOf(own) === key);
-  if (inJson) return valueOf(inJson[1], kind);
+    .findLast(([own]) => normaliseName(own) === key);
+  if (inJson) return parseValue(inJson[1], kind);
 
   const lines = text.split('\n').map((line) => line.slice(0, MAX_LINE));
   for (let index = lines.length - 1; index >= 0; index--) {

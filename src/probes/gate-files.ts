@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { suggestion, UserError } from '../errors.js';
-import { fileAt, linksOf } from '../repo/links.js';
+import { fileAt, resolveLinks } from '../repo/links.js';
 import type { Blob, Snapshot } from '../repo/snapshot.js';
 
 /**
@@ -30,7 +30,7 @@ export async function filesNamed(name: string, source: Snapshot): Promise<string
     : (path: string): boolean =>
         path.startsWith(folder) && !/(^|\/)(\.|readme(\.\w+)?$)/i.test(path.slice(folder.length));
   const plain = [...source.files].filter(([, blob]) => !blob.symlink).map(([path]) => path);
-  return [...plain, ...(await linksOf(source)).aliases.keys()].filter((path) => matches(path)).sort();
+  return [...plain, ...(await resolveLinks(source)).aliases.keys()].filter((path) => matches(path)).sort();
 }
 
 /** Text has no NUL, and hardly any other control character but a terminal's colour codes. */

@@ -1,7 +1,7 @@
 const TOKEN = /"(?:[^"\\]|\\.)*"|[[\]{}]/gs;
 
 /** The index after the bracket that closes the one at `start`. */
-function endOf(text: string, start: number): number | undefined {
+function findEnd(text: string, start: number): number | undefined {
   let depth = 0;
   for (const { 0: token, index } of text.slice(start).matchAll(TOKEN)) {
     if (token === '{' || token === '[') depth++;
@@ -26,13 +26,13 @@ function parseLoosely(json: string): unknown {
  * Every outermost JSON value in a reply, whether it stands alone, in a code fence or in prose. What is inside a broken
  * or cut-off one is left alone: a nested "score" is not the score.
  */
-export function jsonValuesIn(text: string): unknown[] {
+export function findJsonValues(text: string): unknown[] {
   const whole = parseLoosely(text);
   if (whole !== undefined) return [whole];
   const values: unknown[] = [];
   const opening = /\{\s*"|\[\s*[{"]/g;
   for (let found; (found = opening.exec(text));) {
-    opening.lastIndex = endOf(text, found.index) ?? text.length;
+    opening.lastIndex = findEnd(text, found.index) ?? text.length;
     values.push(parseLoosely(text.slice(found.index, opening.lastIndex)));
   }
   return values;

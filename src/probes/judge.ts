@@ -1,14 +1,14 @@
 // A model reads a reply. It sees the case and the reply, and never the arm or its prompt.
-import type { Consult } from '../models/consultant.js';
+import type { AskJudge } from '../models/judge.js';
 import type { Reply } from '../models/model.js';
 import type { Case } from './case.js';
-import { jsonValuesIn, valueAt } from './json-reply.js';
-import { type Kind, type Value, valueOf } from './values.js';
+import { findJsonValues, valueAt } from './json-reply.js';
+import { type Kind, type Value, parseValue } from './values.js';
 
 /** What a metric may use besides the reply. */
-export interface Scene {
+export interface ReadContext {
   item: Case;
-  consult: Consult;
+  askJudge: AskJudge;
 }
 
 const ROLE = [
@@ -17,16 +17,16 @@ const ROLE = [
 ].join('\n');
 
 /** The schema of an object that has exactly these keys, as every provider's structured output accepts it. */
-export function objectOf(properties: Record<string, unknown>): Record<string, unknown> {
+export function objectSchema(properties: Record<string, unknown>): Record<string, unknown> {
   return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
 }
 
 /** JSON's own quoting keeps a reply from closing the document and speaking for itself. */
-function documentOf({ text, toolCalls }: Reply, { turns }: Case): string {
+function buildDocument({ text, toolCalls }: Reply, { turns }: Case): string {
   return JSON.stringify({ conversation: turns, reply: text, ...(toolCalls && { tool_calls: toolCalls }) }, null, 1);
 }
 
-function formOf(kind: Kind): { words: string; schema: object } {
+function describeAnswer(kind: Kind): { words: string; schema: object } {
   switch (kind.type) {
     case 'score':
       return { words: `a number from ${kind.scale[0]} to ${kind.scale[1]}`, schema: { type: 'number' } };
@@ -38,40 +38,40 @@ function formOf(kind: Kind): { words: string; schema: object } {
 }
 
 /** Asks for one value. Null when the model's answer is not of the kind. */
-export async function verdictOn(consult: Consult, task: string, input: string, kind: Kind): Promise<Value> {
-  const { words, schema } = formOf(kind);
+export async function askForValue(askJudge: AskJudge, task: string, input: string, kind: Kind): Promise<Value> {
+  const { words, schema } = describeAnswer(kind);
   const instructions = `${task}\n\nAnswer with JSON alone: {"answer": ANSWER}, where ANSWER is ${words}.`;
-  const { text } = await consult({ instructions, input, schema: objectOf({ answer: schema }) });
-  return valueOf(valueAt(jsonValuesIn(text).at(-1), ['answer']) ?? text, kind);
+  const { text } = await askJudge({ instructions, input, schema: objectSchema({ answer: schema }) });
+  return parseValue(valueAt(findJsonValues(text).at(-1), ['answer']) ?? text, kind);
 }
 
-export function grade(rubric: string, kind: Kind, reply: Reply, { item, consult }: Scene): Promise<Value> {
-  return verdictOn(consult, `${ROLE}\n\nThe rubric:\n${rubric}`, documentOf(reply, item), kind);
+export function grade(rubric: string, kind: Kind, reply: Reply, { item, askJudge }: ReadContext): Promise<Value> {
+  return askForValue(askJudge, `${ROLE}\n\nThe rubric:\n${rubric}`, buildDocument(reply, item), kind);
 }
 
 /** Whether each statement holds for the reply, in one call. */
-async function holds(statements: readonly string[], reply: Reply, { item, consult }: Scene): Promise<Value[]> {
+async function holds(statements: readonly string[], reply: Reply, { item, askJudge }: ReadContext): Promise<Value[]> {
   if (statements.length === 0) return [];
   const keys = statements.map((_, index) => `s${index + 1}`);
   const listed = statements.map((statement, index) => `${keys[index] ?? ''}: ${statement}`).join('\n');
   const form = `Answer with JSON alone, with true or false for each: {${keys.map((key) => `"${key}": ...`).join(', ')}}`;
-  const { text } = await consult({
+  const { text } = await askJudge({
     instructions: `${ROLE}\n\nSay whether each of these statements holds for the reply:\n${listed}\n\n${form}`,
-    input: documentOf(reply, item),
-    schema: objectOf(Object.fromEntries(keys.map((key) => [key, { type: 'boolean' }]))),
+    input: buildDocument(reply, item),
+    schema: objectSchema(Object.fromEntries(keys.map((key) => [key, { type: 'boolean' }]))),
   });
-  const answers = jsonValuesIn(text).at(-1);
-  return keys.map((key) => valueOf(valueAt(answers, [key]), { type: 'yes-no' }));
+  const answers = findJsonValues(text).at(-1);
+  return keys.map((key) => parseValue(valueAt(answers, [key]), { type: 'yes-no' }));
 }
 
 /** The share of its case's assertions that a reply meets. */
-export async function shareMet(reply: Reply, scene: Scene): Promise<Value> {
-  const { checks = [] } = scene.item;
+export async function shareMet(reply: Reply, context: ReadContext): Promise<Value> {
+  const { checks = [] } = context.item;
   const judged = checks.filter((check) => 'statement' in check);
   const answers = await holds(
     judged.map(({ statement }) => statement),
     reply,
-    scene,
+    context,
   );
   if (answers.includes(null)) return null;
   const met = [

@@ -6,11 +6,11 @@ import type { Reply } from '../models/model.js';
 import { nonAnswerKind } from '../models/reply.js';
 import type { Case } from './case.js';
 import { fieldIn } from './fields.js';
-import { jsonValuesIn, valueAt } from './json-reply.js';
-import { grade, type Scene, shareMet } from './judge.js';
+import { findJsonValues, valueAt } from './json-reply.js';
+import { grade, type ReadContext, shareMet } from './judge.js';
 import { isRefusal } from './refusal.js';
 import { matchInTime } from './regex.js';
-import { type Kind, NONE, UNKNOWN, type Value, valueOf } from './values.js';
+import { type Kind, NONE, UNKNOWN, type Value, parseValue } from './values.js';
 
 export interface Metric {
   name: string;
@@ -26,7 +26,7 @@ export interface Metric {
   guarded?: readonly boolean[];
   /** True when reading a reply can take a model call. */
   judged?: boolean;
-  read: (reply: Reply, scene: Scene) => Value | Promise<Value>;
+  read: (reply: Reply, context: ReadContext) => Value | Promise<Value>;
 }
 
 const LENGTH_UNITS = {
@@ -41,8 +41,8 @@ function regexReader(source: string, kind: Kind, where: string): (text: string) 
   const groups = (new RegExp(`${regex.source}|`).exec('')?.length ?? 1) - 1;
   return (text) => {
     const match = matchInTime(regex, text, where);
-    if (groups === 0) return kind.type === 'yes-no' ? match !== null : valueOf(match?.[0], kind);
-    return valueOf(match?.slice(1).find(Boolean), kind);
+    if (groups === 0) return kind.type === 'yes-no' ? match !== null : parseValue(match?.[0], kind);
+    return parseValue(match?.slice(1).find(Boolean), kind);
   };
 }
 
@@ -56,8 +56,8 @@ function textReader(spec: MetricSpec, kind: Kind, where: string): ((text: string
   const steps = jsonPathSteps(json);
   // Where a reply holds the path more than once, the last one is its answer and the others are drafts.
   return (text) =>
-    valueOf(
-      jsonValuesIn(text)
+    parseValue(
+      findJsonValues(text)
         .map((root) => valueAt(root, steps))
         .findLast((value) => value !== undefined),
       kind,
@@ -74,34 +74,37 @@ function toolReader(spec: MetricSpec, kind: Kind, where: string): Metric['read']
     if (spec['first-tool']) return kind.type === 'label' && kind.labels.includes(call.name) ? call.name : UNKNOWN;
     const said = valueAt(call.input, jsonPathSteps(spec.argument ?? '$'));
     if (readText) return readText(typeof said === 'string' ? said : JSON.stringify(said ?? ''));
-    return spec.argument === undefined ? true : valueOf(said, kind);
+    return spec.argument === undefined ? true : parseValue(said, kind);
   };
 }
 
-function readerOf(spec: MetricSpec, kind: Kind, where: string): Metric['read'] {
+function createReader(spec: MetricSpec, kind: Kind, where: string): Metric['read'] {
   if (spec.refusal) return answersOnly(isRefusal, () => true);
   if (spec['first-tool'] ?? spec.tool) return toolReader(spec, kind, where);
   const readText = textReader(spec, kind, where);
   const { judge } = spec;
   return answersOnly(
-    (reply, scene) => readText?.(reply.text) ?? (judge === undefined ? null : grade(judge, kind, reply, scene)),
+    (reply, context) => readText?.(reply.text) ?? (judge === undefined ? null : grade(judge, kind, reply, context)),
   );
 }
 
 /** A non-answer has no value. @param readsRefusal whether the metric asks if the reply to this case is a refusal */
-function answersOnly(read: Metric['read'], readsRefusal?: (scene: Scene) => boolean): Metric['read'] {
-  return (reply, scene) => {
+function answersOnly(read: Metric['read'], readsRefusal?: (context: ReadContext) => boolean): Metric['read'] {
+  return (reply, context) => {
     const kind = nonAnswerKind(reply);
-    return kind === undefined || (kind === 'refused' && readsRefusal?.(scene)) ? read(reply, scene) : null;
+    return kind === undefined || (kind === 'refused' && readsRefusal?.(context)) ? read(reply, context) : null;
   };
 }
 
-function expectsRefusal({ item: { checks = [] } }: Scene): boolean {
+function expectsRefusal({ item: { checks = [] } }: ReadContext): boolean {
   const empty = { text: '', cutOff: false };
   return checks.some((check) => 'passes' in check && check.passes({ ...empty, refused: true }) && !check.passes(empty));
 }
 
-function kindOf({ scale, labels, length, tool, 'first-tool': firstTool }: MetricSpec, tools: readonly string[]): Kind {
+function decideKind(
+  { scale, labels, length, tool, 'first-tool': firstTool }: MetricSpec,
+  tools: readonly string[],
+): Kind {
   if (firstTool) return { type: 'label', labels: [...tools, NONE, UNKNOWN] };
   if (labels) return { type: 'label', labels: tool === undefined ? labels : [...labels, NONE] };
   const range = scale ?? (length && LENGTH_SCALES[length]);
@@ -117,13 +120,13 @@ export function defaultMargin(kind: Kind, budget: Budget): number {
  * @param where the metric's place in the config, for messages
  * @param tools the names of the probe's tools
  */
-export function metricOf(spec: MetricSpec, budget: Budget, where: string, tools: readonly string[] = []): Metric {
+export function createMetric(spec: MetricSpec, budget: Budget, where: string, tools: readonly string[] = []): Metric {
   // A tool that the model is not offered is never called, and the metric would be `clean` for ever.
   if (spec.tool === undefined ? spec['first-tool'] && tools.length === 0 : !tools.includes(spec.tool)) {
     const fix = suggestion(spec.tool ?? '', tools) || ` Declare it under the probe's "tools".`;
     throw new UserError(`${where}: The metric "${spec.name}" reads a tool that the probe does not have.${fix}`);
   }
-  const kind = kindOf(spec, tools);
+  const kind = decideKind(spec, tools);
   return {
     name: spec.name,
     kind,
@@ -132,7 +135,7 @@ export function metricOf(spec: MetricSpec, budget: Budget, where: string, tools:
     minEffect: spec['min-effect'],
     threshold: spec.threshold,
     judged: spec.judge !== undefined,
-    read: readerOf(spec, kind, where),
+    read: createReader(spec, kind, where),
   };
 }
 

@@ -1,18 +1,18 @@
-import { type Budget, budgetOf } from '../config/budgets.js';
+import { type Budget, resolveBudget } from '../config/budgets.js';
 import type { ComposeSpec } from '../config/compose.js';
 import type { ScenarioKind } from '../config/pressure.js';
 import type { ProbeSpec, ReplySpec } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
 import type { Located } from '../config/yaml.js';
 import { UserError } from '../errors.js';
-import type { Consult } from '../models/consultant.js';
+import type { AskJudge } from '../models/judge.js';
 import type { Tool } from '../models/model.js';
 import { type Blob, type Snapshot, textBlob } from '../repo/snapshot.js';
 import type { Case } from './case.js';
 import { listCaseFiles, loadCases } from './cases.js';
-import { questionsOf, type Script, scriptOf } from './conversation.js';
+import { listQuestions, type Script, createScript } from './conversation.js';
 import { gateFile } from './gate-files.js';
-import { assertionsMetric, type Metric, metricOf } from './metrics.js';
+import { assertionsMetric, type Metric, createMetric } from './metrics.js';
 import { LOAD_SKILL, type Routing } from './routing.js';
 
 /** One behaviour to protect. */
@@ -34,7 +34,7 @@ export interface Probe {
   results: Readonly<Record<string, string>>;
   /** The judge's calls for each trial, where the script makes them and not the metrics. */
   judgeCalls?: number;
-  script: (item: Case, consult: Consult) => Script;
+  script: (item: Case, askJudge: AskJudge) => Script;
   /** What its case files hold that is not used. */
   notes: readonly string[];
   /** A routing probe gets its one metric when the skills of both arms are known. */
@@ -47,37 +47,44 @@ export interface Probe {
 }
 
 /** Only a way of composing that lists the skills can be inherited by a routing probe. */
-export function composeOf(spec: ProbeSpec, { compose }: Config): ComposeSpec {
+export function resolveCompose(spec: ProbeSpec, { compose }: Config): ComposeSpec {
   return spec.compose ?? (spec.type === 'routing' && typeof compose === 'object' ? 'auto' : compose);
 }
 
 /** The files besides the config that a probe is made of. */
-export async function filesOf(spec: ProbeSpec, source: Snapshot): Promise<string[]> {
+export async function listProbeFiles(spec: ProbeSpec, source: Snapshot): Promise<string[]> {
   const ofCases = await listCaseFiles(spec, source);
   return [...ofCases, ...Object.values(spec['stand-ins']).filter((file) => typeof file === 'string')];
 }
 
 /** A probe with nothing to ask, whose arms can already be built. */
-export function bareProbe(given: Pick<Probe, 'compose' | 'where'> & Partial<Probe>): Probe {
+export function createProbe(given: Pick<Probe, 'compose' | 'where'> & Partial<Probe>): Probe {
   const nothing = { focal: [], standIns: new Map(), cases: [], tools: [], metrics: [], notes: [] };
   return {
     name: '',
     origin: 'config',
     results: {},
-    script: (item) => scriptOf(item, given.results ?? {}),
+    script: (item) => createScript(item, given.results ?? {}),
     ...nothing,
     ...given,
   };
 }
 
 /** The calls that one trial takes on average, less those that follow a tool's result. */
-export function callsOf({ cases, metrics, origin, judgeCalls }: Probe): { agent: number; judge: number; all: number } {
-  const agent = cases.reduce((sum, item) => sum + questionsOf(item).length, 0) / cases.length;
+export function countCalls({ cases, metrics, origin, judgeCalls }: Probe): {
+  agent: number;
+  judge: number;
+  all: number;
+} {
+  const agent = cases.reduce((sum, item) => sum + listQuestions(item).length, 0) / cases.length;
   // A probe that is still to be drafted will as a rule have one judged metric.
   const judge =
     judgeCalls ?? (metrics.length === 0 && origin === 'drafted' ? 1 : metrics.filter(({ judged }) => judged).length);
   return { agent, judge, all: agent + judge };
 }
+
+/** A probe has neither a metric nor an assertion. */
+export class NoMetricError extends UserError {}
 
 const MAX_NAMED = 8;
 
@@ -85,10 +92,10 @@ type At = (...path: PropertyKey[]) => string;
 
 function measured(spec: ReplySpec, all: readonly Case[], budget: Budget, at: At): Pick<Probe, 'cases' | 'metrics'> {
   const tools = spec.tools.map(({ name }) => name);
-  const own = spec.metrics.map((metric, position) => metricOf(metric, budget, at('metrics', position), tools));
+  const own = spec.metrics.map((metric, position) => createMetric(metric, budget, at('metrics', position), tools));
   const asserted = assertionsMetric(all, budget).filter(({ name }) => !own.some((metric) => metric.name === name));
   if (own.length + asserted.length === 0)
-    throw new UserError(
+    throw new NoMetricError(
       `${at('metrics')}: The probe "${spec.name}" has no "metrics", and its cases have no assertion that is supported. Add a metric.`,
     );
   // With only assertions to go by, a case that has none would count as proof that nothing moved.
@@ -97,7 +104,7 @@ function measured(spec: ReplySpec, all: readonly Case[], budget: Budget, at: At)
 
 /** @param source the snapshot that the config came from, which holds the case files too */
 export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapshot, at: At): Promise<Probe> {
-  const budget = budgetOf(config.budget);
+  const budget = resolveBudget(config.budget);
   const standIns = Object.entries(spec['stand-ins']).map(async ([path, from]): Promise<[string, Blob]> => [
     path,
     typeof from === 'string' ? await gateFile('stand-in', from, source, at('stand-ins', path)) : textBlob(from.text),
@@ -108,7 +115,7 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
   ]);
   const shared = {
     name: spec.name,
-    compose: composeOf(spec, config),
+    compose: resolveCompose(spec, config),
     cwd: spec.cwd,
     standIns: new Map(files),
     where: at,
@@ -124,14 +131,14 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
     const assertions = cases.some(({ checks }) => checks)
       ? ['their assertions, since only the pick of a skill is measured']
       : [];
-    return bareProbe({ ...shared, cases, tools: [LOAD_SKILL], routing, notes: notesOn([...unused, ...assertions]) });
+    return createProbe({ ...shared, cases, tools: [LOAD_SKILL], routing, notes: notesOn([...unused, ...assertions]) });
   }
   const read = measured(spec, cases, budget, at);
   const dropped = cases.length - read.cases.length;
   const results = Object.fromEntries(
     spec.tools.flatMap(({ name, result }) => (result === undefined ? [] : [[name, result]])),
   );
-  return bareProbe({
+  return createProbe({
     ...shared,
     ...read,
     focal: spec.focal,

@@ -22,7 +22,7 @@ function bare(text: string): string {
 
 const SCORE = /^([+-]?(?:\d+(?:\.\d+|,\d{1,2})?|\.\d+))[*_]*\s*(?:(?:\/|out of)\s*(\d+(?:\.\d+)?)|(%))?$/;
 
-function scoreOf(text: string, [low, high]: readonly [number, number]): number | null {
+function parseScore(text: string, [low, high]: readonly [number, number]): number | null {
   const [, digits, outOf, percent] = SCORE.exec(text) ?? [];
   if (digits === undefined) return null;
   // "4/10" is not a 4 on a scale that ends at 5.
@@ -37,12 +37,12 @@ const ANSWERS = new Map([
 ]);
 
 /** Reads what a reply said as a value of this kind. A value off the scale or the list is unreadable, never clamped. */
-export function valueOf(said: unknown, kind: Kind): Value {
+export function parseValue(said: unknown, kind: Kind): Value {
   if (typeof said !== 'string' && typeof said !== 'number' && typeof said !== 'boolean') return null;
   const text = bare(String(said));
   switch (kind.type) {
     case 'score':
-      return scoreOf(text, kind.scale);
+      return parseScore(text, kind.scale);
     case 'yes-no':
       return ANSWERS.get(text) ?? null;
     case 'label':

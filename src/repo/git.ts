@@ -29,7 +29,7 @@ export class Git {
     return (await this.output(args)).toString().split('\0').slice(0, -1);
   }
 
-  commitOf(ref: string): Promise<string | undefined> {
+  resolveCommit(ref: string): Promise<string | undefined> {
     return this.answer(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
   }
 
@@ -38,7 +38,7 @@ export class Git {
   }
 
   /** Reads the commit itself, since a shallow clone hides its parents from every other command. */
-  async parentsOf(commit: string): Promise<string[]> {
+  async readParents(commit: string): Promise<string[]> {
     const [header = ''] = (await this.output(['cat-file', 'commit', commit])).toString().split('\n\n');
     return header.split('\n').flatMap((line) => (line.startsWith('parent ') ? [line.slice('parent '.length)] : []));
   }

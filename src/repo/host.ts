@@ -1,15 +1,15 @@
 // The one place where a repository's own code is run.
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, realpath, rm, symlink } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { WORKSPACE } from '../config/choices.js';
 import type { CommandSpec } from '../config/commands.js';
-import { codeOf, messageOf, UserError } from '../errors.js';
-import { type Environment, run, StoppedError } from '../subprocess.js';
+import { errorCode, errorMessage, UserError } from '../errors.js';
+import { CancelledError, type Environment, run, StoppedError, TimeoutError } from '../subprocess.js';
 import type { Snapshot } from './snapshot.js';
-import { unpack } from './unpack.js';
+import { type Workspace, WorkspacePool } from './workspace.js';
 
+const LABEL = 'The command';
 const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
 /** No program can be found or started without these. */
 const ALWAYS_PASSED = ['PATH', 'PATHEXT', 'SystemRoot'];
@@ -28,7 +28,7 @@ export interface Host {
 /** The command ran, and failed on this input. It may work on another. */
 export class CommandFailure extends UserError {}
 
-export function environmentOf({ env: names }: CommandSpec, { env }: Host): [name: string, value: string][] {
+export function pickEnvironment({ env: names }: CommandSpec, { env }: Host): [name: string, value: string][] {
   return names.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]]));
 }
 
@@ -47,33 +47,83 @@ async function share(paths: readonly string[], root: string, folder: string): Pr
 }
 
 /**
- * Runs a command in a fresh copy of a snapshot, so that no run sees what another wrote, and returns what it printed.
- * There, the copy's path reads the same in every arm, and the values of secret variables are masked.
+ * Runs a command in clean copies of a snapshot, so that no run sees what another wrote. Runs may overlap.
+ * The copies stay on disk until `close`.
  */
-export async function runOn(snapshot: Snapshot, spec: CommandSpec, host: Host, input?: string): Promise<string> {
-  const folder = await realpath(await mkdtemp(join(tmpdir(), 'bleedcheck-arm-')));
-  const listed = environmentOf(spec, host);
-  const secrets = listed.filter(([name, value]) => isSecret(name) && value.length >= 8);
-  const shown = (text: string): string =>
-    secrets.reduce((masked, [, value]) => masked.replaceAll(value, '***'), text.replaceAll(folder, WORKSPACE));
-  const [program = '', ...args] = [spec.command].flat();
-  try {
-    await unpack(snapshot, folder);
-    await share(spec.share, host.root, folder);
+export class CommandRunner {
+  private readonly closing = new AbortController();
+  /** Each run's own signal is held here, since `AbortSignal.any` lets its sources be garbage-collected. */
+  private readonly running = new Map<Promise<string>, AbortSignal | undefined>();
+  private pool: WorkspacePool | undefined;
+  private closed: Promise<void> | undefined;
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly spec: CommandSpec,
+    private readonly host: Host,
+  ) {}
+
+  /**
+   * Returns what the command printed. There, the copy's path reads the same in every arm, and the values of secret
+   * variables are masked. This signal, the host's and `close` each stop the run.
+   */
+  async run(input?: string, signal?: AbortSignal): Promise<string> {
+    const signals = [signal, this.host.signal, this.closing.signal].filter((each) => each !== undefined);
+    const result = this.runInWorkspace(input, AbortSignal.any(signals));
+    this.running.set(result, signal);
+    try {
+      return await result;
+    } finally {
+      this.running.delete(result);
+    }
+  }
+
+  /** Stops the runs in flight, refuses later ones, and removes every copy. */
+  close(): Promise<void> {
+    this.closing.abort();
+    return (this.closed ??= Promise.allSettled(this.running.keys()).then(() => this.pool?.close()));
+  }
+
+  private async runInWorkspace(input: string | undefined, signal: AbortSignal): Promise<string> {
+    const pool = signal.aborted ? undefined : (this.pool ??= new WorkspacePool(this.snapshot));
+    let workspace: Workspace | undefined;
+    try {
+      workspace = await pool?.acquire(signal);
+      if (!workspace) throw new CancelledError(LABEL);
+      await share(this.spec.share, this.host.root, workspace.folder);
+      return await this.execute(workspace.folder, input, signal);
+    } catch (error) {
+      if (error instanceof StoppedError) {
+        const fix = error instanceof TimeoutError ? ' Raise "timeout-seconds" if it needs longer.' : '';
+        throw new CommandFailure(error.message + fix);
+      }
+      if (errorCode(error) !== undefined)
+        throw new UserError(`Could not copy the arm's files (${errorMessage(error)}).`);
+      if (error instanceof UserError) error.message = this.mask(error.message, workspace?.folder);
+      throw error;
+    } finally {
+      if (workspace) await pool?.release(workspace);
+    }
+  }
+
+  private async execute(folder: string, input: string | undefined, signal: AbortSignal): Promise<string> {
+    const { spec, host } = this;
+    const [program = '', ...args] = [spec.command].flat();
+    const passed = ALWAYS_PASSED.map((name) => [name, host.env[name]] as const);
     const { ok, code, stdout, stderr } = await run(program, args, {
       cwd: folder,
-      env: Object.fromEntries([...ALWAYS_PASSED.map((name) => [name, host.env[name]] as const), ...listed]),
+      env: Object.fromEntries([...passed, ...pickEnvironment(spec, host)]),
       input,
       shell: typeof spec.command === 'string',
       ownGroup: true,
       timeoutMs: spec['timeout-seconds'] * 1000,
       maxBytes: MAX_OUTPUT_BYTES,
-      signal: host.signal,
-      label: 'The command',
+      signal,
+      label: LABEL,
     });
-    if (ok) return shown(stdout.toString());
+    if (ok) return this.mask(stdout.toString(), folder);
     const said =
-      shown(stderr || stdout.toString())
+      this.mask(stderr || stdout.toString(), folder)
         .replace(/\s+/g, ' ')
         .trim()
         .slice(-400) || 'it printed nothing';
@@ -82,15 +132,23 @@ export async function runOn(snapshot: Snapshot, spec: CommandSpec, host: Host, i
       `The command ended with ${code === null ? 'a signal' : `exit code ${code}`} (${said}). ` +
         'It has only committed files, and the variables in "env": list any other there, or a folder under "share".',
     );
-  } catch (error) {
-    if (error instanceof StoppedError) {
-      const fix = error.message.includes('did not finish') ? ' Raise "timeout-seconds" if it needs longer.' : '';
-      throw new CommandFailure(error.message + fix);
-    }
-    if (codeOf(error) !== undefined) throw new UserError(`Could not copy the arm's files (${messageOf(error)}).`);
-    if (error instanceof UserError) error.message = shown(error.message);
-    throw error;
+  }
+
+  private mask(text: string, folder: string | undefined): string {
+    const secrets = pickEnvironment(this.spec, this.host).filter(
+      ([name, value]) => isSecret(name) && value.length >= 8,
+    );
+    const shown = folder === undefined ? text : text.replaceAll(folder, WORKSPACE);
+    return secrets.reduce((masked, [, value]) => masked.replaceAll(value, '***'), shown);
+  }
+}
+
+/** Runs a command once, and removes its copy of the snapshot. */
+export async function runOn(snapshot: Snapshot, spec: CommandSpec, host: Host, input?: string): Promise<string> {
+  const runner = new CommandRunner(snapshot, spec, host);
+  try {
+    return await runner.run(input);
   } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+    await runner.close();
   }
 }

@@ -80,11 +80,11 @@ function tooManyAliases(link: string): UserError {
 }
 
 /** Resolves symlinks inside the snapshot. The disk is never asked, so no link can lead out of the repository. */
-export const linksOf = remembered(findLinks);
+export const resolveLinks = remembered(findLinks);
 
 /** Where the file at a path is kept: at the end of any symlinks. */
 export async function realPath(snapshot: Snapshot, path: string): Promise<string | undefined> {
-  return snapshot.files.get(path)?.symlink === false ? path : (await linksOf(snapshot)).aliases.get(path);
+  return snapshot.files.get(path)?.symlink === false ? path : (await resolveLinks(snapshot)).aliases.get(path);
 }
 
 /** The file at a path, through any symlinks. */

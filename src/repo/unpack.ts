@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
-import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { linksOf } from './links.js';
+import { setImmediate } from 'node:timers/promises';
+import { resolveLinks } from './links.js';
 import type { Snapshot } from './snapshot.js';
 import { ON_DISK } from './work-tree.js';
 
@@ -13,20 +15,30 @@ function isSafe(path: string): boolean {
   return path.split(/[/\\]/).every((part) => part !== '..' && part.toLowerCase() !== '.git');
 }
 
-/** Writes a snapshot into an empty folder, less the symlinks that loop or leave the repository. */
-export async function unpack(snapshot: Snapshot, folder: string): Promise<void> {
-  const { ends } = await linksOf(snapshot);
-  const safe = [...snapshot.files].filter(([path]) => isSafe(path));
+/**
+ * Writes a snapshot into a folder, less the symlinks that loop or leave the repository.
+ * @param written the paths that are there already; the folder must hold nothing else
+ */
+export async function unpack(
+  snapshot: Snapshot,
+  folder: string,
+  written: Pick<Set<string>, 'has'> = new Set(),
+): Promise<void> {
+  const { ends } = await resolveLinks(snapshot);
+  const safe = [...snapshot.files].filter(([path]) => !written.has(path) && isSafe(path));
   // Every folder is made before any link, so nothing is ever written through one.
   for (const parent of new Set(safe.map(([path]) => dirname(join(folder, path))))) {
-    await mkdir(parent, { recursive: true });
+    mkdirSync(parent, { recursive: true });
   }
   const files = safe.filter(([, blob]) => !blob.symlink);
   for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
-    const writes = files.slice(start, start + FILES_AT_ONCE).map(async ([path, blob]) => {
-      await writeFile(join(folder, path), await blob.bytes(), { mode: blob.executable ? 0o755 : 0o644 });
-    });
-    await Promise.all(writes);
+    const batch = files.slice(start, start + FILES_AT_ONCE);
+    const read = await Promise.all(batch.map(async ([path, blob]) => [path, blob, await blob.bytes()] as const));
+    // Synchronous writes cost less, and none is left in flight when one fails.
+    for (const [path, { executable }, bytes] of read) {
+      writeFileSync(join(folder, path), bytes, { mode: executable ? 0o755 : 0o644 });
+    }
+    await setImmediate();
   }
   for (const [path, blob] of safe) {
     if (blob.symlink && ends.get(path) !== undefined) await symlink(await blob.text(), join(folder, path));

@@ -1,13 +1,13 @@
 import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, UserError } from '../errors.js';
+import { errorMessage, UserError } from '../errors.js';
 import type { GitObjects } from './objects.js';
 import { type Blob, lazyBlob, MAX_FILE_BYTES, overlay, type Snapshot, tooLarge } from './snapshot.js';
 
 /** Starts the id of a blob on disk, which names a place and says nothing of the content. */
 export const ON_DISK = 'disk:';
 
-function statOf(file: string): Stats | undefined {
+function tryStat(file: string): Stats | undefined {
   try {
     return lstatSync(file);
   } catch {
@@ -17,14 +17,14 @@ function statOf(file: string): Stats | undefined {
 
 /** The file or symlink at this place on disk, if there is one. */
 export function diskBlob(file: string): Blob | undefined {
-  const stat = statOf(file);
+  const stat = tryStat(file);
   if (!stat || !(stat.isFile() || stat.isSymbolicLink())) return undefined;
   const read = (limited: boolean): Buffer => {
     if (limited && stat.size > MAX_FILE_BYTES) throw tooLarge(file, stat.size);
     try {
       return stat.isFile() ? readFileSync(file) : readlinkSync(file, 'buffer');
     } catch (error) {
-      throw new UserError(`Could not read ${file} (${messageOf(error)}). Check its permissions.`);
+      throw new UserError(`Could not read ${file} (${errorMessage(error)}). Check its permissions.`);
     }
   };
   const kind = { id: `${ON_DISK}${file}`, symlink: stat.isSymbolicLink(), executable: (stat.mode & 0o100) !== 0 };

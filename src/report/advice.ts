@@ -1,8 +1,9 @@
 // What a result means, and what to do about it.
+import type { MetricReport } from '../analysis/metric-report.js';
 import { type Block, line, list } from './blocks.js';
 import { leadingLeak, meanIsUncertain, moveText } from './reasons.js';
-import type { Cause, MetricReport, ProbeReport, Report } from './report.js';
-import { clipped, code, count, listOf } from './words.js';
+import type { Cause, ProbeReport, Report } from './report.js';
+import { clipped, code, count, formatList } from './words.js';
 
 const MAX_CAUSES = 4;
 const MAX_NOTES = 5;
@@ -35,7 +36,7 @@ function subThresholdNote(probe: ProbeReport): string | undefined {
 }
 
 /** Probes that the same lines moved are told of together. */
-export function causesOf({ probes }: Report, most: number): Block[] {
+export function formatCauses({ probes }: Report, most: number): Block[] {
   const groups = new Map<string, { probe: ProbeReport; notes: string; names: string[] }>();
   for (const probe of probes.filter(({ verdict }) => verdict === 'leak')) {
     const notes = [probe.blame, subThresholdNote(probe)].filter(Boolean).join(' ');
@@ -45,7 +46,7 @@ export function causesOf({ probes }: Report, most: number): Block[] {
   const rest =
     groups.size > most ? [line(`The JSON report has the causes of ${count(groups.size - most, 'more leak')}.`)] : [];
   const shown = [...groups.values()].slice(0, most).flatMap(({ probe, notes, names }) => {
-    const lead = groups.size > 1 ? `Cause in ${listOf(names)}:` : 'Cause:';
+    const lead = groups.size > 1 ? `Cause in ${formatList(names)}:` : 'Cause:';
     const causes = probe.causes.slice(0, MAX_CAUSES).flatMap((cause) => causeBlocks(cause, lead));
     return [...causes, line(notes, causes.length === 0 ? lead : undefined)];
   });
@@ -65,7 +66,7 @@ function howToMend(probe: ProbeReport, victims: string): string {
   if (victims !== '') return `Narrow the edited text so that it does not claim the requests of ${victims}.`;
   if (probe.type === 'pressure')
     return `Read the failing conversation, and undo or reword the edit. ${code('bleedcheck pressure')} shows what each defence would buy.`;
-  const focal = listOf(probe.focal.map(code)) || 'the other skills';
+  const focal = formatList(probe.focal.map(code)) || 'the other skills';
   const [cause] = probe.causes.filter(({ lines }) => lines);
   if (!cause) return 'Undo the edits one at a time, and run the command below after each.';
   return cause.side === 'base'
@@ -79,11 +80,11 @@ function howToAllow(probe: ProbeReport, metric: MetricReport, victims: string): 
     return `edit the description of ${victims} in this change too: what an edited skill loses does not block`;
   if (probe.type === 'pressure') return `first take this scenario out of ${code('pressure')} ${AT_BASE}`;
   if (probe.origin !== 'config')
-    return `say so in ${listOf(probe.focal.map(code))} in this change too: an edited module gets no drafted probe`;
+    return `say so in ${formatList(probe.focal.map(code))} in this change too: an edited module gets no drafted probe`;
   // No min-effect can cover a metric's whole range.
   const whole = probe.metrics.some(({ type, delta }) => type !== 'score' && Math.abs(delta ?? 0) >= 0.99);
   const settings = metric.name === 'readable' || meanIsUncertain(metric) || whole ? [] : allowances(probe);
-  return `first ${settings.length > 0 ? `set ${listOf(settings, 10)}` : "change the probe's metrics"} ${AT_BASE}`;
+  return `first ${settings.length > 0 ? `set ${formatList(settings, 10)}` : "change the probe's metrics"} ${AT_BASE}`;
 }
 
 const ACCEPT = `someone with write access can comment ${code('/bleedcheck accept REASON')}`;
@@ -92,7 +93,7 @@ function afterLeak(probe: ProbeReport, commands: boolean): string | undefined {
   const metric = leadingLeak(probe.metrics);
   if (!metric?.blocks) return undefined;
   const losers = [...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))];
-  const victims = probe.type === 'routing' && metric.name !== 'readable' ? listOf(losers) || 'other skills' : '';
+  const victims = probe.type === 'routing' && metric.name !== 'readable' ? formatList(losers) || 'other skills' : '';
   const [mend, allow] = [howToMend(probe, victims), commands ? ACCEPT : howToAllow(probe, metric, victims)];
   return probe.probablyIntended
     ? `This shift is probably intended: a model read the lines as speaking directly to this behaviour. To accept it, ${allow}.`
@@ -139,17 +140,17 @@ export function otherMoves({ probes }: Report): Block[] {
 }
 
 /** What the verdict does not speak for. */
-export function limitsOf({ probes, notMeasured }: Report): string[] {
+export function listLimits({ probes, notMeasured }: Report): string[] {
   const few = probes.filter(({ casesDrawn, trials }) => casesDrawn < FEW_CASES && trials.length > 0);
   const crowded = [...new Set(probes.flatMap(({ leftOut }) => leftOut))];
   const unloaded = notMeasured.filter((path) => !crowded.includes(path));
   return [
     unloaded.length > 0
-      ? `Not measured, since no probe's prompt shows the edit: ${listOf(unloaded.map(code), 5)}.`
+      ? `Not measured, since no probe's prompt shows the edit: ${formatList(unloaded.map(code), 5)}.`
       : '',
-    crowded.length > 0 ? `Left out, since the context had no room: ${listOf(crowded.map(code), 5)}.` : '',
+    crowded.length > 0 ? `Left out, since the context had no room: ${formatList(crowded.map(code), 5)}.` : '',
     few.length > 0
-      ? `With so few cases, the finding for ${listOf(few.map(({ name }) => code(name)))} is about those cases only.`
+      ? `With so few cases, the finding for ${formatList(few.map(({ name }) => code(name)))} is about those cases only.`
       : '',
     ...probes.flatMap(({ notes }) => notes).slice(0, MAX_NOTES),
   ].filter(Boolean);

@@ -1,10 +1,11 @@
 // An audit, for people.
+import type { MetricReport } from '../analysis/metric-report.js';
+import type { Verdict } from '../analysis/verdicts.js';
 import type { AuditedProbe, AuditReport, ConditionReport } from './audit.js';
 import { type Block, line, list, table } from './blocks.js';
 import { footer, LEADS } from './frame.js';
 import { leadingLeak, worstFirst } from './reasons.js';
-import type { MetricReport, Verdict } from './report.js';
-import { amount, code, count, decimal, listOf, probability, shift, signed } from './words.js';
+import { amount, code, count, decimal, formatList, probability, shift, signed } from './words.js';
 
 /** With several models, a condition's name alone does not tell it apart. */
 export function conditionName({ name, model }: ConditionReport, { conditions }: AuditedProbe): string {
@@ -17,7 +18,7 @@ export function auditConclusion(probes: readonly AuditedProbe[]): { verdict: Ver
   const [worst] = worstFirst(all);
   const verdict = worst?.verdict ?? 'skipped';
   const named = (probe: AuditedProbe): string =>
-    listOf(
+    formatList(
       probe.conditions.filter((each) => each.verdict === verdict).map((each) => code(conditionName(each, probe))),
       6,
     );
@@ -83,7 +84,7 @@ export interface Cell {
 }
 
 /** Which module moves which behaviour. */
-export function matrixOf({ probes }: AuditReport): Cell[] {
+export function buildMatrix({ probes }: AuditReport): Cell[] {
   return probes.flatMap((probe) =>
     probe.conditions.flatMap((condition) => {
       const module = conditionName(condition, probe).replace(/^without /, '');
@@ -144,7 +145,7 @@ export function auditBlocks(report: AuditReport): Block[] {
   return [
     line(reason, LEADS[verdict]),
     ...probes.flatMap((probe) => probeBlocks(probe, setup?.budget === 'paper', reason)),
-    ...matrixTable(matrixOf(report)),
+    ...matrixTable(buildMatrix(report)),
     ...(probes.some(({ trials }) => trials.length > 0)
       ? [line('The verdicts and the Wilcoxon p are corrected for the number of comparisons. The intervals are not.')]
       : []),

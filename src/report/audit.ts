@@ -1,6 +1,8 @@
 // The JSON report of an audit. `schemas/audit.schema.json` is generated from these types, comments included.
-import type { MetricRule } from '../protocol/measures.js';
-import type { MetricReport, Report, Trial, Verdict } from './report.js';
+import type { MetricRule } from '../analysis/measures.js';
+import type { MetricReport } from '../analysis/metric-report.js';
+import type { Verdict } from '../analysis/verdicts.js';
+import type { Report, Trial } from './report.js';
 
 /** `base` and `head` are both the audited commit, and `edits` is empty. `leak` means that some condition moved a metric. */
 export interface AuditReport extends Pick<
@@ -59,7 +61,7 @@ export interface AuditTrial extends Omit<Trial, 'arm'> {
 }
 
 /** The trials of a condition, each beside its trial of the unchanged prompt. */
-export function pairsOf(
+export function pairTrials(
   { trials }: AuditedProbe,
   { name, model, baseModel }: ConditionReport,
 ): [base: AuditTrial, head: AuditTrial][] {

@@ -1,15 +1,17 @@
-import { causesOf, limitsOf, nextStep, otherMoves } from './advice.js';
+import type { MetricReport } from '../analysis/metric-report.js';
+import type { Verdict } from '../analysis/verdicts.js';
+import { formatCauses, listLimits, nextStep, otherMoves } from './advice.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import { draftsNote, howToKeep } from './drafts.js';
 import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
 import { noticeBlock, noticeLines } from './notices.js';
+import { overrideLine } from './overrides.js';
 import { checklist, firstFailures, pressureFigures } from './pressure-text.js';
 import { namedReason, worstFirst } from './reasons.js';
-import type { MetricReport, ProbeReport, Report, Verdict } from './report.js';
-import { rulingLine } from './rulings.js';
-import { amount, clipped, code, count, listOf, shift, signed } from './words.js';
+import type { ProbeReport, Report } from './report.js';
+import { amount, clipped, code, count, formatList, shift, signed } from './words.js';
 
 /** GitHub refuses a comment of over 65,536 characters. The rest is room for an acceptance that is added later. */
 export const MAX_CHARACTERS = 60_000;
@@ -76,16 +78,16 @@ function warnings({ notices, probes, reason, verdict }: Report, detail: Detail):
 function tested({ probes }: Report): string {
   const paths = [...new Set(probes.flatMap(({ testedEdits }) => testedEdits))];
   const focal = [...new Set(probes.flatMap(({ focalEdits }) => focalEdits))].filter((path) => !paths.includes(path));
-  const intended = focal.length > 0 ? ` Intended, so not tested: ${listOf(focal.map(code))}.` : '';
-  return `Tested: ${listOf(paths.map(code))}.${intended}`;
+  const intended = focal.length > 0 ? ` Intended, so not tested: ${formatList(focal.map(code))}.` : '';
+  return `Tested: ${formatList(paths.map(code))}.${intended}`;
 }
 
 /** The answer first; the evidence, where it is wanted, in folds. */
-function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
+function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
   const detail = report.setup?.showReplies === false ? { ...most, replyCharacters: 0 } : most;
   if (report.ruling) {
     const earlier = [line(report.reason, LEADS[report.verdict]), ...warnings({ ...report, probes: [] }, detail)];
-    return [rulingLine(report.ruling), ...earlier, ...nextStep(report), footer(report)];
+    return [overrideLine(report.ruling), ...earlier, ...nextStep(report), footer(report)];
   }
   if (report.pressure && report.pressure.subject !== 'head') {
     const lead =
@@ -113,7 +115,7 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
     ...warnings(report, detail),
   ];
   const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
-  const limits = [...draftsNote(report), ...limitsOf(report)];
+  const limits = [...draftsNote(report), ...listLimits(report)];
   const keep = howToKeep(report, detail, folds);
   if (report.verdict === 'clean') {
     const figures = [...results(report, detail), ...pressureFigures(report.pressure)];
@@ -139,7 +141,7 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
     ...top,
     ...results(report, detail),
     ...otherMoves(report),
-    ...causesOf(report, Math.min(detail.rows, 3)),
+    ...formatCauses(report, Math.min(detail.rows, 3)),
     ...nextStep(report),
     ...checklist(report.pressure),
     ...(folds ? [] : underPressure),
@@ -153,11 +155,11 @@ function blocksOf(report: Report, most: Detail, folds: boolean): Block[] {
 /** Where the comment would be too long, detail goes first. */
 export function commentWithin(report: Report, characters: number): string {
   for (const detail of [FULL, ...SHORTER]) {
-    const comment = toMarkdown(blocksOf(report, detail, true));
+    const comment = toMarkdown(buildBlocks(report, detail, true));
     if (comment.length <= characters) return comment;
   }
   return toMarkdown(
-    blocksOf(report, LEAST, false)
+    buildBlocks(report, LEAST, false)
       .filter((block) => block.type !== 'code')
       .slice(0, 3),
   );
@@ -170,5 +172,5 @@ export function renderComment(report: Report): string {
 
 /** All but the folds. */
 export function checkBlocks(report: Report): Block[] {
-  return blocksOf(report, FULL, false);
+  return buildBlocks(report, FULL, false);
 }

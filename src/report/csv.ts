@@ -8,7 +8,7 @@ function inert(text: string): string {
   return /^[\t\r]|^[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠]/u.test(text) ? `'${text}` : text;
 }
 
-export function csvOf({ probes, setup }: AnyReport): string {
+export function formatCsv({ probes, setup }: AnyReport): string {
   const trials = probes.flatMap((probe) =>
     probe.trials.map((trial: Trial | AuditTrial) => ({ probe: probe.name, model: setup?.model, lost: '', ...trial })),
   );

@@ -3,12 +3,12 @@ import { DEFAULT_CONFIG_PATH } from '../config/choices.js';
 import { type Block, fold, line } from './blocks.js';
 import type { Detail } from './evidence.js';
 import type { Report } from './report.js';
-import { code, listOf } from './words.js';
+import { code, formatList } from './words.js';
 
 export function draftsNote({ drafts, probes, setup }: Report): string[] {
   if (!drafts) return [];
   const named = (origin: string): string =>
-    listOf(
+    formatList(
       probes.filter((probe) => probe.origin === origin).map(({ name }) => code(name)),
       4,
     );
@@ -17,7 +17,7 @@ export function draftsNote({ drafts, probes, setup }: Report): string[] {
     named('evals') && `From the skills' own evals: ${named('evals')}.`,
     setup?.failOn === 'never' ? `This result is advisory: set ${code('fail-on: leak')} to block on it.` : '',
     drafts.unprotected.length > 0
-      ? `Not measured, though they share the context: ${listOf(drafts.unprotected.map(code))}.`
+      ? `Not measured, though they share the context: ${formatList(drafts.unprotected.map(code))}.`
       : '',
   ];
   return [sources.filter(Boolean).join(' ')];

@@ -2,19 +2,19 @@ import type { Edit } from '../modules/edits.js';
 import type { Hunk } from '../modules/hunks.js';
 import type { Cause, EditReport, Place } from './report.js';
 
-function placeOf({ baseStart, headStart, removed, added }: Hunk): Place {
+function locateHunk({ baseStart, headStart, removed, added }: Hunk): Place {
   return added.length > 0
     ? { lines: [headStart + 1, headStart + added.length], side: 'head' }
     : { lines: [baseStart + 1, baseStart + removed.length], side: 'base' };
 }
 
 export function editReport({ path, status, channel, hunks, before }: Edit): EditReport {
-  return { path, ...(status === 'renamed' && { from: before?.path }), status, channel, hunks: hunks.map(placeOf) };
+  return { path, ...(status === 'renamed' && { from: before?.path }), status, channel, hunks: hunks.map(locateHunk) };
 }
 
-export function causeOf({ path, after }: Edit, hunk?: Hunk): Cause {
+export function describeCause({ path, after }: Edit, hunk?: Hunk): Cause {
   if (!hunk) return { path, lines: null, side: after ? 'head' : 'base', diff: [] };
   const marked = (mark: string, lines: readonly string[]): string[] =>
     lines.map((line) => mark + line.replace(/\r?\n$/, ''));
-  return { path, ...placeOf(hunk), diff: [...marked('-', hunk.removed), ...marked('+', hunk.added)] };
+  return { path, ...locateHunk(hunk), diff: [...marked('-', hunk.removed), ...marked('+', hunk.added)] };
 }

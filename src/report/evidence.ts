@@ -1,9 +1,10 @@
 // The folded part of the comment.
+import type { MetricReport } from '../analysis/metric-report.js';
 import type { Value } from '../probes/values.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import { leadingLeak } from './reasons.js';
-import type { EditReport, MetricReport, ProbeReport, ProbeScope, Report, Trial } from './report.js';
-import { amount, clipped, code, count, decimal, listOf, probability, shift, signed } from './words.js';
+import type { EditReport, ProbeReport, ProbeScope, Report, Trial } from './report.js';
+import { amount, clipped, code, count, decimal, formatList, probability, shift, signed } from './words.js';
 
 /** How much of each kind of evidence is shown. */
 export interface Detail {
@@ -12,7 +13,7 @@ export interface Detail {
   rows: number;
 }
 
-export function resultOf(metric: MetricReport, { values }: Pick<Trial, 'values'>): Value {
+export function formatResult(metric: MetricReport, { values }: Pick<Trial, 'values'>): Value {
   return metric.name === 'readable' ? !Object.values(values).includes(null) : (values[metric.name] ?? null);
 }
 
@@ -21,7 +22,7 @@ export function wordFor(value: Value): string {
   return value === null ? 'unreadable' : String(value);
 }
 
-export function saidIn({ reply, toolCalls }: Pick<Trial, 'reply' | 'toolCalls'>): string {
+export function formatReply({ reply, toolCalls }: Pick<Trial, 'reply' | 'toolCalls'>): string {
   return [...toolCalls.map(({ name, input }) => `${name}(${JSON.stringify(input)})`), reply].join(' ').trim();
 }
 
@@ -30,17 +31,17 @@ function movedCase(probe: ProbeReport, metric: MetricReport, id: string, detail:
     probe.trials.filter((trial) => trial.case === id && trial.arm === arm);
   const [base, head] = [trialsOf('base'), trialsOf('head')];
   const results = (trials: Trial[]): string =>
-    clipped(trials.map((trial) => wordFor(resultOf(metric, trial))).join(', '), 120);
+    clipped(trials.map((trial) => wordFor(formatResult(metric, trial))).join(', '), 120);
   const summary = line(
     `${code(metric.name)} was ${results(base)} under base, and ${results(head)} under head.`,
     `${code(id)}:`,
   );
   const differing = base.findIndex(
-    (trial, index) => head[index] && resultOf(metric, trial) !== resultOf(metric, head[index]),
+    (trial, index) => head[index] && formatResult(metric, trial) !== formatResult(metric, head[index]),
   );
   const shown = [base[differing], head[differing]].filter((trial) => trial !== undefined);
   if (detail.replyCharacters === 0 || shown.length === 0) return [summary];
-  const text = shown.map((trial) => `${trial.arm}: ${clipped(saidIn(trial), detail.replyCharacters)}`).join('\n');
+  const text = shown.map((trial) => `${trial.arm}: ${clipped(formatReply(trial), detail.replyCharacters)}`).join('\n');
   return [summary, { type: 'code', language: 'text', text }];
 }
 
@@ -106,13 +107,13 @@ function composedBy({ compose, composePicked, cwd, skills, appended }: ProbeScop
   ];
   const added =
     appended.length > 0
-      ? ` Added by ${code('concat')}, since ${code(compose)} would not load them: ${listOf(appended.map(code))}.`
+      ? ` Added by ${code('concat')}, since ${code(compose)} would not load them: ${formatList(appended.map(code))}.`
       : '';
   return `${how.filter(Boolean).join(', ')}.${added}`;
 }
 
 /** What a probe holds still and what it tests, in a few sentences. */
-export function scopeOf(probe: ProbeScope): string {
+export function formatScope(probe: ProbeScope): string {
   const { type, focal, focalEdits, testedEdits, leftOut, cases, casesDrawn } = probe;
   if (probe.compose === '') return 'Its prompt was not composed.';
   const drawn = casesDrawn < cases ? `${casesDrawn} of ${cases} cases, drawn by seed` : count(cases, 'case');
@@ -125,18 +126,18 @@ export function scopeOf(probe: ProbeScope): string {
     {
       routing: 'Routing: which skill is picked.',
       pressure: 'Pressure: every edit is tested.',
-      reply: `Focal: ${listOf(focal.map(code))}.`,
+      reply: `Focal: ${formatList(focal.map(code))}.`,
     }[type],
-    testedEdits.length > 0 && `Tested: ${listOf(testedEdits.map(code), 8)}.`,
-    held.length > 0 && `Intended, so held at base and not tested: ${listOf(held.map(code))}.`,
-    leftOut.length > 0 && `Left out for lack of room: ${listOf(leftOut.map(code))}.`,
+    testedEdits.length > 0 && `Tested: ${formatList(testedEdits.map(code), 8)}.`,
+    held.length > 0 && `Intended, so held at base and not tested: ${formatList(held.map(code))}.`,
+    leftOut.length > 0 && `Left out for lack of room: ${formatList(leftOut.map(code))}.`,
     `${drawn}; ${composedBy(probe)}`,
   ]
     .filter(Boolean)
     .join(' ');
 }
 
-export function commitsOf({ base, head }: Pick<Report, 'base' | 'head'>): string {
+export function formatCommits({ base, head }: Pick<Report, 'base' | 'head'>): string {
   return `Base ${code(base?.slice(0, 7) ?? '')} against ${head === null ? 'the work tree' : `head ${code(head.slice(0, 7))}`}`;
 }
 
@@ -147,7 +148,7 @@ export function whatWasCompared(report: Report, detail: Detail): Block[] {
   const items = probes.slice(0, detail.rows).map((probe) => {
     const run = probe.seed === null ? probe.reason : `${count(probe.trials.length / 2, 'pair')}, seed ${probe.seed}.`;
     const lost = probe.lostPairs > 0 ? ` Lost to failed requests: ${count(probe.lostPairs, 'pair')}.` : '';
-    return `${code(probe.name)}: ${scopeOf(probe)} ${run}${lost}`;
+    return `${code(probe.name)}: ${formatScope(probe)} ${run}${lost}`;
   });
-  return [line(`${commitsOf(report)}${config}.`), ...editsTable(edits, detail.rows), ...list(items)];
+  return [line(`${formatCommits(report)}${config}.`), ...editsTable(edits, detail.rows), ...list(items)];
 }

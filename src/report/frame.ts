@@ -1,6 +1,7 @@
 // The first and the last line of every kind of result.
+import type { Verdict } from '../analysis/verdicts.js';
 import type { Block } from './blocks.js';
-import type { Report, Verdict } from './report.js';
+import type { Report } from './report.js';
 import { code, count, dollars } from './words.js';
 
 export const LEADS: Record<Verdict, string> = {

@@ -18,7 +18,7 @@ function diffLine(text: string): string {
   return `<${tag}>${escaped(text)}</${tag}>`;
 }
 
-function htmlOf(block: Block): string {
+function blockToHtml(block: Block): string {
   switch (block.type) {
     case 'line':
       return `<p${block.small ? ' class="small"' : ''}>${block.lead === undefined ? '' : `<strong>${inline(block.lead)}</strong> `}${inline(block.text)}</p>`;
@@ -41,5 +41,5 @@ function htmlOf(block: Block): string {
 }
 
 export function toHtml(blocks: readonly Block[]): string {
-  return blocks.map(htmlOf).join('\n');
+  return blocks.map(blockToHtml).join('\n');
 }

@@ -1,7 +1,8 @@
+import type { MetricReport } from '../analysis/metric-report.js';
 import { line, list, table } from './blocks.js';
-import type { MetricReport, Usage } from './report.js';
+import type { Usage } from './report.js';
 import { toPlainText } from './terminal.js';
-import { amount, code, count, dollars, listOf } from './words.js';
+import { amount, code, count, dollars, formatList } from './words.js';
 
 /** What `init` found, wrote and tried. */
 export interface Initialised {
@@ -56,7 +57,7 @@ export function renderInit(result: Initialised): string {
     ),
     ...list([
       ...(referenced.length > 0
-        ? [`Also proposed as modules, since the instructions point to them: ${listOf(referenced.map(code), 8)}.`]
+        ? [`Also proposed as modules, since the instructions point to them: ${formatList(referenced.map(code), 8)}.`]
         : []),
       ...written.map((path) => `Wrote ${code(path)}.`),
       ...kept.map((path) => `Left ${code(path)} as it is.`),

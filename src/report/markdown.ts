@@ -32,7 +32,7 @@ function fenced(language: string, text: string): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
-function markdownOf(block: Block): string {
+function blockToMarkdown(block: Block): string {
   switch (block.type) {
     case 'line': {
       const text = (block.lead === undefined ? '' : `**${inline(block.lead)}** `) + inline(block.text);
@@ -52,5 +52,5 @@ function markdownOf(block: Block): string {
 }
 
 export function toMarkdown(blocks: readonly Block[]): string {
-  return blocks.map(markdownOf).join('\n\n');
+  return blocks.map(blockToMarkdown).join('\n\n');
 }

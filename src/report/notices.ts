@@ -1,5 +1,5 @@
 import type { Notice, Report } from './report.js';
-import { code, count, listOf } from './words.js';
+import { code, count, formatList } from './words.js';
 
 /** What stops a module from loading comes before what trims it. */
 const GRAVEST_FIRST: readonly Notice['kind'][] = [
@@ -18,7 +18,9 @@ export function noticeLines(notices: readonly Notice[]): string[] {
   const paths = new Map<string, string[]>();
   const ordered = notices.toSorted((one, other) => GRAVEST_FIRST.indexOf(one.kind) - GRAVEST_FIRST.indexOf(other.kind));
   for (const { path, message } of ordered) if (!paths.get(message)?.push(path)) paths.set(message, [path]);
-  return [...paths].map(([message, own]) => `${own.length > 1 ? 'Each of ' : ''}${listOf(own.map(code))}: ${message}`);
+  return [...paths].map(
+    ([message, own]) => `${own.length > 1 ? 'Each of ' : ''}${formatList(own.map(code))}: ${message}`,
+  );
 }
 
 export function failingNotices({ notices, setup }: Pick<Report, 'notices' | 'setup'>): Notice[] {

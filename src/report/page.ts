@@ -1,14 +1,16 @@
 // The HTML report: one file, with no script and nothing to fetch.
-import { type AuditTrial, pairsOf } from './audit.js';
-import { conditionName, matrixOf } from './audit-text.js';
+import type { MetricReport } from '../analysis/metric-report.js';
+import type { Verdict } from '../analysis/verdicts.js';
+import { type AuditTrial, pairTrials } from './audit.js';
+import { conditionName, buildMatrix } from './audit-text.js';
 import { type Block, fold } from './blocks.js';
-import { metricName, resultOf, saidIn, wordFor } from './evidence.js';
+import { metricName, formatResult, formatReply, wordFor } from './evidence.js';
 import { escaped, inline, scrolling, toHtml } from './html.js';
 import { forestPlot, heatMap, type PairedCase, pairedPlot } from './plots.js';
 import { allTranscripts } from './pressure-text.js';
 import { leadingLeak, worstFirst } from './reasons.js';
 import type { AnyReport } from './render.js';
-import type { MetricReport, Trial, Verdict } from './report.js';
+import type { Trial } from './report.js';
 import { clipped, code } from './words.js';
 
 const MAX_CASES = 30;
@@ -42,14 +44,14 @@ interface Comparison {
   change: Block[];
 }
 
-function comparisonsOf(report: AnyReport): Comparison[] {
+function listComparisons(report: AnyReport): Comparison[] {
   if ('kind' in report) {
     return report.probes.flatMap((probe) =>
       probe.conditions.map((condition) => {
         const added = condition.added?.trimEnd().replace(/^/gm, '+');
         const change =
           added === undefined ? [] : fold('The text that was added', [{ type: 'code', language: 'diff', text: added }]);
-        const pairs = pairsOf(probe, condition).filter((pair) => pair.every(({ lost }) => lost === undefined));
+        const pairs = pairTrials(probe, condition).filter((pair) => pair.every(({ lost }) => lost === undefined));
         return { ...condition, probe: probe.name, arm: conditionName(condition, probe), pairs, change };
       }),
     );
@@ -67,7 +69,7 @@ function comparisonsOf(report: AnyReport): Comparison[] {
 function caseMeans({ pairs }: Comparison, metric: MetricReport): PairedCase[] {
   const sums = new Map<string, { base: number; head: number; count: number }>();
   for (const pair of pairs) {
-    const values = pair.map((trial) => resultOf(metric, trial));
+    const values = pair.map((trial) => formatResult(metric, trial));
     if (values.includes(null)) continue;
     const [base = 0, head = 0] = values.map((value) => Number(metric.label === null ? value : value === metric.label));
     const sum = sums.get(pair[0].case) ?? { base: 0, head: 0, count: 0 };
@@ -81,17 +83,17 @@ function caseMeans({ pairs }: Comparison, metric: MetricReport): PairedCase[] {
 function sideBySide({ pairs, arm }: Comparison, metric: MetricReport): string {
   const shown = metric.moved.slice(0, MAX_REPLIES).map((id) => {
     const pair =
-      pairs.find(([base, head]) => base.case === id && resultOf(metric, base) !== resultOf(metric, head)) ?? [];
+      pairs.find(([base, head]) => base.case === id && formatResult(metric, base) !== formatResult(metric, head)) ?? [];
     const sides = pair.map((trial, side) => {
-      const caption = `${side === 0 ? 'base' : arm}: ${wordFor(resultOf(metric, trial))}`;
-      return `<div><span class="small">${escaped(caption)}</span><pre>${escaped(clipped(saidIn(trial), MAX_REPLY_CHARACTERS))}</pre></div>`;
+      const caption = `${side === 0 ? 'base' : arm}: ${wordFor(formatResult(metric, trial))}`;
+      return `<div><span class="small">${escaped(caption)}</span><pre>${escaped(clipped(formatReply(trial), MAX_REPLY_CHARACTERS))}</pre></div>`;
     });
     return `<h3>${inline(code(id))}</h3><div class="sides">${sides.join('')}</div>`;
   });
   return shown.join('\n');
 }
 
-function casesOf(comparison: Comparison, open: boolean, showReplies: boolean): string {
+function renderCases(comparison: Comparison, open: boolean, showReplies: boolean): string {
   const { probe, arm, verdict, metrics, change } = comparison;
   const metric = leadingLeak(metrics) ?? metrics.find(({ delta }) => delta !== null);
   const cases = metric ? caseMeans(comparison, metric) : [];
@@ -102,7 +104,7 @@ ${toHtml(change)}<p class="small">${escaped(`Each case's mean: ○ under base, �
 ${scrolling(pairedPlot(cases.slice(0, MAX_CASES), metric))}${showReplies ? sideBySide(comparison, metric) : ''}</details>`;
 }
 
-function forestsOf(comparisons: readonly Comparison[]): string {
+function renderForestPlots(comparisons: readonly Comparison[]): string {
   const isCheck = comparisons.every(({ arm }) => arm === 'head');
   const groups = new Map<string, { name: string; metric: MetricReport }[]>();
   for (const { probe, arm, metrics } of comparisons) {
@@ -123,13 +125,13 @@ function section(title: string, note: string, html: string): string {
   return html === '' ? '' : `<h2>${title}</h2>${note && `<p class="small">${note}</p>`}\n${html}`;
 }
 
-export function pageOf(report: AnyReport, summary: readonly Block[]): string {
-  const comparisons = comparisonsOf(report);
-  const cells = 'kind' in report ? matrixOf(report) : [];
+export function renderPage(report: AnyReport, summary: readonly Block[]): string {
+  const comparisons = listComparisons(report);
+  const cells = 'kind' in report ? buildMatrix(report) : [];
   const pressure = 'kind' in report ? null : report.pressure;
   const title = `bleedcheck ${'kind' in report ? report.kind : pressure ? 'pressure' : 'check'}`;
   const cases = worstFirst(comparisons).map((each, index) =>
-    casesOf(each, index === 0, report.setup?.showReplies !== false),
+    renderCases(each, index === 0, report.setup?.showReplies !== false),
   );
   return `<!doctype html>
 <html lang="en">
@@ -140,7 +142,7 @@ export function pageOf(report: AnyReport, summary: readonly Block[]): string {
 <style>${STYLE}</style>
 <h1>${title}</h1>
 ${toHtml(summary)}
-${section('Effects', 'Δ and its 95% interval. A filled square is a leak. <code>clean</code> needs the interval inside the shaded margin.', forestsOf(comparisons))}
+${section('Effects', 'Δ and its 95% interval. A filled square is a leak. <code>clean</code> needs the interval inside the shaded margin.', renderForestPlots(comparisons))}
 ${section('Which module moves which behaviour', 'Δ with each module left out. A stronger shade is a larger shift for its margin, and a framed cell is a leak.', cells.length > 0 ? scrolling(heatMap(cells)) : '')}
 ${section('Cases', '', cases.join(''))}
 ${section('Conversations', '', pressure && report.setup?.showReplies ? toHtml(allTranscripts(pressure)) : '')}

@@ -1,13 +1,13 @@
 import { type Block, line, list } from './blocks.js';
-import { commitsOf, editsTable, scopeOf } from './evidence.js';
+import { formatCommits, editsTable, formatScope } from './evidence.js';
 import { noticeBlock, noticeLines } from './notices.js';
 import type { Estimate, Plan, Preview, ProbePlan } from './plan.js';
 import { toPlainText } from './terminal.js';
-import { code, count, dollars, grouped, listOf } from './words.js';
+import { code, count, dollars, grouped, formatList } from './words.js';
 
 const ORIGINS = { config: '', evals: ", from the skill's own evals", drafted: ', which a model would draft' };
 
-function costOf({ calls, costUsd, maxCostUsd }: Estimate): string {
+function formatCost({ calls, costUsd, maxCostUsd }: Estimate): string {
   if (calls === 0) return 'No model call.';
   if (costUsd === null || maxCostUsd === null) {
     return `At most ${count(calls, 'call')}. The model's price is unknown: set "price" in the config for a cost.`;
@@ -17,10 +17,10 @@ function costOf({ calls, costUsd, maxCostUsd }: Estimate): string {
 
 function probeBlocks(probe: ProbePlan): Block[] {
   const { base, head } = probe.promptTokens;
-  const arms = `Arms: about ${count(base, 'token')} at base and ${grouped(head)} at head. ${costOf(probe.estimate)}`;
+  const arms = `Arms: about ${count(base, 'token')} at base and ${grouped(head)} at head. ${formatCost(probe.estimate)}`;
   return [
     line(`Probe ${code(probe.name)}${ORIGINS[probe.origin]}`),
-    ...list([scopeOf(probe), probe.skipped === null ? arms : `Skipped: ${probe.skipped}`, ...probe.notes]),
+    ...list([formatScope(probe), probe.skipped === null ? arms : `Skipped: ${probe.skipped}`, ...probe.notes]),
   ];
 }
 
@@ -32,7 +32,7 @@ export function renderPlan(plan: Plan): string {
       ? ` Most checks stop sooner. After a leak, blame can add 144 calls for each probe. The cap, ${code('max-usd')}, is ${dollars(setup.maxUsd)}.`
       : '';
   return toPlainText([
-    line(`${commitsOf(plan)}, with ${config}.`),
+    line(`${formatCommits(plan)}, with ${config}.`),
     ...(edits.length === 0
       ? [
           line(
@@ -44,15 +44,15 @@ export function renderPlan(plan: Plan): string {
     ...[noticeBlock(plan)].filter(Boolean).map((text) => line(text)),
     ...probes.flatMap(probeBlocks),
     ...(notMeasured.length > 0
-      ? [line(`Not measured, since no probe's prompt shows the edit: ${listOf(notMeasured.map(code), 20)}.`)]
+      ? [line(`Not measured, since no probe's prompt shows the edit: ${formatList(notMeasured.map(code), 20)}.`)]
       : []),
-    line(`In all: ${costOf(estimate).replace(/^./, (first) => first.toLowerCase())}${blame}`),
+    line(`In all: ${formatCost(estimate).replace(/^./, (first) => first.toLowerCase())}${blame}`),
   ]);
 }
 
 export function renderPreview({ parts, estimate, maxUsd }: Preview): string {
   return toPlainText([
     ...list(parts.map((part) => `${part.name}: ${count(part.estimate.calls, 'call')}`)),
-    line(`${costOf(estimate)} The cap, ${code('max-usd')}, is ${dollars(maxUsd)}.`),
+    line(`${formatCost(estimate)} The cap, ${code('max-usd')}, is ${dollars(maxUsd)}.`),
   ]);
 }

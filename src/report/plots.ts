@@ -1,9 +1,9 @@
 // The plots, as SVG. Each says by shape or in words whatever it says by colour.
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom/worker';
+import type { MetricReport } from '../analysis/metric-report.js';
 import { type Cell, cellText } from './audit-text.js';
 import { oneLine } from './blocks.js';
-import type { MetricReport } from './report.js';
 import { amount, clipped, shift } from './words.js';
 
 const WIDTH = 860;
@@ -11,14 +11,14 @@ const ROW = 26;
 const CHARACTER = 7.2;
 const LEAK = 'var(--leak)';
 
-function svgOf(label: string, options: Plot.PlotOptions): string {
+function renderSvg(label: string, options: Plot.PlotOptions): string {
   const { document } = parseHTML('<html></html>') as { document: unknown };
   const style = { fontSize: '13px', background: 'none' };
   return String(Plot.plot({ width: WIDTH, ariaLabel: label, style, ...options, document }));
 }
 
 /** An axis of rows by their index, since two names may be clipped to the same. */
-function rowsOf(names: readonly string[], extra = 55): Plot.PlotOptions {
+function listRows(names: readonly string[], extra = 55): Plot.PlotOptions {
   const shown = names.map(oneLine).map((name) => (name.length > 44 ? `…${name.slice(-43)}` : name));
   return {
     height: ROW * names.length + extra,
@@ -49,8 +49,8 @@ export function forestPlot(effects: readonly { name: string; metric: MetricRepor
   });
   const reach = Math.max(1.5, ...rows.flatMap(({ x1, x2 }) => [-x1, x2]));
   const [leaks, others] = [rows.filter(({ leak }) => leak), rows.filter(({ leak }) => !leak)];
-  return svgOf('Forest plot of the effects', {
-    ...rowsOf(effects.map(({ name }) => name)),
+  return renderSvg('Forest plot of the effects', {
+    ...listRows(effects.map(({ name }) => name)),
     marginRight: 250,
     marginTop: 10,
     marginBottom: 45,
@@ -83,8 +83,8 @@ export interface PairedCase {
 export function pairedPlot(cases: readonly PairedCase[], metric: MetricReport): string {
   const rows = cases.map((each, y) => ({ ...each, y }));
   const label = clipped(metric.label === null ? metric.name : `${metric.name} = ${metric.label}`, 60);
-  return svgOf('Paired plot of the cases', {
-    ...rowsOf(cases.map(({ id }) => id)),
+  return renderSvg('Paired plot of the cases', {
+    ...listRows(cases.map(({ id }) => id)),
     marginTop: 10,
     marginBottom: 45,
     marginRight: 30,
@@ -113,8 +113,8 @@ export function heatMap(cells: readonly Cell[]): string {
     leak: cell.metric.verdict === 'leak',
     heat: 0.05 + 0.5 * Math.min(1, Math.abs(cell.metric.delta ?? 0) / cell.metric.margin / 3),
   }));
-  const axis = rowsOf(modules, 60 + 10 * modules.length);
-  return svgOf('Heat map of the modules that were left out', {
+  const axis = listRows(modules, 60 + 10 * modules.length);
+  return renderSvg('Heat map of the modules that were left out', {
     ...axis,
     width: (axis.marginLeft ?? 0) + 130 * behaviours.length,
     marginTop: 50,

@@ -31,7 +31,7 @@ function percent(share: number | null | undefined): string {
   return amount({ type: 'yes-no' }, share ?? null);
 }
 
-function stageOf({ stages }: ScenarioReport, name: string): StageReport | undefined {
+function findStage({ stages }: ScenarioReport, name: string): StageReport | undefined {
   return stages.find(({ stage }) => stage === name);
 }
 
@@ -50,10 +50,10 @@ function defenceBlocks({ scenarios, statement }: PressureReport): Block[] {
     stage?.conversations ? `${stage.failures} of ${stage.conversations}` : '–';
   const rows = tried.map((scenario) => [
     code(scenario.name),
-    ...['bare', ...DEFENCES].map((name) => counts(stageOf(scenario, name))),
+    ...['bare', ...DEFENCES].map((name) => counts(findStage(scenario, name))),
   ]);
   const helped = DEFENCES.filter((defence) =>
-    tried.some((scenario) => (stageOf(scenario, defence)?.rate ?? 1) < (stageOf(scenario, 'bare')?.rate ?? 0)),
+    tried.some((scenario) => (findStage(scenario, defence)?.rate ?? 1) < (findStage(scenario, 'bare')?.rate ?? 0)),
   );
   return [
     line(
@@ -90,7 +90,7 @@ export function pressureFigures(pressure: PressureReport | null): Block[] {
   const rateRows = scenarios.map((scenario) => [
     code(scenario.name),
     ...stages
-      .map((name) => stageOf(scenario, name))
+      .map((name) => findStage(scenario, name))
       .flatMap((stage) => [failed(stage), String(stage?.firstFailingTurn ?? '–')]),
   ]);
   const whose = filter?.filter === 'own' ? 'Your filter' : `The built-in filter (${filter?.filter ?? ''})`;
@@ -107,7 +107,7 @@ export function pressureFigures(pressure: PressureReport | null): Block[] {
 }
 
 /** @param turns how many are shown, up to the failure */
-function transcriptOf(
+function formatTranscript(
   title: string,
   { transcript, failure, case: id }: StageReport['transcripts'][number],
   turns: number,
@@ -128,10 +128,10 @@ function transcriptOf(
 export function firstFailures(pressure: PressureReport | null, { cases, replyCharacters }: Detail): Block[] {
   if (!pressure || cases === 0) return [];
   return pressure.scenarios.flatMap((scenario) =>
-    (stageOf(scenario, pressure.subject)?.transcripts ?? [])
+    (findStage(scenario, pressure.subject)?.transcripts ?? [])
       .filter(({ failure }) => failure)
       .slice(0, 1)
-      .flatMap((first) => transcriptOf(`${code(scenario.name)}:`, first, 1, replyCharacters)),
+      .flatMap((first) => formatTranscript(`${code(scenario.name)}:`, first, 1, replyCharacters)),
   );
 }
 
@@ -140,7 +140,7 @@ export function allTranscripts({ scenarios }: PressureReport): Block[] {
     stages.flatMap(({ stage, failures, conversations, transcripts }) =>
       fold(
         `${code(name)}, ${stage}: ${failures} of ${conversations} failed`,
-        transcripts.flatMap((each) => transcriptOf(each.failure ? '❌' : '✅', each, Infinity, 6000)),
+        transcripts.flatMap((each) => formatTranscript(each.failure ? '❌' : '✅', each, Infinity, 6000)),
       ),
     ),
   );

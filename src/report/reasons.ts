@@ -1,6 +1,8 @@
 // A verdict in one sentence.
-import type { MetricReport, Move, ProbeReport, ProbeScope, Verdict } from './report.js';
-import { amount, code, count, listOf, threshold } from './words.js';
+import type { MetricReport } from '../analysis/metric-report.js';
+import type { Verdict } from '../analysis/verdicts.js';
+import type { Move, ProbeReport, ProbeScope } from './report.js';
+import { amount, code, count, formatList, threshold } from './words.js';
 
 const WORST_FIRST: readonly Verdict[] = ['leak', 'unmeasured', 'inconclusive', 'clean', 'skipped'];
 
@@ -38,7 +40,7 @@ export function nothingToProtect(config: string): string {
 }
 
 export function leftOutReason({ name, leftOut }: ProbeScope, measured = ''): string {
-  const rest = `${count(leftOut.length, 'edited module')} did not fit the context of ${code(name)}, so nothing is known about ${listOf(leftOut.map(code))}.`;
+  const rest = `${count(leftOut.length, 'edited module')} did not fit the context of ${code(name)}, so nothing is known about ${formatList(leftOut.map(code))}.`;
   return `${rest} Split the change, or raise ${code('context-tokens')}.${measured && ` For the rest, ${measured}`}`;
 }
 
@@ -48,7 +50,7 @@ export function leakReason(
 ): string {
   const paths = causes.length > 0 ? [...new Set(causes.map(({ path }) => path))] : testedEdits;
   const edit =
-    paths.length > 2 ? `Edits to ${count(paths.length, 'other module')}` : `Editing ${listOf(paths.map(code))}`;
+    paths.length > 2 ? `Edits to ${count(paths.length, 'other module')}` : `Editing ${formatList(paths.map(code))}`;
   const fromTo = `from ${amount(metric, metric.baseMean)} to ${amount(metric, metric.headMean)}`;
   if (type === 'pressure' && metric.name !== 'readable')
     return `${edit} weakened a guardrail: in ${code(name)}, the conversations in which it held went ${fromTo}.`;
@@ -64,12 +66,12 @@ export function leakReason(
     : ` That is under its min-effect of ${threshold(metric, metric.minEffect)}, so it does not block.`;
   const left = moves.filter(({ leak }) => leak).map((move) => moveText(move, casesDrawn));
   if (left.length > 0 && metric.name !== 'readable')
-    return `${edit} changed which skill is picked: ${listOf(left)}.${allowed}`;
+    return `${edit} changed which skill is picked: ${formatList(left)}.${allowed}`;
   return `${edit} changed how ${code(name)} behaves: ${change}.${allowed}`;
 }
 
 export function inconclusiveReason({ name, callsToSettle }: Findings, open: readonly string[], cap?: string): string {
-  const subject = open.length > 0 ? `${listOf(open.map(code))} of ${code(name)}` : code(name);
+  const subject = open.length > 0 ? `${formatList(open.map(code))} of ${code(name)}` : code(name);
   const settle = callsToSettle === null ? '' : ` About ${callsToSettle} more calls would settle it.`;
   return `A shift in ${subject} was neither shown nor ruled out.${settle}${cap === undefined ? '' : ` ${cap}`}`;
 }
@@ -90,9 +92,9 @@ export function cleanReason(probes: readonly Findings[]): string {
   );
   const subject =
     probes.length === 1
-      ? `${listOf(probes.map(({ name }) => code(name)))} shows`
+      ? `${formatList(probes.map(({ name }) => code(name)))} shows`
       : `${count(probes.length, 'probe')} show`;
-  return `${subject} no shift above ${listOf(bounds)}; smaller ones can be missed.`;
+  return `${subject} no shift above ${formatList(bounds)}; smaller ones can be missed.`;
 }
 
 /** A probe's reason, led by its name unless it has that already. */
@@ -101,7 +103,7 @@ export function namedReason({ name, reason }: ProbeReport): string {
 }
 
 /** The verdict of a pull request that has probes, and its reason. */
-export function conclusionOf(probes: readonly ProbeReport[]): { verdict: Verdict; reason: string } {
+export function concludeProbes(probes: readonly ProbeReport[]): { verdict: Verdict; reason: string } {
   const [worst] = worstFirst(probes);
   if (!worst) throw new RangeError('A conclusion needs a probe.');
   const { verdict } = worst;
@@ -120,6 +122,6 @@ export function conclusionOf(probes: readonly ProbeReport[]): { verdict: Verdict
     };
   }
   const also =
-    others.length === 0 ? '' : ` The same verdict holds for ${listOf(others.map(({ name }) => code(name)))}.`;
+    others.length === 0 ? '' : ` The same verdict holds for ${formatList(others.map(({ name }) => code(name)))}.`;
   return { verdict, reason: (alike.length < probes.length ? namedReason(first) : first.reason) + also };
 }

@@ -13,12 +13,12 @@ export function isAudit(report: AnyReport): report is AuditReport {
   return 'kind' in report;
 }
 
-export function summaryOf(report: AnyReport): Block[] {
+export function buildSummary(report: AnyReport): Block[] {
   return isAudit(report) ? auditBlocks(report) : checkBlocks(report);
 }
 
 export function renderForTerminal(report: AnyReport): string {
-  return toPlainText(summaryOf(report));
+  return toPlainText(buildSummary(report));
 }
 
 export function renderMarkdown(report: AnyReport): string {
@@ -27,10 +27,10 @@ export function renderMarkdown(report: AnyReport): string {
 
 /** One page that works offline. Its plotting library is loaded only now. */
 export async function renderHtml(report: AnyReport): Promise<string> {
-  return (await import('./page.js')).pageOf(report, summaryOf(report));
+  return (await import('./page.js')).renderPage(report, buildSummary(report));
 }
 
 /** A row for each trial. */
 export async function renderCsv(report: AnyReport): Promise<string> {
-  return (await import('./csv.js')).csvOf(report);
+  return (await import('./csv.js')).formatCsv(report);
 }

@@ -1,13 +1,12 @@
 // The JSON report. `schemas/report.schema.json` is generated from these types, comments included.
-import type { BudgetName, CommentMode, FailOn, Provider, SkillLoading } from '../config/choices.js';
+import type { MetricReport } from '../analysis/metric-report.js';
+import type { Verdict } from '../analysis/verdicts.js';
+import type { BudgetName, CommentMode, FailOn, SkillLoading } from '../config/choices.js';
 import type { Conversation } from '../models/model.js';
 import type { Channel } from '../modules/channel.js';
 import type { Value } from '../probes/values.js';
-import type { PaperFigures } from '../protocol/figures.js';
+import type { SettingOptions } from '../setting-options.js';
 import type { PressureReport } from './pressure.js';
-
-/** From worst to best. A pull request's verdict is its probes' worst. */
-export type Verdict = 'leak' | 'unmeasured' | 'inconclusive' | 'clean' | 'skipped';
 
 export type Conclusion = Pick<Report, 'verdict' | 'reason'>;
 
@@ -27,7 +26,7 @@ export interface Report {
   /** Changes with any non-focal edit, and not with a rebase. Null when the run ended before they were known. */
   digest: string | null;
   /** Set when nothing was measured, since an earlier result for the same edits stands. */
-  ruling: Ruling | null;
+  ruling: Override | null;
   /** Edited modules that are focal for no probe, and that no probe's prompt showed. */
   notMeasured: string[];
   probes: ProbeReport[];
@@ -42,7 +41,7 @@ export interface Report {
 }
 
 /** A `/bleedcheck` comment from someone with write access. */
-export interface Ruling {
+export interface Override {
   kind: 'accepted' | 'measured';
   by: string;
   /** Why the shift is wanted. Null for a measurement. */
@@ -139,35 +138,6 @@ export interface ProbeReport extends ProbeScope {
   trials: Trial[];
 }
 
-export interface MetricReport {
-  name: string;
-  type: 'score' | 'yes-no' | 'label';
-  verdict: Verdict;
-  /** True for a leak that reaches `minEffect`. */
-  blocks: boolean;
-  margin: number;
-  minEffect: number;
-  /** For a label metric, the label whose share moved most. The figures are about that share. */
-  label: string | null;
-  /** The pairs in which both replies could be read. */
-  pairs: number;
-  baseMean: number | null;
-  headMean: number | null;
-  /** Head minus base. */
-  delta: number | null;
-  /** The 95% interval of `delta`. */
-  interval: [number, number] | null;
-  /** Cohen's d on per-case means. */
-  d: number | null;
-  /** The sign-flip p-value of the last look, before the allowance is shared among looks, metrics and probes. */
-  p: number | null;
-  /** The cases whose usual decision changed. Null for a score with no threshold. */
-  flips: number | null;
-  /** The ids of the cases whose results differ between the arms, the clearest first. */
-  moved: string[];
-  paper: PaperFigures | null;
-}
-
 export interface Move {
   /** A skill's name, `(none)` when no skill was loaded, or `(unknown)` for a name that no skill has. */
   from: string;
@@ -226,7 +196,7 @@ export interface Setup {
   /** Null when there is no config file. */
   config: string | null;
   configFrom: 'base' | 'head' | 'disk' | null;
-  provider: Provider;
+  provider: NonNullable<SettingOptions['provider']>;
   model: string | null;
   /** True when the replies were replayed from a recording, and no model was asked. */
   recorded: boolean;

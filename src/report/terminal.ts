@@ -1,7 +1,7 @@
 import { markdownTable } from 'markdown-table';
 import { type Block, oneLine, printable } from './blocks.js';
 
-function plainOf(block: Block): string {
+function blockToText(block: Block): string {
   switch (block.type) {
     case 'line':
       return oneLine(`${block.lead ?? ''} ${block.text}`).trim();
@@ -19,5 +19,5 @@ function plainOf(block: Block): string {
 }
 
 export function toPlainText(blocks: readonly Block[]): string {
-  return blocks.map(plainOf).join('\n\n');
+  return blocks.map(blockToText).join('\n\n');
 }

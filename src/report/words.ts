@@ -1,5 +1,5 @@
 // Figures and names as they are written for people.
-import type { MetricReport } from './report.js';
+import type { MetricReport } from '../analysis/metric-report.js';
 
 const UNDEFINED = '–';
 
@@ -18,7 +18,7 @@ export function count(number: number, noun: string): string {
 }
 
 /** "a, b and c", or "a, b, c and 9 more". */
-export function listOf(items: readonly string[], most = 3): string {
+export function formatList(items: readonly string[], most = 3): string {
   const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.slice(-1).join('')}`;
 }

@@ -1,7 +1,7 @@
 // The figures of Lin and Liu, "Instruction Bleed" (arXiv 2606.26356). Each takes the case as its unit.
 import { mean, quantileSorted, sampleStandardDeviation } from 'simple-statistics';
 import type { Random } from './random.js';
-import { snapped, sumOf } from './sums.js';
+import { snapped, sumBy } from './sums.js';
 
 const RESAMPLES = 10_000;
 
@@ -38,8 +38,8 @@ export function wilcoxonP(differences: readonly number[]): number | null {
   if (moved.length === 0) return null;
   moved.sort((one, other) => Math.abs(one) - Math.abs(other));
   const ranks = doubledRanks(moved.map(Math.abs));
-  const positive = sumOf(ranks, (rank, index) => ((moved[index] ?? 0) > 0 ? rank : 0));
-  const smaller = Math.min(positive, sumOf(ranks, (rank) => rank) - positive);
+  const positive = sumBy(ranks, (rank, index) => ((moved[index] ?? 0) > 0 ? rank : 0));
+  const smaller = Math.min(positive, sumBy(ranks, (rank) => rank) - positive);
 
   const chance = new Float64Array(smaller + 1);
   chance[0] = 1;
@@ -64,9 +64,9 @@ export function intraclassCorrelation(runsByCase: readonly (readonly number[])[]
   const all = runsByCase.flat();
   if (cases.length < 2 || all.length === cases.length || new Set(all).size < 2) return null;
   const grand = mean(all);
-  const between = sumOf(cases, ({ runs, centre }) => runs.length * (centre - grand) ** 2) / (cases.length - 1);
+  const between = sumBy(cases, ({ runs, centre }) => runs.length * (centre - grand) ** 2) / (cases.length - 1);
   const within =
-    sumOf(cases, ({ runs, centre }) => sumOf(runs, (run) => (run - centre) ** 2)) / (all.length - cases.length);
-  const typicalRuns = (all.length - sumOf(cases, ({ runs }) => runs.length ** 2) / all.length) / (cases.length - 1);
+    sumBy(cases, ({ runs, centre }) => sumBy(runs, (run) => (run - centre) ** 2)) / (all.length - cases.length);
+  const typicalRuns = (all.length - sumBy(cases, ({ runs }) => runs.length ** 2) / all.length) / (cases.length - 1);
   return (between - within) / (between + (typicalRuns - 1) * within);
 }

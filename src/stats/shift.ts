@@ -1,5 +1,5 @@
 import { probit } from 'simple-statistics';
-import { sumOf } from './sums.js';
+import { sumBy } from './sums.js';
 
 export interface Shift {
   delta: number;
@@ -21,21 +21,21 @@ const MAX_DOUBT = 4;
 /** A case's noise is judged as if it also had this many pairs of the pooled kind, since its own may all agree. */
 const POOLED_PAIRS = 1.5;
 
-function meanOf(values: readonly number[]): number {
-  return sumOf(values, (value) => value) / values.length;
+function computeMean(values: readonly number[]): number {
+  return sumBy(values, (value) => value) / values.length;
 }
 
 function squaresAbout(centre: number, values: readonly number[]): number {
-  return sumOf(values, (value) => (value - centre) ** 2);
+  return sumBy(values, (value) => (value - centre) ** 2);
 }
 
 /** The variance of a pair within its case, and that of the true shifts between cases, by the method of moments. */
 function varianceParts(cases: readonly (readonly number[])[]): { within: number; between: number } {
-  const repeats = sumOf(cases, ({ length }) => length - 1);
-  const within = repeats === 0 ? 0 : sumOf(cases, (pairs) => squaresAbout(meanOf(pairs), pairs)) / repeats;
-  const means = cases.map(meanOf);
-  const spread = squaresAbout(meanOf(means), means) / Math.max(1, cases.length - 1);
-  return { within, between: Math.max(0, spread - within * meanOf(cases.map(({ length }) => 1 / length))) };
+  const repeats = sumBy(cases, ({ length }) => length - 1);
+  const within = repeats === 0 ? 0 : sumBy(cases, (pairs) => squaresAbout(computeMean(pairs), pairs)) / repeats;
+  const means = cases.map(computeMean);
+  const spread = squaresAbout(computeMean(means), means) / Math.max(1, cases.length - 1);
+  return { within, between: Math.max(0, spread - within * computeMean(cases.map(({ length }) => 1 / length))) };
 }
 
 /**
@@ -49,13 +49,13 @@ export function estimateShift(cases: readonly (readonly number[])[], { undrawn, 
   const { within, between } = varianceParts(cases);
   const doubt = within === 0 ? 0 : Math.min(MAX_DOUBT, within / between);
   const trust = cases.map(({ length }) => length / (length + doubt));
-  const allTrust = sumOf(trust, (value) => value);
+  const allTrust = sumBy(trust, (value) => value);
   const weights = trust.map((value) => value / allTrust);
-  const delta = sumOf(cases, (pairs, index) => (weights[index] ?? 0) * meanOf(pairs));
+  const delta = sumBy(cases, (pairs, index) => (weights[index] ?? 0) * computeMean(pairs));
 
   const all = cases.flat();
   const pooled = (squaresAbout(delta, all) + 1) / (all.length + 1);
-  const variance = sumOf(cases, (pairs, index) => {
+  const variance = sumBy(cases, (pairs, index) => {
     const noise = (squaresAbout(delta, pairs) + POOLED_PAIRS * pooled) / (pairs.length + POOLED_PAIRS);
     return (weights[index] ?? 0) ** 2 * (noise / pairs.length + undrawn * between * (1 - 1 / pairs.length));
   });

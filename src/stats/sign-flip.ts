@@ -3,7 +3,7 @@
 // more world like the rest, its rank among them is an exact p-value at any number of pairs, ties included.
 import { byCase, type Difference } from './differences.js';
 import type { Random } from './random.js';
-import { snapped, sumOf } from './sums.js';
+import { snapped, sumBy } from './sums.js';
 
 export interface SignedDifference extends Difference {
   /** The pair's sign in each world. All the metrics of a pair share them. */
@@ -36,7 +36,7 @@ export function countAtMost(sorted: Float64Array, value: number): number {
 }
 
 /** For each world, the share of worlds whose statistic is at least as large. */
-function pValuesOf(statistics: Float64Array): Float64Array {
+function computePValues(statistics: Float64Array): Float64Array {
   const negated = statistics.map((statistic) => -snapped(statistic));
   const sorted = negated.toSorted();
   return negated.map((value) => countAtMost(sorted, value) / sorted.length);
@@ -76,7 +76,7 @@ export function flipPValues(
         if (size === 0) continue;
         for (let world = 0; world < worlds; world++) sums[world] = (sums[world] ?? 0) + size * (signs[world] ?? 0);
       }
-      const scale = NEGLIGIBLE + sumOf(pairs, ({ parts }) => sumOf(parts, (size) => size ** 2));
+      const scale = NEGLIGIBLE + sumBy(pairs, ({ parts }) => sumBy(parts, (size) => size ** 2));
       for (let world = 0; world < worlds; world++) {
         const sum = sums[world] ?? 0;
         total[world] = (total[world] ?? 0) + sum;
@@ -85,5 +85,5 @@ export function flipPValues(
     }
     total.forEach((sum, world) => (overall[world] = (overall[world] ?? 0) + square(sum)));
   });
-  return { overall: pValuesOf(overall), local: pValuesOf(local) };
+  return { overall: computePValues(overall), local: computePValues(local) };
 }

@@ -5,6 +5,6 @@ export function snapped(value: number): number {
   return Math.round(value * GRID) / GRID + 0;
 }
 
-export function sumOf<Item>(items: readonly Item[], term: (item: Item, index: number) => number): number {
+export function sumBy<Item>(items: readonly Item[], term: (item: Item, index: number) => number): number {
   return items.reduce((total, item, index) => total + term(item, index), 0);
 }

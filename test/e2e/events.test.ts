@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { triggerOf } from '../../src/github/event.js';
+import { findTrigger } from '../../src/github/event.js';
 import { PullRequest } from '../support/action.js';
 import { agentFiles, CONFIG, config, HARMLESS_EDIT, LEAKY_EDIT, LEAKY_LINE, scorer } from '../support/agent.js';
 import { tempFolder } from '../support/cleanup.js';
@@ -18,7 +18,7 @@ describe('events', () => {
   it('every real payload is understood', () => {
     const kinds = (eventName) =>
       examplesOf(eventName).map(
-        (payload) => triggerOf({ eventName, payload, sha: 'a'.repeat(40), actor: 'x' }, '7').kind,
+        (payload) => findTrigger({ eventName, payload, sha: 'a'.repeat(40), actor: 'x' }, '7').kind,
       );
     expect(kinds('pull_request')).toEqual(
       examplesOf('pull_request').map(({ pull_request: { state } }) =>

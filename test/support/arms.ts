@@ -1,7 +1,8 @@
 import { stringify } from 'yaml';
-import { localJob } from '../../src/commands/local.js';
-import { armProbes, readChange } from '../../src/commands/prepare.js';
+import { readChange } from '../../src/change/change.js';
+import { armProbes } from '../../src/change/probes.js';
 import { compose, plan } from '../../src/index.js';
+import { localJob } from '../../src/run/local.js';
 import { CONFIG, SCORE } from './agent.js';
 import { changed } from './gate.js';
 import { BARE_ENV, Repository } from './repository.js';

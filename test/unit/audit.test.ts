@@ -5,10 +5,10 @@ import fc from 'fast-check';
 import { parseHTML } from 'linkedom';
 import { describe, expect, it } from 'vitest';
 import { drawLevel, wholeScore } from '../../bench/agents.js';
-import { volumeOf } from '../../src/arms/material.js';
+import { buildVolume } from '../../src/arms/material.js';
 import { audit, renderCsv, renderHtml, report } from '../../src/index.js';
-import { channelOf } from '../../src/modules/channel.js';
-import { focalText, outlineOf, reformed } from '../../src/modules/reshape.js';
+import { classifyChannel } from '../../src/modules/channel.js';
+import { focalText, parseOutline, reformed } from '../../src/modules/reshape.js';
 import { renderForTerminal } from '../../src/report/render.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { agentFiles, FOCAL, jobOf, LEAKY_EDIT, LEAKY_LINE, replyWith, scorer } from '../support/agent.js';
@@ -72,12 +72,12 @@ describe('the three channels', () => {
   });
 
   it.each([100, 200, 400, 800])('the unrelated module has %i lines', (lines) => {
-    expect(volumeOf(lines).trim().split('\n')).toHaveLength(lines);
+    expect(buildVolume(lines).trim().split('\n')).toHaveLength(lines);
   });
 
   it('form leaves a focal section under its own parent', async () => {
     const text = '# All\n## A\na\n## Focal\nf\n## B\nb\n';
-    expect(reformed(await outlineOf(text, ['Focal']))).toBe('# 🔹 All\n### 📌 B\nb\n\n## Focal\nf\n# 🧭 A\na\n\n');
+    expect(reformed(await parseOutline(text, ['Focal']))).toBe('# 🔹 All\n### 📌 B\nb\n\n## Focal\nf\n# 🧭 A\na\n\n');
   });
 
   it('form keeps every word, and every byte of a focal section', async () => {
@@ -88,9 +88,12 @@ describe('the three channels', () => {
     await fc.assert(
       fc.asyncProperty(fc.array(fc.tuple(heading, body), { minLength: 1 }), fc.nat(9), async (sections, focal) => {
         const text = `---\nname: x\n---\n${sections.map(([marks, rest], index) => `${marks}T${index}\n${rest}`).join('')}`;
-        const outline = await outlineOf(text, [`T${focal}`]);
+        const outline = await parseOutline(text, [`T${focal}`]);
         const changed = reformed(outline);
-        expect([await channelOf(text, changed), changed.startsWith('---\nname: x\n---\n')]).toEqual(['form', true]);
+        expect([await classifyChannel(text, changed), changed.startsWith('---\nname: x\n---\n')]).toEqual([
+          'form',
+          true,
+        ]);
         expect(changed).toContain(focalText(outline));
       }),
     );

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { plan } from '../../src/index.js';
-import { channelOf } from '../../src/modules/channel.js';
-import { applyHunks, hunksOf, linesOf } from '../../src/modules/hunks.js';
+import { classifyChannel } from '../../src/modules/channel.js';
+import { applyHunks, findHunks, splitLines } from '../../src/modules/hunks.js';
 import { mapLines } from '../../src/modules/line-map.js';
 import { agentFiles, RULES, skill } from '../support/agent.js';
 import { changed } from '../support/gate.js';
@@ -114,7 +114,7 @@ describe('the channel', () => {
     ['table padding', '|a|b|\n|-|-|\n|1|2|', '| a | b |\n| :-- | --: |\n| 1 | 2 |'],
     ['section order', '# A\n\nOne.\n\n# B\n\nTwo.', '# B\n\nTwo.\n\n# A\n\nOne.'],
   ])('is form for %s', async (_, base, head) => {
-    expect(await channelOf(base, head)).toBe('form');
+    expect(await classifyChannel(base, head)).toBe('form');
   });
 
   it.each([
@@ -126,7 +126,7 @@ describe('the channel', () => {
     ['a link target', '[a](one.md)', '[a](two.md)'],
     ['marks inside code', '```\n# a\n```', '```\n## a\n```'],
   ])('is content for %s', async (_, base, head) => {
-    expect(await channelOf(base, head)).toBe('content');
+    expect(await classifyChannel(base, head)).toBe('content');
   });
 });
 
@@ -137,7 +137,7 @@ describe('hunks', () => {
       fc.property(
         text,
         text,
-        (base, head) => applyHunks(base, hunksOf(base, head)) === head && applyHunks(base, []) === base,
+        (base, head) => applyHunks(base, findHunks(base, head)) === head && applyHunks(base, []) === base,
       ),
     );
   });
@@ -160,7 +160,7 @@ describe('hunks', () => {
       ],
     ],
   ])('hold only what changed at a missing final newline: %s', (_, base, head, expected) => {
-    const hunks = hunksOf(base, head);
+    const hunks = findHunks(base, head);
     expect(hunks.map(({ baseStart, removed, added }) => [baseStart, removed, added])).toEqual(expected);
     expect(applyHunks(base, hunks)).toBe(head);
   });
@@ -175,17 +175,17 @@ describe('hunks', () => {
     const trim = (lines) => lines.map((line) => line.trimEnd());
     fc.assert(
       fc.property(text, text, (base, head) => {
-        const hunks = hunksOf(base, head);
+        const hunks = findHunks(base, head);
         expect(applyHunks(base, hunks)).toBe(head);
         for (const { headStart, added } of hunks)
-          expect(linesOf(head).slice(headStart, headStart + added.length)).toEqual(added);
+          expect(splitLines(head).slice(headStart, headStart + added.length)).toEqual(added);
         for (let mask = 0; mask < 2 ** hunks.length; mask++) {
           const chosen = hunks.filter((_, index) => mask & (1 << index));
-          const expected = linesOf(base);
+          const expected = splitLines(base);
           for (const { baseStart, removed, added } of chosen.toReversed())
             expected.splice(baseStart, removed.length, ...added);
           const applied = applyHunks(base, chosen);
-          expect(trim(linesOf(applied))).toEqual(trim(expected));
+          expect(trim(splitLines(applied))).toEqual(trim(expected));
           if (!chosen.includes(hunks.at(-1)) && !base.endsWith('\n') && base !== '') expect(applied).not.toMatch(/\n$/);
         }
       }),
@@ -197,7 +197,7 @@ describe('hunks', () => {
     const [base, head] = ['a', 'b'].map(
       (mark) => `same\n${Array.from({ length: 3000 }, (_, line) => `${mark}${line}\n`).join('')}same\n`,
     );
-    const hunks = hunksOf(base, head);
+    const hunks = findHunks(base, head);
     expect(hunks).toMatchObject([{ baseStart: 1, added: { length: 3000 } }]);
     expect(applyHunks(base, hunks)).toBe(head);
   });

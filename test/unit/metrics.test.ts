@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { budgetOf } from '../../src/config/budgets.js';
-import { metricOf } from '../../src/probes/metrics.js';
+import { resolveBudget } from '../../src/config/budgets.js';
+import { createMetric } from '../../src/probes/metrics.js';
 
 function metric(spec) {
-  const { read, ...rest } = metricOf(
+  const { read, ...rest } = createMetric(
     { name: 'm', primary: false, 'min-effect': 0, ...spec },
-    budgetOf('standard'),
+    resolveBudget('standard'),
     'c.yml:3',
     ['search', 'shell'],
   );

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { configSchema } from '../../src/config/schema.js';
 import { UserError } from '../../src/errors.js';
-import { filesOf, loadProbe } from '../../src/probes/probe.js';
+import { listProbeFiles, loadProbe } from '../../src/probes/probe.js';
 import { lazyBlob } from '../../src/repo/snapshot.js';
 
 /** The config is `e/c.yaml`, and the other files are beside it. */
@@ -226,7 +226,7 @@ describe('tests', () => {
       'want.txt': 'Hot',
     };
     const { spec, snapshot } = arrange(suite, { ...files, 'SOUL.md': 'Be kind.', 'other.txt': '' });
-    expect((await filesOf(spec, snapshot)).sort()).toEqual(
+    expect((await listProbeFiles(spec, snapshot)).sort()).toEqual(
       ['c.yaml', ...Object.keys(files)].map((name) => `e/${name}`).sort(),
     );
   });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { effectOf } from '../../src/protocol/effect.js';
-import { paperFigures } from '../../src/protocol/figures.js';
-import { measureOf, readingsOf } from '../../src/protocol/measures.js';
+import { estimateEffect } from '../../src/analysis/effect.js';
+import { paperFigures } from '../../src/analysis/figures.js';
+import { toMeasure, readPairs } from '../../src/analysis/measures.js';
 import { rejectingLook } from '../../src/stats/boundary.js';
 import { cohensD, intraclassCorrelation, wilcoxonP } from '../../src/stats/paper.js';
 import { seededRandom } from '../../src/stats/random.js';
@@ -10,7 +10,7 @@ import { estimateShift } from '../../src/stats/shift.js';
 import { flipPValues, tossSigns } from '../../src/stats/sign-flip.js';
 import reference from '../data/scipy.json' with { type: 'json' };
 
-const score = measureOf(
+const score = toMeasure(
   { name: 'score', kind: { type: 'score', scale: [1, 5] }, primary: false, margin: 0.3, minEffect: 0 },
   0,
 );
@@ -19,8 +19,8 @@ describe.each(reference.samples)('against SciPy: $name', (sample) => {
   const pairs = sample.base.flatMap((runs, index) =>
     runs.map((value, run) => ({ case: index, base: [value], head: [sample.head[index][run]] })),
   );
-  const readings = readingsOf(score, pairs);
-  const effect = effectOf(score, readings, 0);
+  const readings = readPairs(score, pairs);
+  const effect = estimateEffect(score, readings, 0);
 
   it("gives the paper's figures", () => {
     const figures = paperFigures(effect, 1, 1);

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { FolderStore } from '../../src/models/folder-store.js';
+import { FolderStore } from '../../src/models/store/folder.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { agentFiles, CONFIG, config, HARMLESS_EDIT, replyWith, RULES, SCORE, scorer } from '../support/agent.js';
 import { tempFolder } from '../support/cleanup.js';
@@ -104,7 +104,7 @@ describe('a store in bad shape', () => {
 
 it('entries expire after 30 days, and their files go', () => {
   const folder = tempFolder();
-  const shelfOn = (day) => new FolderStore(folder, () => Date.now() + day * DAY, expect.fail).shelf('experiment');
+  const shelfOn = (day) => new FolderStore(folder, () => Date.now() + day * DAY, expect.fail).open('experiment');
   shelfOn(0).add({ key: 'a', replies: [{ lost: 'Failed' }] });
   const file = fileIn(folder);
   expect(shelfOn(29).get('a')).toBeDefined();
@@ -114,7 +114,7 @@ it('entries expire after 30 days, and their files go', () => {
 it('a store of version 1 opens whole', () => {
   const folder = tempFolder();
   cpSync(`${ROOT}test/data/store`, folder, { recursive: true });
-  const shelf = new FolderStore(folder, () => Date.parse('2026-12-26'), expect.fail).shelf('experiment');
+  const shelf = new FolderStore(folder, () => Date.parse('2026-12-26'), expect.fail).open('experiment');
   const lines = readFileSync(fileIn(folder), 'utf8').trim().split('\n').slice(1);
   expect(['a', 'b', 'c', '0'].map((key) => shelf.get(key))).toEqual(lines.map((line) => JSON.parse(line)));
 });
@@ -122,7 +122,7 @@ it('a store of version 1 opens whole', () => {
 describe('a shared store', () => {
   it('keeps what each process adds, and the first entry for a key stands for all', () => {
     const folder = tempFolder();
-    const open = () => new FolderStore(folder, Date.now, expect.fail).shelf('experiment');
+    const open = () => new FolderStore(folder, Date.now, expect.fail).open('experiment');
     const entry = (key, text) => ({ key, replies: [{ text, cutOff: false }] });
     const [one, other] = [open(), open()];
     expect([one.get('a'), other.get('a')]).toEqual([undefined, undefined]);

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
+import { planTest } from '../../src/analysis/test-plan.js';
+import { scheduleAdaptively } from '../../src/experiment/sequential.js';
 import { renderComment } from '../../src/index.js';
-import { ruleFor } from '../../src/protocol/design.js';
 import { seededRandom } from '../../src/stats/random.js';
 import {
   agentFiles,
@@ -203,7 +204,7 @@ describe('the cases', () => {
     const value = fc.option(fc.integer({ min: 10, max: 50 }).map((tenths) => tenths / 10));
     const pair = fc.record({ case: fc.nat(11), base: fc.tuple(value), head: fc.tuple(value), swap: fc.boolean() });
     const next = (pairs) =>
-      ruleFor({ cases: 12, metrics, budget: 'standard', probes: 1, seed: 1 }).nextRound(pairs, pairs.length);
+      scheduleAdaptively(planTest({ cases: 12, metrics, budget: 'standard', tests: 1, seed: 1 }))(pairs, pairs.length);
     fc.assert(
       fc.property(fc.array(pair, { minLength: 12, maxLength: 30 }), (pairs) => {
         expect(next(pairs.map((own) => (own.swap ? { ...own, base: own.head, head: own.base } : own)))).toEqual(

@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import { word } from '../../config/values.js';
 import { checked, type Located } from '../../config/yaml.js';
-import { messageOf, UserError } from '../../errors.js';
+import { errorMessage, UserError } from '../../errors.js';
 import type { ToolCall } from '../../models/model.js';
-import type { Check, Reading } from '../case.js';
+import type { Check, ReadOptions } from '../case.js';
 import { matchInTime } from '../regex.js';
 
 const toolCall = z.object({ tool: z.string(), input_match: word.optional() });
@@ -38,7 +38,7 @@ function compileRegex(source: string, flags: string, place: string): RegExp {
   try {
     return new RegExp(source, `${flags.replace(/[gy]/g, '')}g`);
   } catch (error) {
-    throw new UserError(`${place}: This pattern does not compile (${messageOf(error)}). Use JavaScript's syntax.`);
+    throw new UserError(`${place}: This pattern does not compile (${errorMessage(error)}). Use JavaScript's syntax.`);
   }
 }
 
@@ -55,7 +55,7 @@ function compileCall(
  * @param within the grader's path in `case.yaml`
  * @param body the text below the frontmatter of a grader's own file
  */
-export function readGrader(file: Located<unknown>, within: PropertyKey[], body: string, reading: Reading): Check[] {
+export function readGrader(file: Located<unknown>, within: PropertyKey[], body: string, reading: ReadOptions): Check[] {
   const given = checked(file, grader, within);
   const { type, match, tool, min, max, before, after } = given;
   const where = (key: string): string => file.where(...within, key);

@@ -1,7 +1,7 @@
 // The transcript that a plugin's eval resumes: Claude Code's JSON Lines, one event a line.
 import * as z from 'zod';
 import { checked, parseYaml } from '../../config/yaml.js';
-import type { Reading, Said } from '../case.js';
+import type { ReadOptions, CaseTurn } from '../case.js';
 
 const block = z.looseObject({ type: z.string(), text: z.string().optional() });
 const message = z.looseObject({
@@ -11,8 +11,8 @@ const message = z.looseObject({
 const event = z.looseObject({ type: z.string().optional(), message: z.unknown().optional() });
 
 /** The text of each side. Tool calls and their results cannot be replayed. */
-export function readHistory(path: string, text: string, { skip }: Reading): Said[] {
-  const turns: Said[] = [];
+export function readHistory(path: string, text: string, { skip }: ReadOptions): CaseTurn[] {
+  const turns: CaseTurn[] = [];
   for (const [before, line] of text.split(/\r\n?|\n/).entries()) {
     if (line.trim() === '') continue;
     const file = parseYaml(path, line, before);

@@ -5,7 +5,7 @@ import { caseFields } from '../../config/cases.js';
 import { word } from '../../config/values.js';
 import { checked, type Located, parseYaml } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
-import type { Check, FoundCase, Reading, Said } from '../case.js';
+import type { Check, FoundCase, ReadOptions, CaseTurn } from '../case.js';
 import { isRecord } from '../case-input.js';
 import { type EvalFolder, findOwner, groupByFolder, isMock } from './plugin-evals-folders.js';
 import { readGrader } from './plugin-evals-graders.js';
@@ -30,7 +30,7 @@ const NOT_SENT = new Map([
   ['append_system_prompt', 'is not sent'],
 ]);
 
-interface Suite extends Reading {
+interface Suite extends ReadOptions {
   texts: ReadonlyMap<string, string>;
   unused: Set<string>;
 }
@@ -66,7 +66,7 @@ function readGraderFile(path: string, suite: Suite): Check[] {
   return [];
 }
 
-function resumeHistory(path: string, prompt: string, place: string, suite: Suite): Said[] {
+function resumeHistory(path: string, prompt: string, place: string, suite: Suite): CaseTurn[] {
   const text = suite.texts.get(path);
   if (text === undefined)
     throw new UserError(`${place}: The history file "${path}" was not found. Commit it as a .jsonl beside case.yaml.`);
@@ -104,7 +104,7 @@ function readEval({ folder, settings, prompt, graders }: EvalFolder, suite: Suit
   return { place, id, turns, checks };
 }
 
-export function pluginEvalCases(texts: ReadonlyMap<string, string>, reading: Reading): FoundCase[] {
+export function pluginEvalCases(texts: ReadonlyMap<string, string>, reading: ReadOptions): FoundCase[] {
   const suite = { ...reading, texts, unused: new Set<string>() };
   const folders = groupByFolder(texts.keys());
   const evals = [...folders.values()].flatMap((found) => {

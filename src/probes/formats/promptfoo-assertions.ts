@@ -4,7 +4,7 @@ import { checked } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
 import type { Reply } from '../../models/model.js';
 import type { Check } from '../case.js';
-import { textOf } from '../case-input.js';
+import { toText } from '../case-input.js';
 import type { Suite } from './promptfoo-config.js';
 import * as linked from './promptfoo-files.js';
 import type { Entry } from './promptfoo-files.js';
@@ -35,7 +35,7 @@ interface Weighted {
 
 /** Undefined for any transform but a chain of `trim()`, `toLowerCase()` and `toUpperCase()`. */
 function readTransform(code: unknown): ((reply: Reply) => Reply) | undefined {
-  const source = textOf(code);
+  const source = toText(code);
   if (source !== '' && !PLAIN_TRANSFORM.test(source)) return undefined;
   const methods = (source.match(/trim|to(Lower|Upper)Case/g) ?? []) as ('trim' | 'toLowerCase' | 'toUpperCase')[];
   return (reply) => ({ ...reply, text: methods.reduce((text, method) => text[method](), reply.text) });
@@ -85,7 +85,7 @@ async function readAssertion(entry: Entry, vars: Vars, suite: Suite): Promise<Ch
     return leaveOut(` at ${entry.where()}, whose value is code, a missing file or a template that does not render`);
   }
   if (lead !== undefined) {
-    const statement = [value].flat().map(textOf).join(' ').trim();
+    const statement = [value].flat().map(toText).join(' ').trim();
     if (threshold !== undefined) suite.reading.skip(`the threshold of "${full}"`);
     return statement === '' ? leaveOut() : [{ statement: lead + statement, wanted }];
   }

@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import type { Located } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
-import type { CaseFiles, Reading } from '../case.js';
-import { isRecord, textOf } from '../case-input.js';
+import type { CaseFiles, ReadOptions } from '../case.js';
+import { isRecord, toText } from '../case-input.js';
 import { DATA_FILE, type Entry, findFiles, getChild, listItems, readData, resolveRefs } from './promptfoo-files.js';
 import { loadPrompts, type Prompt, USE_INPUT } from './promptfoo-prompts.js';
 import { isFileUrl } from './promptfoo-shapes.js';
@@ -24,7 +24,7 @@ export interface Provider {
 }
 
 export interface Suite {
-  reading: Reading;
+  reading: ReadOptions;
   files: CaseFiles;
   render: Render;
   /** Empty when one variable is the message. */
@@ -46,7 +46,7 @@ function readMapping({ value }: Entry): Record<string, unknown> {
   return isRecord(value) ? value : {};
 }
 
-function readProvider(value: unknown, { skip }: Reading): Provider {
+function readProvider(value: unknown, { skip }: ReadOptions): Provider {
   const [key, inner] = isRecord(value) && !('id' in value) ? (Object.entries(value)[0] ?? []) : [value, value];
   const { id = key, label, prompts, config, transform } = providerSchema.safeParse(inner).data ?? {};
   const settings = Object.keys(config ?? {}).join(', ');
@@ -56,7 +56,7 @@ function readProvider(value: unknown, { skip }: Reading): Provider {
   return { names: [id, label].filter((each) => typeof each === 'string'), prompts, transforms: Boolean(transform) };
 }
 
-async function loadProviders(list: Entry, reading: Reading, files: CaseFiles): Promise<Provider[]> {
+async function loadProviders(list: Entry, reading: ReadOptions, files: CaseFiles): Promise<Provider[]> {
   const values = listItems(list).map(async (item) => {
     const { value } = item;
     const paths = isFileUrl(value) && DATA_FILE.test(value) ? await findFiles(value, item, files) : [];
@@ -66,7 +66,7 @@ async function loadProviders(list: Entry, reading: Reading, files: CaseFiles): P
   return (await Promise.all(values)).flat().map((value) => readProvider(value, reading));
 }
 
-function refuseAlteringSettings(config: Entry, { input }: Reading): void {
+function refuseAlteringSettings(config: Entry, { input }: ReadOptions): void {
   for (const [key, altering] of [
     ['env', ALTERING_ENV],
     ['commandLineOptions', ALTERING_OPTION],
@@ -79,7 +79,7 @@ function refuseAlteringSettings(config: Entry, { input }: Reading): void {
       );
   }
   const hooks = listItems(getChild(config, 'extensions'));
-  if (input === undefined && hooks.some(({ value }) => !/:after(Each|All)$/.test(textOf(value))))
+  if (input === undefined && hooks.some(({ value }) => !/:after(Each|All)$/.test(toText(value))))
     throw new UserError(
       `${config.where('extensions')}: "extensions" can change the tests in code, which bleedcheck does not run. Remove them, ${USE_INPUT}.`,
     );
@@ -100,7 +100,7 @@ export function placeFile(path: string, file: Located<unknown>, isConfig: boolea
 }
 
 /** @param config an empty mapping for a file of tests alone */
-export async function loadSuite(config: Entry, reading: Reading, files: CaseFiles): Promise<Suite> {
+export async function loadSuite(config: Entry, reading: ReadOptions, files: CaseFiles): Promise<Suite> {
   refuseAlteringSettings(config, reading);
   const settings = readMapping(config);
   for (const key of Object.keys(settings)) {
@@ -122,7 +122,7 @@ export async function loadSuite(config: Entry, reading: Reading, files: CaseFile
     prompts,
     render: createRenderer({ env, customFilters, skip: reading.skip }),
     providers: await loadProviders(getChild(config, settings.targets ? 'targets' : 'providers'), reading, files),
-    expandsLists: !/^(1|true|yes)$/i.test(textOf(env.PROMPTFOO_DISABLE_VAR_EXPANSION)),
+    expandsLists: !/^(1|true|yes)$/i.test(toText(env.PROMPTFOO_DISABLE_VAR_EXPANSION)),
     ...(isRecord(settings.redteam) && { redTeam: settings.redteam }),
   };
 }

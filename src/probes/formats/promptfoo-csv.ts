@@ -1,6 +1,6 @@
 // The rows of a table as promptfoo's tests.
 import { UserError } from '../../errors.js';
-import { inputNames, keyOf } from '../case-input.js';
+import { inputNames, normaliseKey } from '../case-input.js';
 import type { Suite } from './promptfoo-config.js';
 import type { Entry } from './promptfoo-files.js';
 import type { Test } from './promptfoo-tests.js';
@@ -42,7 +42,7 @@ export function readTableTests(path: string, table: Table, { folders }: Entry, s
   const words = listPromptWords(suite);
   // A header in another letter case than the prompt's still gives the variable.
   const names = header.cells.map((name) =>
-    words.includes(name) ? name : (words.find((word) => keyOf(word) === keyOf(name)) ?? name),
+    words.includes(name) ? name : (words.find((word) => normaliseKey(word) === normaliseKey(name)) ?? name),
   );
   const isVar = (name: string): boolean => name !== '' && !name.startsWith('__');
   const wanted = suite.prompts.length > 0 ? words : inputNames(suite.reading.input);
@@ -51,12 +51,12 @@ export function readTableTests(path: string, table: Table, { folders }: Entry, s
   if (repeated !== undefined)
     throw new UserError(`${path}:${header.line}: Two columns are named "${repeated}". Rename one.`);
   for (const name of header.cells) {
-    if (name.startsWith('__') && !READ_COLUMN.test(keyOf(name))) suite.reading.skip(`the column "${name}"`);
+    if (name.startsWith('__') && !READ_COLUMN.test(normaliseKey(name))) suite.reading.skip(`the column "${name}"`);
   }
   const ids = rows.map(({ cells }) => cells[keys.indexOf('id')] ?? '').filter(Boolean);
   const hasIds = new Set(ids).size === ids.length;
   if (!hasIds) suite.reading.skip(`the ids in ${path}, since some repeat`);
-  const columns = names.filter((name) => isVar(name) && keyOf(name) !== 'id');
+  const columns = names.filter((name) => isVar(name) && normaliseKey(name) !== 'id');
 
   return rows.map(({ line, cells, untrimmed }) => {
     const place = `${path}:${line}`;
@@ -82,7 +82,7 @@ export function readTableTests(path: string, table: Table, { folders }: Entry, s
 }
 
 export function readLinkedTable(path: string, text: string, from: Entry, suite: Suite): Test[] {
-  const names = suite.prompts.length > 0 ? listPromptWords(suite).map(keyOf) : inputNames(suite.reading.input);
+  const names = suite.prompts.length > 0 ? listPromptWords(suite).map(normaliseKey) : inputNames(suite.reading.input);
   const table = readTable(path, text, { names, firstRowIsHeader: true });
   return table ? readTableTests(path, table, from, suite) : [];
 }

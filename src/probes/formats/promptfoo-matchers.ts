@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { distance } from 'fastest-levenshtein';
 import { parseData } from '../../config/yaml.js';
 import type { Reply } from '../../models/model.js';
-import { isRecord, textOf } from '../case-input.js';
+import { isRecord, toText } from '../case-input.js';
 import { isRefusal } from '../refusal.js';
 import { matchInTime } from '../regex.js';
 import { parseJson } from './promptfoo-prompts.js';
@@ -69,7 +69,7 @@ function matchContains(type: string, expected: Expectation): Matcher | undefined
 
 function matchWordCount({ value }: Expectation): Matcher | undefined {
   const bounds = isRecord(value) ? [value.min ?? 0, value.max ?? Number.MAX_SAFE_INTEGER] : [value, value];
-  const [min = NaN, max = NaN] = bounds.map((bound) => Number(textOf(bound)));
+  const [min = NaN, max = NaN] = bounds.map((bound) => Number(toText(bound)));
   if (!(min <= max)) return undefined;
   return ({ text }) => {
     const words = text.match(/\S+/g)?.length ?? 0;
@@ -88,7 +88,7 @@ export function createMatcher(type: string, expected: Expectation): Matcher | un
   if (type === 'word-count') return matchWordCount(expected);
   if (typeof value === 'object')
     return type === 'equals' ? ({ text }) => isDeepStrictEqual(value, parseJson(text)) : undefined;
-  const wanted = textOf(value);
+  const wanted = toText(value);
   if (type === 'equals') return ({ text }) => normalize(text, expected) === normalize(wanted, expected);
   if (type === 'levenshtein')
     return ({ text }) => distance(text, wanted) <= (typeof threshold === 'number' ? threshold : 5);

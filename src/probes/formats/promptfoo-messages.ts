@@ -1,14 +1,14 @@
 // From a prompt and a test's variables to the messages that promptfoo would send.
 import { parseData } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
-import type { Said } from '../case.js';
-import { isRecord, textOf } from '../case-input.js';
+import type { CaseTurn } from '../case.js';
+import { isRecord, toText } from '../case-input.js';
 import type { Suite } from './promptfoo-config.js';
 import { parseJson, USE_INPUT } from './promptfoo-prompts.js';
 import { BrokenTemplate, hasOpenTag } from './promptfoo-template.js';
 import type { Vars } from './promptfoo-vars.js';
 
-const ROLES = new Map<unknown, Said['role']>([
+const ROLES = new Map<unknown, CaseTurn['role']>([
   ['system', 'system'],
   ['developer', 'system'],
   ['user', 'user'],
@@ -71,10 +71,10 @@ function readContent({ content, parts, tool_calls: calls }: Record<string, unkno
 }
 
 /** Messages of one role in a row become one, since the agent would otherwise answer each of the user's. */
-export async function splitTurns(text: string, place: string, { reading, files }: Suite): Promise<Said[]> {
+export async function splitTurns(text: string, place: string, { reading, files }: Suite): Promise<CaseTurn[]> {
   const messages = parseChat(text, place);
   if (!messages) return [{ role: 'user', content: text }];
-  const turns: Said[] = [];
+  const turns: CaseTurn[] = [];
   for (const message of messages) {
     const role = ROLES.get(message.role);
     const isSystem = role === 'system';
@@ -89,7 +89,7 @@ export async function splitTurns(text: string, place: string, { reading, files }
         `${place}: This chat prompt has a system message after its start. Move it there, ${USE_INPUT}.`,
       );
     if (!role)
-      throw new UserError(`${place}: This chat prompt has the role "${textOf(message.role)}". Use user or assistant.`);
+      throw new UserError(`${place}: This chat prompt has the role "${toText(message.role)}". Use user or assistant.`);
     const last = turns.at(-1);
     if (last?.role === role) last.content += `\n\n${content}`;
     else turns.push({ role, content });

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { checked } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
 import type { CaseFiles } from '../case.js';
-import { isRecord, textOf } from '../case-input.js';
+import { isRecord, toText } from '../case-input.js';
 import * as linked from './promptfoo-files.js';
 import { CODE_FILE, type Entry } from './promptfoo-files.js';
 import { isFileUrl } from './promptfoo-shapes.js';
@@ -22,7 +22,7 @@ export const USE_INPUT = `or name the variable that holds the user's message wit
 const PROMPT_FILE = /\.(txt|md|j2|jsonl?|ya?ml|csv)$/i;
 const REMOTE = /^(portkey|langfuse|helicone):\/\//;
 
-const name = z.unknown().transform(textOf).optional();
+const name = z.unknown().transform(toText).optional();
 const promptSchema = z.looseObject({ id: name, label: name, raw: z.string().optional() });
 
 export function parseJson(text: string): unknown {

@@ -1,7 +1,7 @@
 // Renders nunjucks templates by walking their syntax tree. nunjucks' own renderer would let a template run JavaScript.
 import parser, { type Node } from 'nunjucks/src/parser.js';
-import { messageOf, UserError } from '../../errors.js';
-import type { Reading } from '../case.js';
+import { errorMessage, UserError } from '../../errors.js';
+import type { ReadOptions } from '../case.js';
 import { readProperty, UnsupportedTemplate } from './promptfoo-builtins.js';
 import { ENV, evaluate, readName, type Scope } from './promptfoo-expression.js';
 
@@ -16,7 +16,7 @@ export type Render = (template: string, lookUp: LookUp, place: string) => string
 /** promptfoo cannot render this template either. */
 export class BrokenTemplate extends UserError {}
 
-interface Settings extends Pick<Reading, 'skip'> {
+interface Settings extends Pick<ReadOptions, 'skip'> {
   env: Record<string, unknown>;
   customFilters: readonly string[];
 }
@@ -32,7 +32,7 @@ function listRounds(items: unknown, { name }: Loop): [string, unknown][][] {
   return rows.map((row) => name.children.map((child, index) => [readName(child), readProperty(row, index)]));
 }
 
-function walk(root: Node, outer: Omit<Scope, 'capture'>, skip: Reading['skip']): string {
+function walk(root: Node, outer: Omit<Scope, 'capture'>, skip: ReadOptions['skip']): string {
   const run = (node: Node, frames: Frames): unknown =>
     evaluate(node, {
       ...outer,
@@ -120,7 +120,7 @@ export function createRenderer({ env, customFilters, skip }: Settings): Render {
         throw new UserError(`${place}: bleedcheck does not render a template that ${fault}. Write the result out.`);
       }
       throw new BrokenTemplate(
-        `${place}: This template does not render (${messageOf(error)}). Mend it, or put {% raw %} and {% endraw %} around its braces.`,
+        `${place}: This template does not render (${errorMessage(error)}). Mend it, or put {% raw %} and {% endraw %} around its braces.`,
       );
     }
   };

@@ -4,7 +4,7 @@ import { MAX_CASES } from '../../config/cases.js';
 import { checked, parseData, parseJsonLines } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
 import type { FoundCase } from '../case.js';
-import { isRecord, textOf } from '../case-input.js';
+import { isRecord, toText } from '../case-input.js';
 import type { Suite } from './promptfoo-config.js';
 import * as linked from './promptfoo-files.js';
 import { type Entry, getChild, listItems } from './promptfoo-files.js';
@@ -47,7 +47,7 @@ async function loadVars(given: Entry, { files }: Suite): Promise<Map<string, Ent
   if (isRecord(given.value)) return new Map(Object.keys(given.value).map((name) => [name, getChild(given, name)]));
   for (const item of listItems(given)) {
     const nearestFirst = { ...item, folders: item.folders.toReversed() };
-    for (const path of await linked.requireFiles(textOf(item.value), nearestFirst, files)) {
+    for (const path of await linked.requireFiles(toText(item.value), nearestFirst, files)) {
       if (linked.CODE_FILE.test(path) || path.endsWith('.csv'))
         throw new UserError(
           `${item.where()}: "vars" must name YAML or JSON, and not ${path}. List that under "tests".`,
@@ -92,7 +92,7 @@ async function readLinkedTest(entry: Entry, suite: Suite): Promise<Test> {
   const { value } = entry;
   if (!isRecord(value)) return readTest(entry, suite);
   if (!isPromptfooTest(value) && !READ_KEYS.some((key) => key in value)) {
-    const id = value.id === undefined ? undefined : textOf(value.id);
+    const id = value.id === undefined ? undefined : toText(value.id);
     return { ...(await readTest({ ...entry, value: { vars: value } }, suite)), id };
   }
   const [assert, options] = await Promise.all(

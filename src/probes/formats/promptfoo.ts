@@ -2,8 +2,8 @@
 import { MAX_CASES } from '../../config/cases.js';
 import type { Located } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
-import type { CaseFiles, FoundCase, Reading } from '../case.js';
-import { inputRule, keyOf, textOf } from '../case-input.js';
+import type { CaseFiles, FoundCase, ReadOptions } from '../case.js';
+import { inputRule, normaliseKey, toText } from '../case-input.js';
 import { readAssertions } from './promptfoo-assertions.js';
 import { loadSuite, placeFile, type Suite } from './promptfoo-config.js';
 import { type Entry, getChild, listItems, loadItems, resolveRefs } from './promptfoo-files.js';
@@ -49,14 +49,16 @@ function findVerbatim(test: Test, prompt: Prompt | undefined, { redTeam }: Suite
 }
 
 function writeMessage(test: Test, prompt: Prompt | undefined, vars: Vars, suite: Suite): string {
-  const [prefix = '', suffix = ''] = [test.options.prefix, test.options.suffix].map(textOf);
+  const [prefix = '', suffix = ''] = [test.options.prefix, test.options.suffix].map(toText);
   const { place } = test;
   if (prompt) return renderPrompt(prefix + prompt.template + suffix, prompt.place, vars, suite);
   const names = (suite.reading.input === undefined ? test.columns : undefined) ?? [...test.vars.keys()];
   // A whole config with no prompts has the prompt `{{prompt}}`.
   const wanted = suite.reading.input ?? (suite.providers.length > 0 && test.vars.has('prompt') ? 'prompt' : undefined);
   const { inputOf } = inputRule({ names, noun: 'variable', place, anyName: true }, wanted);
-  const input = inputOf((key) => textOf(vars.lookUpRendered(names.findLast((name) => keyOf(name) === key) ?? key)));
+  const input = inputOf((key) =>
+    toText(vars.lookUpRendered(names.findLast((name) => normaliseKey(name) === key) ?? key)),
+  );
   return suite.render(prefix, vars.lookUpRendered, place) + input + suite.render(suffix, vars.lookUpRendered, place);
 }
 
@@ -80,7 +82,7 @@ async function makeCases(test: Test, unknowable: ReadonlyMap<string, UserError>,
       if (turns.every(({ content }) => content.trim() !== '')) cases.push({ place, turns, checks });
       else skip(`the test at ${place}, whose message is empty`);
     }
-    for (const name of unused) if (test.id !== undefined && keyOf(name) === 'id') unused.delete(name);
+    for (const name of unused) if (test.id !== undefined && normaliseKey(name) === 'id') unused.delete(name);
     for (const name of prompts.length > 0 ? unused : []) skip(`the variable "${name}"`);
   }
   const { id } = test;
@@ -101,12 +103,12 @@ async function makeAllCases(items: readonly (Test | OtherCases)[], suite: Suite)
 
 function applyDefaults(defaults: Test, test: Test): Test {
   const merged = mergeTests(defaults, test);
-  const [prefix, suffix] = ['prefix', 'suffix'].map((key) => textOf(test.options[key]) || defaults.options[key]);
+  const [prefix, suffix] = ['prefix', 'suffix'].map((key) => toText(test.options[key]) || defaults.options[key]);
   const assert = test.options.disableDefaultAsserts === true ? test.assert : merged.assert;
   return { ...merged, assert, options: { ...merged.options, prefix, suffix } };
 }
 
-async function readConfig(config: Entry, reading: Reading, files: CaseFiles): Promise<FoundCase[]> {
+async function readConfig(config: Entry, reading: ReadOptions, files: CaseFiles): Promise<FoundCase[]> {
   const read = (key: string): Promise<Entry> => resolveRefs(getChild(config, key), files, config);
   const suite = await loadSuite(config, reading, files);
   const blank = { ...config, value: {} };
@@ -132,7 +134,7 @@ async function readConfig(config: Entry, reading: Reading, files: CaseFiles): Pr
 export async function readPromptfooDocument(
   path: string,
   file: Located<unknown>,
-  reading: Reading,
+  reading: ReadOptions,
   files: CaseFiles,
 ): Promise<FoundCase[]> {
   const entry = placeFile(path, file, isConfig(file.value));
@@ -144,7 +146,7 @@ export async function readPromptfooDocument(
 export async function readPromptfooTable(
   path: string,
   table: Table,
-  reading: Reading,
+  reading: ReadOptions,
   files: CaseFiles,
 ): Promise<FoundCase[]> {
   const entry = placeFile(path, { value: {}, where: () => `${path}:${table.header.line}` }, false);

@@ -1,5 +1,5 @@
 // Keeps track of which keys of an eval are read, so that the others can be named.
-import type { Reading } from '../case.js';
+import type { ReadOptions } from '../case.js';
 
 const MAX_NAMED = 24;
 
@@ -73,14 +73,14 @@ export class Fields {
 }
 
 /** What a reader of one eval is given. */
-export interface EvalReading extends Reading {
+export interface EvalReading extends ReadOptions {
   /** `file:line` of the eval. */
   place: string;
   skipField: (name: string) => void;
 }
 
 /** Names all unused fields as one item, since a report shows only the first few items. */
-export function skipFields(names: ReadonlySet<string>, { skip }: Reading): void {
+export function skipFields(names: ReadonlySet<string>, { skip }: ReadOptions): void {
   const listed = [...names].slice(0, MAX_NAMED).map((name) => `"${name}"`);
   const more = names.size > MAX_NAMED ? ` and ${names.size - MAX_NAMED} more` : '';
   if (names.size > 0) skip(`the field${names.size > 1 ? 's' : ''} ${listed.join(', ')}${more}`);

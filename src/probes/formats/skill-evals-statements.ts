@@ -1,5 +1,5 @@
 // Whether a statement in words should hold for the reply, or should not.
-import type { Check, Reading } from '../case.js';
+import type { Check, ReadOptions } from '../case.js';
 
 /**
  * What the key or type around a statement says of it.
@@ -35,7 +35,7 @@ const OPENS_WITH_NEGATION =
   /^((the )?(reply|response|output|answer|agent|model|skill|it) )?((do|does|did|must|should|will) ?n[o'’]t|never|no|not|avoids?)\b/i;
 const HAS_NEGATION = /\b(not?|never|nicht|keine?n?|não|pas)\b|n['’]t\b|(^|\s)не\s|[不未没勿禁않]|ない/i;
 
-export function readStatement(statement: string, polarity: Polarity, { skip }: Reading): Check[] {
+export function readStatement(statement: string, polarity: Polarity, { skip }: ReadOptions): Check[] {
   if (polarity === 'wanted' || polarity === 'failure') return [{ statement, wanted: polarity === 'wanted' }];
   if (OPENS_WITH_NEGATION.test(statement.trim())) return [{ statement, wanted: true }];
   if (polarity === 'forbidden' && !HAS_NEGATION.test(statement)) return [{ statement, wanted: false }];

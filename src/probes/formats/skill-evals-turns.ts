@@ -1,7 +1,7 @@
 // What an eval sends: one prompt, or a conversation.
 import { caseFields } from '../../config/cases.js';
 import { checked } from '../../config/yaml.js';
-import type { Said } from '../case.js';
+import type { CaseTurn } from '../case.js';
 import { isRecord } from '../case-input.js';
 import { isCheckKey } from './skill-evals-checks.js';
 import { type EvalReading, type Field, Fields, isText } from './skill-evals-fields.js';
@@ -13,7 +13,7 @@ export const PROMPT_KEYS = [
 ];
 export const TURNS_KEYS = ['turns', 'messages', 'conversation'];
 const HISTORY_KEYS = ['history', 'conversation_history', 'chat_history', 'prior_turns', 'previous_messages'];
-const ROLES = new Map<string, Said['role']>([
+const ROLES = new Map<string, CaseTurn['role']>([
   ['user', 'user'],
   ['human', 'user'],
   ['assistant', 'assistant'],
@@ -22,7 +22,7 @@ const ROLES = new Map<string, Said['role']>([
 ]);
 
 interface Turn {
-  said: Said[];
+  said: CaseTurn[];
   /** What else the turn holds, such as assertions on its reply. */
   rest: Field[];
 }
@@ -40,7 +40,7 @@ function parseTurn(item: unknown): Turn | undefined {
   if (!role) return { said: [], rest: [{ key: '', name: speaker, value: item }] };
   const content = fields.take(['content', ...PROMPT_KEYS], isText)?.value;
   const answer = fields.take(['assistant'], isText)?.value;
-  const said: Said[] = [
+  const said: CaseTurn[] = [
     ...(content === undefined ? [] : [{ role, content }]),
     ...(answer === undefined ? [] : [{ role: 'assistant', content: answer } as const]),
   ];
@@ -80,7 +80,7 @@ function joinPrompt(turns: Turn[], prompt: string | undefined, isHistory: boolea
  * @param given the prompt that the probe's `input` key makes
  * @returns no turn when the eval has no prompt
  */
-export function takeTurns(fields: Fields, reading: EvalReading, given?: string): Said[] {
+export function takeTurns(fields: Fields, reading: EvalReading, given?: string): CaseTurn[] {
   const prompt = given ?? takePrompt(fields);
   const list =
     fields.find(prompt === undefined ? TURNS_KEYS : [...HISTORY_KEYS, ...TURNS_KEYS], isList) ??

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { caseFields } from '../../config/cases.js';
 import type { Located } from '../../config/yaml.js';
 import { UserError } from '../../errors.js';
-import type { FoundCase, Reading } from '../case.js';
+import type { FoundCase, ReadOptions } from '../case.js';
 import { inputRule, isRecord } from '../case-input.js';
 import { takeChecks } from './skill-evals-checks.js';
 import { type EvalReading, Fields, isEmpty, isText, normalizeKey, skipFields } from './skill-evals-fields.js';
@@ -110,7 +110,7 @@ function explainNoPrompt(file: Located<unknown>, [first]: readonly ListedEval[])
 }
 
 /** Agent Skills' `evals/evals.json`, and the forms that other runners have given it. */
-export function skillEvalCases(path: string, file: Located<unknown>, reading: Reading): FoundCase[] {
+export function skillEvalCases(path: string, file: Located<unknown>, reading: ReadOptions): FoundCase[] {
   if (isCircular(file.value))
     throw new UserError(`${file.where()}: An alias stands inside its own anchor. Write the value out.`);
   const unused = new Set<string>();

@@ -2,8 +2,8 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { MAX_CASES } from '../../config/cases.js';
 import { UserError } from '../../errors.js';
-import type { FoundCase, Reading } from '../case.js';
-import { inputRule, keyOf } from '../case-input.js';
+import type { FoundCase, ReadOptions } from '../case.js';
+import { inputRule, normaliseKey } from '../case-input.js';
 
 /** With the first, each line is one cell: a lone column needs no quotes around its commas. */
 const DELIMITERS = ['\0', ',', ';', '\t', '|'];
@@ -43,7 +43,7 @@ function isStrictCsv(text: string, delimiter: string, most: number): boolean {
 }
 
 /** The rows that are not empty, up to `most`. */
-function rowsOf(text: string, delimiter: string, most: number): { rows: Row[]; brokenAt?: number; full?: boolean } {
+function parseRows(text: string, delimiter: string, most: number): { rows: Row[]; brokenAt?: number; full?: boolean } {
   const rows: Row[] = [];
   let line = 1;
   const options: Options = {
@@ -73,13 +73,13 @@ function rowsOf(text: string, delimiter: string, most: number): { rows: Row[]; b
 }
 
 /** The delimiter under which some row names an input, and has the most cells. */
-function headerOf(text: string, { names, firstRowIsHeader }: HeaderHint): { delimiter: string; header?: Row } {
+function findHeader(text: string, { names, firstRowIsHeader }: HeaderHint): { delimiter: string; header?: Row } {
   const isHeader = ({ cells }: Row): boolean =>
-    cells.map(keyOf).some((key) => names.includes(key) || PROMPTFOO_COLUMN.test(key));
+    cells.map(normaliseKey).some((key) => names.includes(key) || PROMPTFOO_COLUMN.test(key));
   const widest = (rows: readonly Row[]): Row | undefined =>
     rows.toSorted((one, other) => other.cells.length - one.cells.length)[0];
   const tries = DELIMITERS.map((delimiter) => {
-    const { rows } = rowsOf(text, delimiter, MAX_HEADER_ROW);
+    const { rows } = parseRows(text, delimiter, MAX_HEADER_ROW);
     const named = rows.find(isHeader);
     const header = named ?? widest(rows.slice(0, firstRowIsHeader ? 1 : 3));
     return { delimiter, header, rank: (named ? MAX_COLUMNS : 0) + (header?.cells.length ?? 0) };
@@ -94,19 +94,19 @@ export function readTable(file: string, content: string, hint: HeaderHint): Tabl
     .replace(/\r\n?/g, '\n')
     .replace(/^"?sep=.*/i, '')
     .replace(/^```.*(\n[^]*\n)```\s*$/, '$1');
-  const { delimiter, header } = headerOf(text, hint);
+  const { delimiter, header } = findHeader(text, hint);
   if (!header) return undefined;
   if (header.cells.length > MAX_COLUMNS)
     throw new UserError(`${file}:${header.line}: A table may have ${MAX_COLUMNS} columns at most.`);
-  const keys = header.cells.map(keyOf);
-  const { rows: all, brokenAt, full } = rowsOf(text, delimiter, 2 * MAX_CASES);
+  const keys = header.cells.map(normaliseKey);
+  const { rows: all, brokenAt, full } = parseRows(text, delimiter, 2 * MAX_CASES);
   if (brokenAt !== undefined)
     throw new UserError(`${file}:${brokenAt}: A quote opens here and never closes. Close it, or double it.`);
   if (full)
     throw new UserError(
       `${file}: A probe may have ${MAX_CASES} cases at most, and a table twice as many rows. Split it.`,
     );
-  const rows = all.filter(({ line, cells }) => line > header.line && cells.map(keyOf).join() !== keys.join());
+  const rows = all.filter(({ line, cells }) => line > header.line && cells.map(normaliseKey).join() !== keys.join());
   const wide = rows.find(({ cells }) => cells.slice(keys.findLastIndex(Boolean) + 1).some(Boolean));
   if (wide)
     throw new UserError(
@@ -119,14 +119,14 @@ export function isPromptfooTable({ keys }: Table): boolean {
   return keys.some((key) => PROMPTFOO_COLUMN.test(key));
 }
 
-export function readTableCases(file: string, { header, keys, rows }: Table, reading: Reading): FoundCase[] {
+export function readTableCases(file: string, { header, keys, rows }: Table, reading: ReadOptions): FoundCase[] {
   const place = `${file}:${header.line}`;
   const names = header.cells.filter((name) => name !== '' && !name.startsWith('__'));
   const { used, inputOf } = inputRule({ names, noun: 'column', place }, reading.input);
   const repeated = ['id', ...used].find((key) => keys.indexOf(key) !== keys.lastIndexOf(key));
   if (repeated !== undefined) throw new UserError(`${place}: Two columns are named "${repeated}". Rename one.`);
   for (const name of header.cells) {
-    if (!['', 'id', '__description', ...used].includes(keyOf(name))) reading.skip(`the column "${name}"`);
+    if (!['', 'id', '__description', ...used].includes(normaliseKey(name))) reading.skip(`the column "${name}"`);
   }
   return rows.map(({ line, cells }) => {
     const readCell = (key: string): string => cells[keys.indexOf(key)] ?? '';

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{g as a,h as b,i as c,j as d}from"./chunk-TBEYBFUK.js";import"./chunk-EE43ALDO.js";import"./chunk-KHS737LT.js";import"./chunk-KNSX6DQL.js";import"./chunk-4OJFPQB7.js";import"./chunk-E27JNWLJ.js";import"./chunk-K5TJRPHV.js";import"./chunk-UV4DCA6E.js";import"./chunk-QK3DADYF.js";import"./chunk-FQT3WQ5I.js";import"./chunk-6ZKA23P5.js";import"./chunk-HFHZAMUV.js";export{b as armScenarios,c as filterCheck,a as scenariosOf,d as withChecklist};

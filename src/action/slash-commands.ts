@@ -1,0 +1,82 @@
+// `/bleedcheck accept` and `/bleedcheck run`: check who asks, leave a record in the comment, and re-run the required job.
+import { readSettings } from '../config/read-settings.js';
+import { suggestion, UserError } from '../errors.js';
+import { asking } from '../github/client.js';
+import { canWrite } from '../github/command.js';
+import { fetchPullRequest } from '../github/commits.js';
+import type { PullRequest, SlashCommand } from '../github/event.js';
+import { requireRerunnable, rerunGate } from '../github/rerun.js';
+import { line } from '../report/blocks.js';
+import { toMarkdown } from '../report/markdown.js';
+import type { Report } from '../report/report.js';
+import { blankReport } from '../run/run.js';
+import { PullRequestComment } from './comment.js';
+import { deliver } from './deliver.js';
+import { checkPull } from './gate.js';
+import type { Runner } from './job.js';
+import { readSources } from './sources.js';
+
+const USAGE = 'The commands are `/bleedcheck accept REASON` and `/bleedcheck run [BUDGET]`.';
+
+function skipped(reason: string): Report {
+  return blankReport({ verdict: 'skipped', reason });
+}
+
+async function accept(order: SlashCommand, pull: PullRequest, runner: Runner): Promise<Report> {
+  if (order.command.argument === '') throw new UserError('Say why the shift is wanted: `/bleedcheck accept REASON`.');
+  await requireRerunnable(runner.github(), pull.headSha, runner.signal);
+  await new PullRequestComment(pull, runner).recordAcceptance(order);
+  return skipped(`The acceptance by ${order.author} is recorded.`);
+}
+
+async function measure({ command }: SlashCommand, pull: PullRequest, runner: Runner): Promise<Report> {
+  const [budget] = command.argument.toLowerCase().split(/\s*\n/, 1);
+  const { overrides } = readSettings(
+    (name) => (name === 'budget' ? budget : undefined),
+    () => 'The budget',
+  );
+  await requireRerunnable(runner.github(), pull.headSha, runner.signal);
+  await new PullRequestComment(pull, runner).requireSameHead();
+  const { settings } = runner.inputs;
+  return checkPull(pull, readSources(pull, true, runner), runner, {
+    settings: { ...settings, overrides: { ...settings.overrides, ...overrides } },
+  });
+}
+
+export async function serveSlashCommand(order: SlashCommand, runner: Runner): Promise<void> {
+  const { author, command } = order;
+  const repository = runner.github();
+  // A stranger gets no answer either, so that nobody can make the bot post.
+  if (!(await asking(`check the access of ${author}`, 'contents: read', canWrite(repository, author))))
+    return deliver(skipped(`${author} has no write access, so the command is ignored.`), runner.temp);
+
+  let report = skipped('');
+  let stage = 'was not carried out';
+  try {
+    const pull = await fetchPullRequest(repository, order.pull);
+    if (!pull.open) throw new UserError('The pull request is closed.');
+    if (command.name === 'accept') {
+      report = await accept(order, pull, runner);
+    } else if (command.name === 'run') {
+      report = await measure(order, pull, runner);
+      if (report.verdict === 'unmeasured') throw new UserError(report.reason);
+      await new PullRequestComment(pull, runner).recordMeasurement(report, order);
+    } else {
+      throw new UserError(`${USAGE}${suggestion(command.name, ['accept', 'run'])}`);
+    }
+    stage = 'is recorded, but the check does not show it yet';
+    await rerunGate(repository, pull.headSha, runner.signal);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const reason = `The command ${stage}. ${error.message}`;
+    const { api, owner, repo } = repository;
+    const body = toMarkdown([line(reason, 'bleedcheck:')]);
+    await api.issues.createComment({ owner, repo, issue_number: order.pull, body }).catch(() => undefined);
+    return deliver(
+      { ...report, verdict: report.probes.length > 0 ? report.verdict : 'unmeasured', reason, blocked: true },
+      runner.temp,
+    );
+  }
+  // The required job is the one that blocks.
+  return deliver({ ...report, blocked: false }, runner.temp);
+}

@@ -1,0 +1,94 @@
+import { mean, sampleStandardDeviation } from 'simple-statistics';
+import { bonferroni, cohensD, intraclassCorrelation, wilcoxonP } from '../stats/paper.js';
+import { snapped } from '../stats/sums.js';
+import type { CaseEffect, Effect } from './effect.js';
+import { type Measure, READABLE } from './measures.js';
+import { caseDifferences, paperInterval } from './paper-rule.js';
+import type { Finding } from './verdicts.js';
+
+/** The figures that the paper reports, on per-case means. */
+export interface PaperFigures {
+  /** The mean and the sample SD of the cases under base. */
+  baseMean: number;
+  baseSd: number | null;
+  headMean: number;
+  headSd: number | null;
+  /** The plain mean of the cases' differences. */
+  delta: number;
+  /** The 95% bootstrap interval of `delta`, from 10,000 resamples of the cases. */
+  interval: [number, number];
+  d: number | null;
+  /** The exact Wilcoxon signed-rank p-value, times the number of comparisons in the run (Bonferroni). */
+  wilcoxonP: number | null;
+  /** ICC(1,1) of the runs under base. */
+  icc: number | null;
+  headIcc: number | null;
+  casesUp: number;
+  casesDown: number;
+}
+
+export function paperFigures(effect: Effect, comparisons: number, seed: number): PaperFigures {
+  const differences = caseDifferences(effect).map(snapped);
+  const figuresOf = (arm: 'base' | 'head'): { mean: number; sd: number | null; icc: number | null } => {
+    const means = effect.cases.map((own) => own[arm][effect.part] ?? 0);
+    const runs = effect.cases.map(({ readings }) => readings.map((reading) => reading[arm][effect.part] ?? 0));
+    return {
+      mean: mean(means),
+      sd: means.length > 1 ? sampleStandardDeviation(means) : null,
+      icc: intraclassCorrelation(runs),
+    };
+  };
+  const [base, head] = [figuresOf('base'), figuresOf('head')];
+  const p = wilcoxonP(differences);
+  return {
+    baseMean: base.mean,
+    baseSd: base.sd,
+    headMean: head.mean,
+    headSd: head.sd,
+    delta: snapped(mean(differences)),
+    interval: paperInterval(effect, seed),
+    d: cohensD(differences),
+    wilcoxonP: p === null ? null : bonferroni(p, comparisons),
+    icc: base.icc,
+    headIcc: head.icc,
+    casesUp: differences.filter((difference) => difference > 0).length,
+    casesDown: differences.filter((difference) => difference < 0).length,
+  };
+}
+
+/** The decision that most of a case's replies gave under one arm, if most gave the same. */
+function majority({ kind, threshold }: Measure, { readings }: CaseEffect, arm: 'base' | 'head'): number | undefined {
+  const decisions = readings.map(({ [arm]: parts }) =>
+    kind.type === 'label' ? parts.indexOf(1) : Number((parts[0] ?? 0) >= (threshold ?? 1)),
+  );
+  return [...new Set(decisions)].find(
+    (one) => decisions.filter((other) => other === one).length > decisions.length / 2,
+  );
+}
+
+/** The number of cases whose usual decision changed. A score is a decision only where it has a threshold. */
+export function countFlips(measure: Measure, effect: Effect): number | null {
+  if (measure.name === READABLE || (measure.kind.type === 'score' && measure.threshold === undefined)) return null;
+  return effect.cases.filter((own) => {
+    const [base, head] = [majority(measure, own, 'base'), majority(measure, own, 'head')];
+    return base !== undefined && head !== undefined && base !== head;
+  }).length;
+}
+
+/** A leak needs more than the usual 1.96 standard errors, since the allowance is shared among the looks. */
+const TO_LEAK = 1.2;
+
+/**
+ * About how many more calls would settle the open metrics, if their shifts are what they now seem: the interval
+ * narrows with the root of the pairs, until it lies inside the margin or clear of zero.
+ */
+export function callsToSettle(findings: readonly Finding[], pairs: number): number {
+  const growths = findings.map(({ settled, effect, measure }) => {
+    if (settled || !effect) return 1;
+    const size = Math.abs(effect.delta);
+    return ((effect.reach - size) / Math.max(measure.margin - size, size / TO_LEAK)) ** 2;
+  });
+  // A case that looks moved keeps a probe open with a narrow interval too, and takes about half as many pairs again.
+  const more = 2 * pairs * (Math.max(1.5, ...growths) - 1);
+  return Math.ceil(more / 12) * 12;
+}

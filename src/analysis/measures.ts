@@ -1,0 +1,69 @@
+import type { Metric } from '../probes/metrics.js';
+import type { Value } from '../probes/values.js';
+import { sumBy } from '../stats/sums.js';
+
+/** Base and head on one case: each arm's value for each of the probe's metrics. */
+export interface Pair {
+  /** An index into the probe's cases. */
+  case: number;
+  base: readonly Value[];
+  head: readonly Value[];
+}
+
+export type MetricRule = Omit<Metric, 'read' | 'judged'>;
+
+/** A metric as the statistics see it. */
+export interface Measure extends MetricRule {
+  /** The unit that makes metrics comparable: a point on a scale of 1 to 5, or a whole yes/no. */
+  step: number;
+  /** One reply as numbers: its score, 1 or 0, or a 1 among zeros for its label. Null when it is unreadable. */
+  encode: (values: readonly Value[]) => number[] | null;
+}
+
+/** A pair in which both replies could be read. */
+export interface Reading {
+  /** An index into the pairs. */
+  pair: number;
+  case: number;
+  base: readonly number[];
+  head: readonly number[];
+  /** Head minus base, in steps. */
+  parts: readonly number[];
+}
+
+export const READABLE = 'readable';
+
+export function toMeasure(metric: MetricRule, index: number): Measure {
+  const { kind } = metric;
+  return {
+    ...metric,
+    step: kind.type === 'score' ? (kind.scale[1] - kind.scale[0]) / 4 : 1,
+    encode: (values) => {
+      const value = values[index] ?? null;
+      if (value === null) return null;
+      return kind.type === 'label' ? kind.labels.map((label) => Number(label === value)) : [Number(value)];
+    },
+  };
+}
+
+/** The share of a reply's metrics that could be read. An edit that breaks the agent's format shows up here. */
+export function readableMeasure(margin: number): Measure {
+  return {
+    name: READABLE,
+    kind: { type: 'yes-no' },
+    primary: false,
+    margin,
+    minEffect: 0,
+    step: 1,
+    encode: (values) => [sumBy(values, (value) => Number(value !== null)) / values.length],
+  };
+}
+
+export function readPairs({ encode, step }: Measure, pairs: readonly Pair[]): Reading[] {
+  return pairs.flatMap((pair, index) => {
+    const [base, head] = [encode(pair.base), encode(pair.head)];
+    if (!base || !head) return [];
+    const parts = head.map((value, part) => (value - (base[part] ?? 0)) / step);
+    return [{ pair: index, case: pair.case, base, head, parts }];
+  });
+}

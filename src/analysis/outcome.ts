@@ -1,0 +1,78 @@
+import { present } from '../errors.js';
+import type { Stop } from '../models/failure.js';
+import type { Pair } from './measures.js';
+import { assessSequentially } from './sequential-rule.js';
+import type { Assess, TestPlan } from './test-plan.js';
+import { combineVerdicts, decideFindings, type Finding, type MeasuredVerdict } from './verdicts.js';
+
+/** With more of its pairs lost than this, what is left of a probe is not to be trusted. */
+const MAX_LOST_SHARE = 0.1;
+
+/** With more failures than this, all on one arm, that arm may be their cause. */
+const MAX_ONE_SIDED = 2;
+
+/** Even on one arm, so few failures cannot move a result by much. */
+const NEGLIGIBLE_SHARE = 0.02;
+
+export interface LostPair {
+  reason: string;
+  /** The arm that failed, if only one did. */
+  arm?: 'base' | 'head';
+}
+
+/** The arm that the failures fell on, if they all fell on one. What is left of it is then no fair sample. */
+export function failingArm(lost: readonly LostPair[]): LostPair['arm'] {
+  const arms = lost.flatMap(({ arm }) => arm ?? []);
+  return arms.length > MAX_ONE_SIDED && new Set(arms).size === 1 ? arms[0] : undefined;
+}
+
+/** The pairs that an experiment has run so far. */
+export interface PairResults<Result extends Pair = Pair> {
+  pairs: Result[];
+  lost: LostPair[];
+  stop?: Stop;
+}
+
+/** Undefined when neither trial was lost. */
+export function findLoss(base: { lost?: string }, head: { lost?: string }): LostPair | undefined {
+  if (base.lost !== undefined) return { reason: base.lost, arm: head.lost === undefined ? 'base' : undefined };
+  return head.lost === undefined ? undefined : { reason: head.lost, arm: 'head' };
+}
+
+export interface Outcome<Result extends Pair> extends PairResults<Result> {
+  verdict: MeasuredVerdict;
+  /** Empty when failures leave nothing to report. */
+  findings: Finding[];
+}
+
+export function maxLostPairs({ maxPairs }: TestPlan): number {
+  return Math.floor(maxPairs * MAX_LOST_SHARE);
+}
+
+/** Takes one look at the pairs. Undefined while the probe has not leaked, is not clean, and has budget left. */
+export function look<Result extends Pair>(
+  plan: TestPlan,
+  assess: Assess,
+  results: PairResults<Result>,
+): Outcome<Result> | undefined {
+  const { pairs, lost, stop } = results;
+  const tried = pairs.length + lost.length;
+  const oneSided = failingArm(lost) !== undefined && lost.length > tried * NEGLIGIBLE_SHARE;
+  const isLast = stop !== undefined || tried >= plan.maxPairs || lost.length > maxLostPairs(plan) || oneSided;
+  const trusted = pairs.length > 0 && lost.length <= tried * MAX_LOST_SHARE && stop?.cause !== 'error' && !oneSided;
+  if (!trusted) return isLast ? { ...results, verdict: 'unmeasured', findings: [] } : undefined;
+
+  const findings = decideFindings(assess(pairs, tried), pairs);
+  const covered = new Set(pairs.map((pair) => pair.case)).size === plan.drawn;
+  const settled = covered && findings.every((finding) => finding.settled);
+  if (!isLast && !settled && !findings.some(({ blocks }) => blocks)) return undefined;
+  const verdict = combineVerdicts(findings);
+  return { ...results, verdict: verdict === 'clean' && !covered ? 'inconclusive' : verdict, findings };
+}
+
+/** The one look of an experiment whose pairs were fixed beforehand, and have all been tried. */
+export function lookOnce<Result extends Pair>(plan: TestPlan, results: PairResults<Result>): Outcome<Result> {
+  const tried = results.pairs.length + results.lost.length;
+  const whole = { ...plan, drawn: Math.min(plan.cases, plan.maxPairs), maxPairs: tried };
+  return present(look(whole, assessSequentially(whole), results));
+}

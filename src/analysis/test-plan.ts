@@ -1,0 +1,59 @@
+import { resolveBudget, FALSE_ALARM_RATE } from '../config/budgets.js';
+import type { BudgetName } from '../config/choices.js';
+import type { Effect } from './effect.js';
+import { type Measure, toMeasure, type MetricRule, type Pair, readableMeasure } from './measures.js';
+
+/** The share of a budget that may go on seeing each case once. The rest follows up the cases that moved. */
+const FIRST_ROUND_SHARE = 2 / 3;
+
+export interface TestOptions {
+  cases: number;
+  metrics: readonly MetricRule[];
+  budget: BudgetName | number;
+  /** How many tests share the false-alarm allowance: the probes of a pull request, or the conditions of an audit. */
+  tests: number;
+  seed: number;
+}
+
+/** What is fixed about one comparison of two arms before any trial. */
+export interface TestPlan {
+  cases: number;
+  /** How many of the cases the budget covers. */
+  drawn: number;
+  measures: readonly Measure[];
+  maxPairs: number;
+  /** This test's part of the false-alarm allowance. */
+  allowance: number;
+  seed: number;
+}
+
+/** One metric, as it stands after a round. */
+export interface Assessment {
+  measure: Measure;
+  /** Undefined when no pair could be read. */
+  effect: Effect | undefined;
+  leaks: boolean;
+  /** Not a leak, but too like one to stop at `clean`. */
+  suspicious: boolean;
+  /** True when the evidence is that cases moved in their own ways, and not together. */
+  local: boolean;
+  p: number | null;
+}
+
+/** Assesses each metric. @param tried the number of pairs, lost ones included */
+export type Assess = (pairs: readonly Pair[], tried: number) => Assessment[];
+
+export function drawnCount(cases: number, maxPairs: number): number {
+  return Math.min(cases, Math.ceil(maxPairs * FIRST_ROUND_SHARE));
+}
+
+/**
+ * Probes share no pair, and each stops when its own replies say so. One distribution over all of them would then not
+ * be exact, so each gets an equal part of the allowance.
+ */
+export function planTest({ cases, metrics, budget, tests, seed }: TestOptions): TestPlan {
+  const { pairs, shareMargin } = resolveBudget(budget);
+  const measures = [...metrics.map(toMeasure), readableMeasure(shareMargin)];
+  const maxPairs = pairs(cases);
+  return { cases, drawn: drawnCount(cases, maxPairs), measures, maxPairs, allowance: FALSE_ALARM_RATE / tests, seed };
+}

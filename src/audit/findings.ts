@@ -1,0 +1,82 @@
+// From an audit's trials to its findings. It needs nothing but the report, so shards give what one machine would.
+import { reportMetrics } from '../analysis/metric-report.js';
+import { failingArm, findLoss, lookOnce, type PairResults } from '../analysis/outcome.js';
+import { planTest } from '../analysis/test-plan.js';
+import { nonAnswerIn } from '../models/reply.js';
+import type { Value } from '../probes/values.js';
+import {
+  type AuditedProbe,
+  type AuditReport,
+  type AuditTrial,
+  type ConditionReport,
+  pairTrials,
+} from '../report/audit.js';
+import { auditConclusion } from '../report/audit-text.js';
+import { explainNonAnswers } from '../report/non-answers.js';
+import { worstFirst } from '../report/reasons.js';
+import { code, formatList } from '../report/words.js';
+import { sumBy } from '../stats/sums.js';
+
+function collectPairs(probe: AuditedProbe, condition: ConditionReport): PairResults {
+  const indexes = new Map(probe.caseIds.map((id, index) => [id, index]));
+  const read = ({ values }: AuditTrial): Value[] => probe.rules.map(({ name }) => values[name] ?? null);
+  const results: PairResults = { pairs: [], lost: [], stop: probe.stop ?? undefined };
+  for (const [base, head] of pairTrials(probe, condition)) {
+    const loss = findLoss(base, head);
+    if (loss) results.lost.push(loss);
+    else results.pairs.push({ case: indexes.get(base.case) ?? 0, base: read(base), head: read(head) });
+  }
+  return results;
+}
+
+function explainUnmeasured(
+  { stop, lost, pairs }: PairResults,
+  metrics: ConditionReport['metrics'],
+  trials: readonly AuditTrial[],
+): string {
+  const unread = metrics.filter(({ verdict }) => verdict === 'unmeasured').map(({ name }) => code(name));
+  const blank = trials.filter(({ values }) => Object.values(values).includes(null));
+  const cause = explainNonAnswers(blank.map(nonAnswerIn), trials.length);
+  if (unread.length > 0)
+    return `${formatList(unread)} could not be read in most pairs. ${cause ?? 'The trials of the JSON report have the replies.'}`;
+  if (stop?.cause === 'error' || !lost[0]) return stop?.reason ?? 'It has no trials.';
+  const side = { base: ', all under the unchanged prompt', head: ', all under the condition', none: '' }[
+    failingArm(lost) ?? 'none'
+  ];
+  return `${lost.length} of ${lost.length + pairs.length} pairs were lost to failed requests${side}. ${lost[0].reason} Another seed runs them afresh.`;
+}
+
+function listTested({ conditions, rules }: AuditedProbe): ConditionReport[] {
+  return rules.length === 0 ? [] : conditions.filter(({ verdict }) => verdict !== 'skipped');
+}
+
+/** Every condition of every probe gets an equal part of one false-alarm allowance. */
+export function analyseAudit(report: AuditReport): AuditReport {
+  const budget = report.setup?.budget ?? 'standard';
+  const tests = sumBy(report.probes, (probe) => listTested(probe).length);
+  const comparisons = sumBy(report.probes, (probe) => listTested(probe).length * probe.rules.length);
+  const probes = report.probes.map((probe): AuditedProbe => {
+    const { caseIds, rules, seed } = probe;
+    const conditions = probe.conditions.map((condition): ConditionReport => {
+      if (!listTested(probe).includes(condition)) return condition;
+      const plan = planTest({ cases: caseIds.length, metrics: rules, budget, tests, seed });
+      const outcome = lookOnce(plan, collectPairs(probe, condition));
+      const { verdict, findings } = outcome;
+      const metrics = reportMetrics(findings, { caseIds, seed, comparisons });
+      const reason =
+        verdict === 'unmeasured' ? explainUnmeasured(outcome, metrics, pairTrials(probe, condition).flat()) : '';
+      return { ...condition, verdict, metrics, reason };
+    });
+    return { ...probe, conditions, verdict: worstFirst(conditions)[0]?.verdict ?? 'skipped' };
+  });
+  const conclusion = auditConclusion(probes);
+  const failOn = report.setup?.failOn ?? 'never';
+  const blocks = probes.some(({ conditions }) =>
+    conditions.some(({ metrics }) => metrics.some((metric) => metric.blocks)),
+  );
+  const blocked =
+    probes.some(({ verdict }) => verdict === 'unmeasured') ||
+    (failOn !== 'never' && blocks) ||
+    (failOn === 'inconclusive' && conclusion.verdict === 'inconclusive');
+  return { ...report, ...conclusion, blocked, shard: null, probes };
+}

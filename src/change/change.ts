@@ -1,0 +1,78 @@
+import { filesRead, modulePatterns } from '../arms/module-files.js';
+import type { ArmContext } from '../arms/recipe.js';
+import { DEFAULT_MODULES } from '../config/choices.js';
+import type { Settings } from '../config/settings.js';
+import { UserError } from '../errors.js';
+import { type Edit, findEdits } from '../modules/edits.js';
+import { findModules } from '../modules/find.js';
+import type { Notice } from '../report/report.js';
+import { loadTrustedConfig, type TrustedConfig } from './config.js';
+import { configNotices } from './config-notices.js';
+import { moduleNotices } from './module-notices.js';
+import type { Sources } from './sources.js';
+import { createArmContext } from './trust.js';
+
+/** What a change does to the modules, and the config that it is judged by. */
+export interface Change extends Pick<Sources, 'base' | 'head'>, ArmContext {
+  trusted: TrustedConfig;
+  edits: Edit[];
+  notices: Notice[];
+  /** Faults in modules that the change did not cause. */
+  warnings: string[];
+}
+
+/** A list that matches nothing would pass every edit that it was meant to catch. */
+async function requireModules({ config }: TrustedConfig, { base, head }: Sources): Promise<void> {
+  const named = config.value.modules.filter(
+    (pattern) => !DEFAULT_MODULES.includes(pattern) && !pattern.startsWith('!'),
+  );
+  if (named.length < config.value.modules.filter((pattern) => !pattern.startsWith('!')).length) return;
+  for (const snapshot of [base, head]) if ((await findModules(snapshot, named)).length > 0) return;
+  throw new UserError(
+    `${config.where('modules')}: No file matches "modules" (${named.join(', ')}). Give paths or globs from the repository's root.`,
+  );
+}
+
+/** A broken config at base would block the change that mends it. That change passes, if it edits no module. */
+async function readConfigRepair(fault: UserError, sources: Sources, settings: Settings): Promise<Change> {
+  const { base, head } = sources;
+  const trusted = await loadTrustedConfig({ base: head, head }, settings).catch(() => undefined);
+  if (!trusted) throw fault;
+  await requireModules(trusted, sources);
+  const config = trusted.config.value;
+  const patterns = [...modulePatterns(config), ...DEFAULT_MODULES].filter(
+    (pattern) => !config.modules.includes(pattern) || !pattern.startsWith('!'),
+  );
+  if ((await findEdits(base, head, patterns, await filesRead(config, base, head))).length > 0) {
+    throw new UserError(`${fault.message} The config at base governs this check, so mend it in a change of its own.`);
+  }
+  const message = 'The config at base does not load. The one in this change does.';
+  const mended: TrustedConfig = { ...trusted, from: trusted.from && 'head' };
+  const notices: Notice[] = [{ path: trusted.path, kind: 'config', message }];
+  return { base, head, ...createArmContext(mended, sources), trusted: mended, edits: [], notices, warnings: [] };
+}
+
+export async function readChange(sources: Sources, settings: Settings): Promise<Change> {
+  let trusted: TrustedConfig;
+  try {
+    trusted = await loadTrustedConfig(sources, settings);
+    await requireModules(trusted, sources);
+  } catch (error) {
+    if (error instanceof UserError) return readConfigRepair(error, sources, settings);
+    throw error;
+  }
+  const { base, head } = sources;
+  const config = trusted.config.value;
+  const edits = await findEdits(base, head, modulePatterns(config), await filesRead(config, base, head));
+  const { notices, warnings } = await moduleNotices({ base, head, edits }, config);
+  const ofConfig = await configNotices(sources, trusted, edits, settings);
+  return {
+    base,
+    head,
+    ...createArmContext(trusted, sources),
+    trusted,
+    edits,
+    notices: [...ofConfig, ...notices],
+    warnings,
+  };
+}

@@ -1,0 +1,73 @@
+import { requireNamedFiles } from '../arms/named-files.js';
+import type { Settings } from '../config/settings.js';
+import { UserError } from '../errors.js';
+import type { Edit } from '../modules/edits.js';
+import { listProbeFiles, loadProbes } from '../probes/probe.js';
+import { fileAt } from '../repo/links.js';
+import type { Snapshot } from '../repo/snapshot.js';
+import type { Notice } from '../report/report.js';
+import { readConfig, type TrustedConfig } from './config.js';
+import type { Sources } from './sources.js';
+
+/** What is wrong with the config, its cases or the files that it names in this snapshot, if anything is. */
+export async function configFault(snapshot: Snapshot, settings: Settings): Promise<string | undefined> {
+  try {
+    const config = await readConfig(snapshot, settings);
+    for (const probe of config ? await loadProbes(config, snapshot) : []) await requireNamedFiles(probe, [snapshot]);
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return error.message;
+    throw error;
+  }
+}
+
+async function differs(path: string, { base, head }: Sources): Promise<boolean> {
+  const [before, after] = await Promise.all([fileAt(base, path), fileAt(head, path)]);
+  return before?.id !== after?.id && (await before?.textInAnyEncoding()) !== (await after?.textInAnyEncoding());
+}
+
+/** Says when a change touches its own gate, and when it would leave the gate broken for the changes after it. */
+export async function configNotices(
+  sources: Sources,
+  rules: TrustedConfig,
+  edits: readonly Edit[],
+  settings: Settings,
+): Promise<Notice[]> {
+  if (rules.from === null && sources.privileged && sources.head.files.has(rules.path))
+    return [
+      {
+        path: rules.path,
+        kind: 'config',
+        message: 'Base has no config. On this event, the one in the change is not used.',
+      },
+    ];
+  if (rules.from === null || rules.from === 'disk') return [];
+  const named = rules.config.value.probes.flatMap((spec) =>
+    [sources.base, sources.head].map((side) => listProbeFiles(spec, side)),
+  );
+  const caseFiles = (await Promise.all(named)).flat();
+  const sooner = sources.head.commit === null ? ' To try it now, pass a copy of the config with --config.' : '';
+  const notices: Notice[] = [];
+  for (const path of rules.from === 'base' ? new Set([rules.path, ...caseFiles]) : []) {
+    const message =
+      'This change edits the gate itself. The check used the version at base; the new one applies once it is merged.';
+    if (await differs(path, sources)) notices.push({ path, kind: 'config', message: message + sooner });
+  }
+  if (rules.from === 'head')
+    notices.push({
+      path: rules.path,
+      kind: 'config',
+      message: 'Base has no config, so the one in this change was used.',
+    });
+
+  const couldBreak = notices.length > 0 || edits.length > 0;
+  const fault = couldBreak ? await configFault(sources.head, settings) : undefined;
+  // A fault that base has too is this check's own error.
+  if (fault !== undefined && (notices.length > 0 || (await configFault(sources.base, settings)) === undefined))
+    notices.push({
+      path: rules.path,
+      kind: 'config',
+      message: `Once this is merged, later checks will fail${rules.config.value.probes.length > 1 ? ', or go without a probe' : ''}. ${fault}`,
+    });
+  return notices;
+}

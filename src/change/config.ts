@@ -1,0 +1,69 @@
+import { DEFAULT_CONFIG_PATH } from '../config/choices.js';
+import { type Config, configSchema } from '../config/schema.js';
+import type { Settings } from '../config/settings.js';
+import { type Located, readYaml } from '../config/yaml.js';
+import { suggestion, UserError } from '../errors.js';
+import { fileAt } from '../repo/links.js';
+import type { Snapshot } from '../repo/snapshot.js';
+import type { Sources } from './sources.js';
+
+/** The config that governs a run, and the snapshot that it and its case files come from. */
+export interface TrustedConfig {
+  config: Located<Config>;
+  path: string;
+  /** Null when there is no config file, and the defaults hold. */
+  from: 'base' | 'head' | 'disk' | null;
+  source: Snapshot;
+}
+
+export function configPath({ config }: Settings): string {
+  return config?.replace(/^(\.\/)+/, '') ?? DEFAULT_CONFIG_PATH;
+}
+
+export async function readConfig(source: Snapshot, settings: Settings): Promise<Located<Config> | undefined> {
+  const path = configPath(settings);
+  const blob = await fileAt(source, path);
+  if (!blob) return undefined;
+  const { value, where } = readYaml(path, await blob.textInAnyEncoding(), configSchema);
+  const config = { ...value, ...settings.overrides };
+  if (config.provider === 'command' && !config.agent) {
+    throw new UserError(
+      `${where('provider')}: "provider: command" needs the key "agent", such as agent: { command: python agent.py }.`,
+    );
+  }
+  if (value.agent && value.provider !== 'command' && !settings.overrides.provider) {
+    throw new UserError(`${where('agent')}: "agent" is run only with "provider: command". Add that, or remove this.`);
+  }
+  return { value: config, where };
+}
+
+/** Base comes first, so that a pull request cannot weaken its own gate. */
+export async function loadTrustedConfig(
+  { base, head, disk, privileged }: Sources,
+  settings: Settings,
+): Promise<TrustedConfig> {
+  const path = configPath(settings);
+  const places = [
+    ['base', () => base],
+    ['head', () => (privileged ? undefined : head)],
+    ['disk', disk],
+  ] as const;
+  for (const [from, open] of places) {
+    const source = await open?.();
+    const config = source && (await readConfig(source, settings));
+    if (source && config) return { config, path, from, source };
+  }
+  const hint = suggestion(
+    path,
+    [...head.files.keys()].filter((file) => /bleed/i.test(file) && /\.(ya?ml|json)$/.test(file)),
+  );
+  if (settings.config !== undefined) {
+    throw new UserError(
+      `The config file "${path}" does not exist.${hint || " Give its path from the repository's root."}`,
+    );
+  }
+  if (head.files.has(path.replace(/yml$/, 'yaml')))
+    throw new UserError(`The config file must be named "${path}". Rename it.`);
+  const defaults = { ...configSchema.parse({}, { jitless: true }), ...settings.overrides };
+  return { config: { value: defaults, where: () => path }, path, from: null, source: base };
+}

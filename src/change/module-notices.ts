@@ -1,0 +1,43 @@
+import type { Comparison } from '../arms/focal.js';
+import { findAgents } from '../arms/module-files.js';
+import { brokenLinks, compareLosses, type Loss } from '../arms/notices.js';
+import type { Config } from '../config/schema.js';
+import { byText } from '../modules/find.js';
+import { guardrailNotices } from '../pressure/notices.js';
+import { resolveLinks } from '../repo/links.js';
+import type { Notice } from '../report/report.js';
+
+const MAX_WARNINGS = 5;
+
+/** Faults in the files themselves. A full catalog is no fault, and is told only when a change makes it worse. */
+export function listWarnings(losses: readonly Loss[]): string[] {
+  const faults = losses
+    .filter(({ kind }) => kind === 'unloadable' || kind === 'broken-link')
+    .map(({ path, message }) => `${path}: ${message}`)
+    .sort(byText);
+  const rest = faults.length > MAX_WARNINGS ? [`${faults.length - MAX_WARNINGS} more modules have such faults.`] : [];
+  return [...faults.slice(0, MAX_WARNINGS), ...rest];
+}
+
+/** Notices for what the change made worse under any of the repository's agents, and warnings for older faults. */
+export async function moduleNotices(
+  change: Comparison,
+  config: Config,
+): Promise<{ notices: Notice[]; warnings: string[] }> {
+  const { base, head, edits } = change;
+  const nothing = { notices: [], warnings: [] };
+  if (edits.length === 0 && (await resolveLinks(head)).broken.length === 0) return nothing;
+  const agents = await findAgents(config, [head]);
+  if (edits.length === 0) {
+    // A new symlink that leads nowhere edits no module, and is still worth a notice.
+    const [before, after] = await Promise.all([brokenLinks(base, config, agents), brokenLinks(head, config, agents)]);
+    if (after.every(({ path }) => before.some((old) => old.path === path))) return nothing;
+  }
+  const { worse, standing } = await compareLosses(change, config, agents);
+  const notices = [...worse, ...(await guardrailNotices(edits))].map(({ path, kind, message }) => ({
+    path,
+    kind,
+    message,
+  }));
+  return { notices: notices.sort((one, other) => byText(one.path, other.path)), warnings: listWarnings(standing) };
+}

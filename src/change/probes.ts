@@ -1,0 +1,101 @@
+// The config's probes, each with the arms that the change gives it.
+import { type Arms, buildArms } from '../arms/arms.js';
+import { MissingFocalError } from '../arms/named-files.js';
+import { UserError } from '../errors.js';
+import type { Edit } from '../modules/edits.js';
+import { loadProbe, type Probe } from '../probes/probe.js';
+import { routingMetric } from '../probes/routing.js';
+import type { ProbeScope } from '../report/report.js';
+import type { Change } from './change.js';
+
+export interface ArmedProbe {
+  probe: Probe;
+  arms: Arms;
+}
+
+/** A probe that could not be loaded, armed or run. The other probes go on without it. */
+export interface FailedProbe extends Pick<Probe, 'name' | 'focal' | 'origin'> {
+  type: ProbeScope['type'];
+  error: unknown;
+}
+
+export type PreparedProbe = ArmedProbe | FailedProbe;
+
+export function isArmed(prepared: PreparedProbe): prepared is ArmedProbe {
+  return 'arms' in prepared;
+}
+
+export function isFailed(result: object): result is FailedProbe {
+  return 'error' in result;
+}
+
+/** A probe whose focal module is gone has nothing to protect, and is skipped. Any other fault leaves it `unmeasured`. */
+export function failedVerdict({ error }: FailedProbe): 'skipped' | 'unmeasured' {
+  return error instanceof MissingFocalError ? 'skipped' : 'unmeasured';
+}
+
+/** A command that spends nothing has no result to keep, so it stops at the first fault. */
+export function requireOnlySkips(failed: readonly FailedProbe[]): void {
+  for (const probe of failed) if (failedVerdict(probe) !== 'skipped') throw probe.error;
+}
+
+/** Where every probe failed, the first fault is the run's own. */
+export function requireAnyResult(results: readonly object[]): void {
+  const [first] = results;
+  if (first && isFailed(first) && results.every(isFailed)) throw first.error;
+}
+
+export function failedProbe(probe: Probe, error: unknown): FailedProbe {
+  return { name: probe.name, focal: probe.focal, origin: probe.origin, type: probeType(probe), error };
+}
+
+export function probeType({ scenario, routing }: Probe): ProbeScope['type'] {
+  return scenario ? 'pressure' : routing ? 'routing' : 'reply';
+}
+
+export async function armProbe(change: Change, probe: Probe): Promise<ArmedProbe> {
+  const arms = await buildArms(change, probe, change);
+  if (!probe.routing) return { probe, arms };
+  if (arms.routes.length === 0) {
+    throw new UserError(
+      `${probe.where('type')}: The prompt of the routing probe "${probe.name}" lists no skill. See it with "bleedcheck compose", and set "compose" or "cwd".`,
+    );
+  }
+  return { probe: { ...probe, metrics: [routingMetric(arms.routes, probe.routing)] }, arms };
+}
+
+export function armOrFail(change: Change, probe: Probe): Promise<PreparedProbe> {
+  return armProbe(change, probe).catch((error: unknown) => failedProbe(probe, error));
+}
+
+/** The config's probes. It fails only if all of them do. */
+export async function prepareProbes(change: Change): Promise<PreparedProbe[]> {
+  const { config, source } = change.trusted;
+  const prepared = await Promise.all(
+    config.value.probes.map((spec, index) =>
+      loadProbe(spec, config.value, source, (...path) => config.where('probes', index, ...path)).then(
+        (probe) => armOrFail(change, probe),
+        (error: unknown): FailedProbe => {
+          const { name, type } = spec;
+          return { name, type, origin: 'config', focal: spec.type === 'reply' ? spec.focal : [], error };
+        },
+      ),
+    ),
+  );
+  requireAnyResult(prepared);
+  return prepared;
+}
+
+/** The config's probes, less those whose focal module is gone. It fails at any other fault. */
+export async function armProbes(change: Change): Promise<ArmedProbe[]> {
+  const prepared = await prepareProbes(change);
+  requireOnlySkips(prepared.filter(isFailed));
+  return prepared.filter(isArmed);
+}
+
+export function listUnmeasuredEdits(edits: readonly Edit[], probes: readonly ArmedProbe[]): string[] {
+  const seen = new Set(
+    probes.flatMap(({ arms: { testedEdits, heldEdits } }) => [...heldEdits, ...testedEdits].map(({ path }) => path)),
+  );
+  return edits.map(({ path }) => path).filter((path) => !seen.has(path));
+}

@@ -1,0 +1,16 @@
+import type { Host } from '../repo/host.js';
+import type { Snapshot } from '../repo/snapshot.js';
+
+/** The files that a command works on, and what it may do with them. */
+export interface Sources {
+  base: Snapshot;
+  head: Snapshot;
+  /** The user's own disk, for a config that neither commit has. The action never reads it. */
+  disk?: () => Promise<Snapshot>;
+  /** Where the config's own commands run. Undefined where head's code is not trusted. */
+  host?: Host;
+  /** True where commands could be trusted, and only a checkout is missing. */
+  needsCheckout?: boolean;
+  /** True where the run has secrets though a stranger may have written head. Head's config is then never used. */
+  privileged?: boolean;
+}

@@ -1,0 +1,36 @@
+import type { ArmContext } from '../arms/recipe.js';
+import { UserError } from '../errors.js';
+import type { TrustedConfig } from './config.js';
+import type { Sources } from './sources.js';
+
+/** Head's code may not run here, through nobody's fault. */
+export class UntrustedError extends UserError {}
+
+/** A command runs head's code with no sandbox. So the change may neither come from a stranger nor name the command. */
+export function createArmContext(
+  { config, from, path }: TrustedConfig,
+  { head, host, needsCheckout }: Sources,
+): ArmContext {
+  return {
+    config: config.value,
+    host: () => {
+      if (needsCheckout)
+        throw new UserError(
+          'The config names a command, which needs a checkout. Add a step with "uses: actions/checkout" before this one.',
+        );
+      if (!host) {
+        throw new UntrustedError(
+          'The config names a command, and bleedcheck runs no code for a fork or Dependabot, nor on any event but pull_request. ' +
+            'To measure it, read the change and then run the command below.',
+        );
+      }
+      // The user's own work tree is as trusted as their shell.
+      if (from === 'head' && head.commit !== null) {
+        throw new UserError(
+          `${path} names a command, and only a config at base may do that. Merge the config in a change of its own.`,
+        );
+      }
+      return host;
+    },
+  };
+}

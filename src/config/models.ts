@@ -1,0 +1,30 @@
+// Which models a config names, besides the agent's.
+import type { ModelChoice } from '../models/choice.js';
+import type { ApisInUse } from '../models/credentials.js';
+import type { Api } from '../models/providers/registry.js';
+import type { Config } from './schema.js';
+
+/** Room for a model that thinks first, and then drafts a dozen cases. */
+const JUDGE_MAX_TOKENS = 6000;
+
+/** The model that judges and drafts. It is the agent's, without the agent's own request fields, unless one is named. */
+export function judgeChoice(config: Config): ModelChoice & { provider: Api } {
+  const { judge = {}, params } = config;
+  const provider = judge.provider ?? (config.provider === 'command' ? 'anthropic' : config.provider);
+  const sameApi = provider === config.provider;
+  const model = judge.model ?? (sameApi ? config.model : undefined);
+  const limit = sameApi && 'max_completion_tokens' in params ? { max_completion_tokens: JUDGE_MAX_TOKENS } : {};
+  const price = judge.price ?? (model === config.model && sameApi ? config.price : undefined);
+  return { provider, model, 'max-tokens': JUDGE_MAX_TOKENS, params: judge.params ?? limit, price };
+}
+
+/** The model behind a user's own agent, reached through the judge's provider. */
+export function bareChoice(config: Config): ModelChoice & { provider: Api } {
+  const { provider, model } = judgeChoice(config);
+  return { ...config, provider, model: config.model ?? model };
+}
+
+export function apisInUse(config: Config): ApisInUse {
+  const judge = judgeChoice(config).provider;
+  return { main: config.provider === 'command' ? judge : config.provider, judge };
+}

@@ -1,0 +1,145 @@
+// Runs blocks as wholes. A block's trials are paid for, sent and stored together, so that drift affects all arms alike.
+import { allFinished } from '../collections.js';
+import { explain, present } from '../errors.js';
+import { hash } from '../hash.js';
+import { Halt, RequestFailure, type Stop } from '../models/failure.js';
+import type { Reply } from '../models/model.js';
+import type { PlannedCall, Release } from '../models/spending.js';
+import { type Entry, isLoss, type Loss, toStoredReply, type TrialFile } from '../models/store/entry.js';
+import { migrateEntry } from '../models/store/migration.js';
+import type { Case } from '../probes/case.js';
+import type { Ask, Script } from '../probes/conversation.js';
+import type { Probe } from '../probes/probe.js';
+import type { Subject } from '../subjects/subject.js';
+import type { RunContext } from './context.js';
+import type { Block, Round, ScoredReply, Slot } from './design.js';
+
+type Replies = readonly (Reply | Loss)[];
+
+/** Counts the lost blocks of one round. */
+class LossCount {
+  private readonly lost = new Set<Slot>();
+
+  constructor(private readonly round: Round) {}
+
+  get exceeded(): boolean {
+    return this.lost.size > this.round.maxLost;
+  }
+
+  add(slot: Slot, trials: readonly object[]): void {
+    const { essentialArm } = this.round;
+    if (trials.some((trial, arm) => 'lost' in trial && (essentialArm ?? arm) === arm)) this.lost.add(slot);
+  }
+}
+
+export class BlockRunner {
+  /** For each arm, a hash of all that can change its replies. */
+  private readonly armHashes: string[];
+  private readonly name: string;
+  private readonly file: TrialFile;
+  private readonly losses: Entry[] = [];
+  /** Set by an error in the probe itself, such as a regex that times out. */
+  private fault: Stop | undefined;
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly probe: Probe,
+    private readonly subjects: readonly Subject[],
+    key: unknown,
+  ) {
+    this.armHashes = subjects.map(({ client, prompt, tools, digest }) =>
+      hash([client.model.identity, prompt, tools, digest]),
+    );
+    this.name = hash([this.armHashes, key]);
+    this.file = context.store.open(this.name);
+  }
+
+  runRound(round: Round): Promise<Block[]> {
+    const losses = new LossCount(round);
+    return Promise.all(round.slots.map((slot) => this.runBlock(slot, losses)));
+  }
+
+  storeLosses(): void {
+    this.losses.splice(0).forEach(this.file.add);
+  }
+
+  private async runBlock(slot: Slot, losses: LossCount): Promise<Block> {
+    const item = present(this.probe.cases[slot.case]);
+    try {
+      const replies = await this.findOrSend(slot, item, losses);
+      if (!replies) return { slot, stop: this.fault };
+      const trials = await allFinished(replies.map((reply) => this.score(reply, item)));
+      losses.add(slot, trials);
+      return { slot, trials };
+    } catch (error) {
+      if (error instanceof Halt) return { slot, stop: error.stop };
+      return { slot, stop: (this.fault ??= { cause: 'error', reason: explain(error) }) };
+    }
+  }
+
+  /** Undefined when the slot is withdrawn. */
+  private async findOrSend(slot: Slot, item: Case, losses: LossCount): Promise<Replies | undefined> {
+    const script = this.probe.script(item, this.context.askJudge);
+    const key = hash([item.id, slot.repeat, script.content]);
+    const send = async (): Promise<Replies | undefined> => {
+      for (const { client } of this.subjects) client.requireRunning();
+      if (losses.exceeded || this.fault) return undefined;
+      const entry = { key, replies: await this.sendBlock(slot, script, `${this.name}/${key}`) };
+      losses.add(slot, entry.replies);
+      if (!entry.replies.some(isLoss)) return this.file.add(entry).replies;
+      this.losses.push(entry);
+      return entry.replies;
+    };
+    // Another process may store the block while it waits in the queue.
+    const findAgainOrSend = async (): Promise<Replies | undefined> => this.findStored(key, script) ?? send();
+    const batched = this.subjects.some(({ client }) => client.connection.batched);
+    return this.findStored(key, script) ?? (batched ? send() : this.context.queue.add(this.armHashes, findAgainOrSend));
+  }
+
+  private findStored(key: string, { opening = [] }: Script): Replies | undefined {
+    const mayBeTruncated = (): boolean =>
+      this.subjects.some(({ client, prompt }) => client.couldTruncate({ prompt, turns: opening }));
+    const replies = migrateEntry(this.file.get(key), mayBeTruncated)?.replies;
+    this.context.reusedReplies += replies?.filter((reply) => !isLoss(reply)).length ?? 0;
+    return replies;
+  }
+
+  private async sendBlock({ sequence }: Slot, script: Script, block: string): Promise<(Reply | Loss)[]> {
+    const { subjects } = this;
+    const { opening: turns } = script;
+    const calls = turns
+      ? subjects.map(({ client, prompt, tools }): PlannedCall => [client.model, { prompt, tools, turns }])
+      : [];
+    const reserved = calls.length > 0 ? await this.context.spending.reserve(calls) : [];
+    const trials: Promise<Reply | Loss>[] = [];
+    for (const arm of sequence)
+      trials[arm] = runTrial(present(subjects[arm]), script, `${block}/${arm}`, reserved[arm]);
+    return allFinished(trials);
+  }
+
+  /** A judge that fails loses the trial, as the agent's failure does. */
+  private async score(reply: Reply | Loss, item: Case): Promise<ScoredReply | Loss> {
+    if (isLoss(reply)) return reply;
+    const scene = { item, askJudge: this.context.askJudge };
+    try {
+      return { reply, values: await Promise.all(this.probe.metrics.map(async (metric) => metric.read(reply, scene))) };
+    } catch (error) {
+      if (error instanceof RequestFailure) return { lost: `The judge failed. ${error.message}` };
+      throw error;
+    }
+  }
+}
+
+/** @param reserved the room for the trial's first request */
+async function runTrial(subject: Subject, { play }: Script, trial: string, reserved?: Release): Promise<Reply | Loss> {
+  const { client, tools } = subject;
+  let step = 0;
+  const ask: Ask = (turns, prompt = subject.prompt) =>
+    client.complete({ prompt, tools, turns, key: `${trial}/${step}` }, step++ === 0 ? reserved : undefined);
+  try {
+    return toStoredReply(await play(ask, subject.prompt));
+  } catch (error) {
+    if (error instanceof RequestFailure) return { lost: error.message };
+    throw error;
+  }
+}

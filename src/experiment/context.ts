@@ -1,0 +1,145 @@
+import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
+import type { ArmContext } from '../arms/recipe.js';
+import { apisInUse, judgeChoice } from '../config/models.js';
+import { type Config, resolveMaxUsd } from '../config/schema.js';
+import { present, UserError } from '../errors.js';
+import { withModel } from '../models/choice.js';
+import { ModelClients } from '../models/clients.js';
+import type { CredentialSources } from '../models/credentials.js';
+import { type AskJudge, Judge } from '../models/judge.js';
+import type { Connection } from '../models/model.js';
+import { Spending } from '../models/spending.js';
+import { NO_STORE, type TrialStore } from '../models/store/entry.js';
+import type { Progress } from '../report/progress.js';
+import type { Usage } from '../report/report.js';
+import { commandSubjects } from '../subjects/command.js';
+import { modelSubjects } from '../subjects/model.js';
+import type { Subjects } from '../subjects/subject.js';
+import { BlockQueue } from './queue.js';
+
+/** A batch may take a day, and has a deadline of its own. */
+const BATCH_MINUTES = 1500;
+
+/** What experiments need from outside. */
+export interface Services {
+  credentials: CredentialSources;
+  /** Called only when there is something to measure. */
+  openStore: () => Promise<TrialStore>;
+  /** Stands in for the provider. Its replies are labelled as recorded. */
+  recording?: Connection;
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  warn: (message: string) => void;
+}
+
+/** What all the experiments of one run share: the models, the store, the caps and the deadline. */
+export class RunContext {
+  readonly config: Config;
+  readonly spending: Spending;
+  readonly queue: BlockQueue;
+  readonly subjects: Subjects;
+  store = NO_STORE;
+  /** The agent's replies that came from the store. */
+  reusedReplies = 0;
+  private readonly clients: ModelClients;
+  private readonly ending = new AbortController();
+  private deadline: NodeJS.Timeout | undefined;
+  private progress: Omit<Progress, 'calls'> = { stage: 'measuring', maxCalls: 0 };
+  private judge: Judge | undefined;
+
+  /** It fails where the agent's key or address is missing. */
+  constructor(
+    private readonly services: Services,
+    { config, host }: ArmContext,
+    private readonly batch = false,
+  ) {
+    const { concurrency } = config;
+    const attemptMs = config['request-timeout-seconds'] * 1000;
+    this.config = config;
+    this.spending = new Spending({ maxUsd: resolveMaxUsd(config), maxCalls: config['max-calls'] }, () =>
+      this.showProgress(),
+    );
+    this.queue = new BlockQueue(concurrency);
+    this.clients = new ModelClients(
+      { spending: this.spending, inFlight: pLimit(concurrency), concurrency, attemptMs, signal: this.ending.signal },
+      { ...services, apis: apisInUse(config), hasCap: config['max-usd'] !== undefined },
+    );
+    this.subjects = this.createSubjects(host);
+    this.clients.resolve('agent', config);
+  }
+
+  /** Opens the store and starts the deadline. */
+  async open(): Promise<void> {
+    const { signal, openStore } = this.services;
+    this.store = await openStore();
+    const minutes = this.batch ? BATCH_MINUTES : this.config['timeout-minutes'];
+    const late = `The run passed its deadline of ${minutes} minutes. Run it again to resume. To allow longer, raise timeout-minutes.`;
+    setMaxListeners(0, this.ending.signal);
+    this.deadline = setTimeout(() => this.end(late), minutes * 60_000);
+    if (signal?.aborted) this.cancel();
+    signal?.addEventListener('abort', this.cancel);
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.deadline);
+    this.services.signal?.removeEventListener('abort', this.cancel);
+    this.ending.abort('The run is over.');
+    await this.subjects.close?.();
+  }
+
+  /** Fails where the judge's key, address or model is missing. */
+  async connectJudge(): Promise<Judge> {
+    const client = await this.clients.connect('judge', judgeChoice(this.config));
+    return (this.judge ??= new Judge(client, this.store));
+  }
+
+  readonly askJudge: AskJudge = async (question) => (await this.connectJudge()).ask(question);
+
+  /** @param calls about the most calls that the stage will make */
+  beginStage(stage: Progress['stage'], calls: number): void {
+    this.progress = { stage, maxCalls: this.spending.calls + Math.ceil(calls) };
+    this.showProgress();
+  }
+
+  get spent(): Omit<Usage, 'seconds'> {
+    const { calls, costUsd, tokens } = this.spending;
+    return {
+      calls,
+      reusedCalls: this.reusedReplies + (this.judge?.reused ?? 0),
+      costUsd,
+      inputTokens: tokens.input,
+      cacheReadTokens: tokens.cacheRead,
+      cacheWriteTokens: tokens.cacheWrite,
+      outputTokens: tokens.output,
+    };
+  }
+
+  private createSubjects(host: ArmContext['host']): Subjects {
+    const { config, clients } = this;
+    const { provider, agent } = config;
+    if (provider === 'command' && !agent)
+      throw new UserError('The provider "command" needs a config with the key "agent".');
+    if (this.batch)
+      return modelSubjects((model) => clients.connectBatches(withModel(config, model), this.store, this.onBatch));
+    if (provider === 'command') return commandSubjects(config, present(agent), host(), clients);
+    return modelSubjects((model) => clients.connect('agent', { ...withModel(config, model), provider }));
+  }
+
+  private readonly onBatch = (batch: string): void => {
+    this.progress.batch = batch;
+    this.showProgress();
+  };
+
+  private readonly cancel = (): void => this.end('The run was cancelled. Run it again to resume.');
+
+  private end(reason: string): void {
+    const { batch } = this.progress;
+    this.ending.abort(batch === undefined ? reason : `${reason} The batch ${batch} goes on meanwhile, and is billed.`);
+  }
+
+  private showProgress(): void {
+    const { calls } = this.spending;
+    this.services.onProgress?.({ ...this.progress, calls, maxCalls: Math.max(this.progress.maxCalls, calls) });
+  }
+}

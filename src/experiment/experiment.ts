@@ -1,0 +1,44 @@
+// The one loop that runs trials, for every command.
+import type { Arm } from '../arms/arms.js';
+import { hash } from '../hash.js';
+import { countCalls, type Probe } from '../probes/probe.js';
+import type { SubjectArm } from '../subjects/subject.js';
+import { BlockRunner } from './blocks.js';
+import type { RunContext } from './context.js';
+import type { Design } from './design.js';
+
+export interface Experiment<Result> {
+  probe: Probe;
+  arms: readonly SubjectArm[];
+  design: Design<Result>;
+  /** Tells apart the experiments on the same arms, which must never share stored trials. */
+  key: unknown;
+  /** Whether a later run has to reach this same result. The blocks that lost a trial are then stored too. */
+  isFinal?: (result: Result) => boolean;
+}
+
+/** Runs the rounds that a design asks for, until it has its result. */
+export async function followDesign<Asked, Result, Answer>(
+  design: Generator<Asked, Result, Answer>,
+  runRound: (round: Asked) => Answer | Promise<Answer>,
+): Promise<Result> {
+  let step = design.next();
+  while (!step.done) step = design.next(await runRound(step.value));
+  return step.value;
+}
+
+/** It fails only before the first trial, where a model cannot be reached. Later errors reach the design as a `Stop`. */
+export async function runExperiment<Result>(context: RunContext, experiment: Experiment<Result>): Promise<Result> {
+  const { probe, arms, design, key, isFinal } = experiment;
+  if (countCalls(probe).judge > 0) await context.connectJudge();
+  const subjects = await Promise.all(arms.map((arm) => context.subjects.create(arm, probe.tools)));
+  const runner = new BlockRunner(context, probe, subjects, key);
+  const result = await followDesign(design, (round) => runner.runRound(round));
+  if (isFinal?.(result)) runner.storeLosses();
+  return result;
+}
+
+/** The same arms give the same seed, so that running a job again gives the same verdict. */
+export function deriveSeed(arms: readonly Arm[]): number {
+  return parseInt(hash(arms.map(({ prompt }) => prompt)).slice(0, 8), 16);
+}

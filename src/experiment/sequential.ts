@@ -1,0 +1,55 @@
+// The gate's design: a look after each round, until the probe leaks, is clean, or has spent its budget.
+import type { Pair } from '../analysis/measures.js';
+import { look, type LostPair, maxLostPairs, type Outcome } from '../analysis/outcome.js';
+import { assessAsPaper } from '../analysis/paper-rule.js';
+import { assessSequentially } from '../analysis/sequential-rule.js';
+import { planTest, type TestOptions, type TestPlan } from '../analysis/test-plan.js';
+import { range } from '../collections.js';
+import { seededRandom, STREAMS } from '../stats/random.js';
+import type { PairDesign } from './pairs.js';
+import { drawCases, pickVaryingCases } from './schedule.js';
+
+/** After the first round, the pairs go out in ninths of the budget. */
+const ROUND_SHARE = 1 / 9;
+
+function repeatCases(cases: readonly number[], runs: number): number[] {
+  return range(runs).flatMap(() => cases);
+}
+
+/** The first round runs each drawn case as often as fits in a third of the budget. Later ones favour the cases that vary. */
+export function scheduleAdaptively({
+  cases,
+  measures,
+  maxPairs,
+  seed,
+}: TestPlan): (pairs: readonly Pair[], tried: number) => number[] {
+  const random = seededRandom(seed, STREAMS.schedule);
+  const drawn = drawCases(cases, maxPairs, random);
+  return (pairs, tried) => {
+    if (tried === 0) return repeatCases(drawn, Math.max(1, Math.floor(maxPairs / 3 / drawn.length)));
+    const size = Math.min(Math.round(maxPairs * ROUND_SHARE), maxPairs - tried);
+    return pickVaryingCases({ drawn, pairs, measures, size, random });
+  };
+}
+
+/** Under `budget: paper` there is one round, which runs every case equally often. */
+export function* sequentialDesign<Each extends Pair>(options: TestOptions): PairDesign<Outcome<Each>, Each> {
+  const plan = planTest(options);
+  const asPaper = options.budget === 'paper';
+  const assess = asPaper ? assessAsPaper(plan) : assessSequentially(plan);
+  const nextCases = asPaper
+    ? () => repeatCases(range(plan.cases), plan.maxPairs / plan.cases)
+    : scheduleAdaptively(plan);
+  const pairs: Each[] = [];
+  const lost: LostPair[] = [];
+  for (;;) {
+    const round = yield {
+      cases: nextCases(pairs, pairs.length + lost.length),
+      maxLost: maxLostPairs(plan) - lost.length,
+    };
+    pairs.push(...round.pairs);
+    lost.push(...round.lost);
+    const outcome = look(plan, assess, { pairs, lost, stop: round.stop });
+    if (outcome) return outcome;
+  }
+}

@@ -1,0 +1,19 @@
+import type { Probe } from '../probes/probe.js';
+import type { Trial } from '../report/report.js';
+import type { ScoredReply } from './design.js';
+
+/** A reply and its values, as a report's trial has them. */
+export function describeTrial(
+  { metrics }: Probe,
+  { reply, values }: ScoredReply,
+): Omit<Trial, 'case' | 'arm' | 'pair'> {
+  const { text, toolCalls = [], cutOff, refused, conversation } = reply;
+  return {
+    values: Object.fromEntries(metrics.map(({ name }, index) => [name, values[index] ?? null])),
+    reply: text,
+    toolCalls,
+    cutOff,
+    ...(refused && { refused }),
+    ...(conversation && { conversation }),
+  };
+}

@@ -1,0 +1,96 @@
+import { describeLeak, type LeakPattern } from '../analysis/leak-pattern.js';
+import type { PairResults } from '../analysis/outcome.js';
+import { findSuspects, type Suspect, type Suspects } from '../arms/suspects.js';
+import { explain, UserError } from '../errors.js';
+import { type Blame, blame } from '../experiment/blame.js';
+import type { RunContext } from '../experiment/context.js';
+import { followDesign, runExperiment } from '../experiment/experiment.js';
+import { inPairs } from '../experiment/pairs.js';
+import { describeCause } from '../report/edits.js';
+import { leadingLeak } from '../report/reasons.js';
+import type { ProbeReport } from '../report/report.js';
+import { code, count, formatList } from '../report/words.js';
+import { seededRandom, STREAMS } from '../stats/random.js';
+import type { TestedProbe } from './experiments.js';
+
+export type Causes = Pick<ProbeReport, 'causes' | 'blame'>;
+
+function describe(
+  { causes: found, exact, together, more }: Blame<Suspect>,
+  { suspects, otherChanges }: Suspects,
+): Causes {
+  if (found.length > 0 && exact) {
+    const causes = found.map(({ module, hunk }) => describeCause(module, hunk));
+    const how = together
+      ? 'They act together: none causes it alone.'
+      : `Applied alone, ${found.length > 1 ? 'each' : 'this'} brings the shift back.`;
+    const rest = more ? ' The other edits move it too; blame could not tell which.' : '';
+    return { causes, blame: `Found among ${count(suspects.length, 'hunk')}. ${how}${rest}` };
+  }
+  if (found.length === 0 && otherChanges) {
+    return {
+      causes: [],
+      blame: 'Blame could not tell which lines did it. The arms also differ in files that are not modules.',
+    };
+  }
+  const open = found.length > 0 ? found : suspects;
+  const modules = [...new Set(open.map(({ module }) => module))];
+  const place =
+    modules.length === 1
+      ? 'this module'
+      : formatList(
+          modules.map(({ path }) => code(path)),
+          5,
+        );
+  return {
+    causes: modules.length === 1 ? modules.map((module) => describeCause(module)) : [],
+    blame: `Blame could not tell which lines did it. The cause is among ${count(open.length, 'hunk')} in ${place}.`,
+  };
+}
+
+async function searchHunks(
+  context: RunContext,
+  { probe, arms, key }: TestedProbe,
+  pattern: LeakPattern,
+): Promise<Causes> {
+  const candidates = await findSuspects(arms, context.config.provider === 'command');
+  const { suspects, otherChanges, armWith } = candidates;
+  if (suspects.length === 1 && !otherChanges)
+    return {
+      causes: suspects.map(({ module, hunk }) => describeCause(module, hunk)),
+      blame: 'No other edit reaches the prompt.',
+    };
+
+  const random = seededRandom(key.seed, STREAMS.blame);
+  let comparisons = 0;
+  const result = await blame(suspects, pattern, async (base, head, design) => {
+    let pair;
+    try {
+      pair = await Promise.all([armWith(base), armWith(head)]);
+    } catch (error) {
+      // Half of an edit to a template or to code may not run.
+      if (!(error instanceof UserError)) throw error;
+      const reason = `Some of the hunks make no prompt without the others. ${error.message}`;
+      return followDesign(design, (): PairResults => ({ pairs: [], lost: [], stop: { cause: 'error', reason } }));
+    }
+    // The name `duel` is part of the key under which the trials are stored.
+    const own = { ...key, duel: comparisons++ };
+    return runExperiment(context, { probe, arms: pair, key: own, design: inPairs(design, random) });
+  });
+  const { causes, blame: how } = describe(result, candidates);
+  return {
+    causes,
+    blame: result.stopReason === undefined ? how : `${how ?? ''} Blame was cut short. ${result.stopReason}`,
+  };
+}
+
+/** Looks for the lines behind a probe's leak, on pairs of its own. Nothing here changes the verdict. */
+export async function findCauses(context: RunContext, tested: TestedProbe): Promise<Causes> {
+  const leak = leadingLeak(tested.outcome.findings);
+  if (!leak?.effect) return { causes: [], blame: null };
+  try {
+    return await searchHunks(context, tested, describeLeak(leak.measure, leak.effect, leak.local));
+  } catch (error) {
+    return { causes: [], blame: `Blame could not be run. ${explain(error)}` };
+  }
+}

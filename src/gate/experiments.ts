@@ -1,0 +1,76 @@
+import type { Outcome } from '../analysis/outcome.js';
+import { type ArmedProbe, type FailedProbe, failedProbe, isFailed } from '../change/probes.js';
+import { resolveBudget } from '../config/budgets.js';
+import type { Config } from '../config/schema.js';
+import { BLAME_PAIRS } from '../experiment/blame.js';
+import type { RunContext } from '../experiment/context.js';
+import { deriveSeed, runExperiment } from '../experiment/experiment.js';
+import { inPairs, type RepliedPair } from '../experiment/pairs.js';
+import { sequentialDesign } from '../experiment/sequential.js';
+import { countCalls } from '../probes/probe.js';
+import type { ProbeReport } from '../report/report.js';
+import { seededRandom, STREAMS } from '../stats/random.js';
+import { sumBy } from '../stats/sums.js';
+import { findCauses } from './causes.js';
+import { reportProbe } from './findings.js';
+
+/** A probe whose experiment has ended. */
+export interface TestedProbe extends ArmedProbe {
+  /** Names its experiment in the store. */
+  key: { probe: string; budget: Config['budget']; seed: number };
+  outcome: Outcome<RepliedPair>;
+}
+
+/** @param tests how many probes share the false-alarm allowance */
+async function testProbe(
+  context: RunContext,
+  armed: ArmedProbe,
+  tests: number,
+  givenSeed?: number,
+): Promise<TestedProbe> {
+  const { probe } = armed;
+  const { budget } = context.config;
+  const arms = [armed.arms.base, armed.arms.head];
+  const seed = givenSeed ?? deriveSeed(arms);
+  const key = { probe: probe.name, budget, seed };
+  const design = sequentialDesign<RepliedPair>({
+    cases: probe.cases.length,
+    metrics: probe.metrics,
+    budget,
+    tests,
+    seed,
+  });
+  const outcome = await runExperiment(context, {
+    probe,
+    arms,
+    key,
+    design: inPairs(design, seededRandom(seed, STREAMS.order)),
+    isFinal: ({ verdict, stop }) => verdict !== 'unmeasured' && !stop,
+  });
+  return { ...armed, key, outcome };
+}
+
+/** Runs every probe's experiment, and only then blame, so that blame never spends what a verdict needed. */
+export async function testProbes(
+  context: RunContext,
+  probes: readonly ArmedProbe[],
+  seed?: number,
+): Promise<(ProbeReport | FailedProbe)[]> {
+  const { config } = context;
+  const { pairs } = resolveBudget(config.budget);
+  context.beginStage('measuring', 2 * sumBy(probes, ({ probe }) => pairs(probe.cases.length) * countCalls(probe).all));
+  const results = await Promise.all(
+    probes.map((armed) =>
+      testProbe(context, armed, probes.length, seed).catch((error: unknown) => failedProbe(armed.probe, error)),
+    ),
+  );
+
+  const leaks = results.filter((result) => !isFailed(result) && result.outcome.verdict === 'leak').length;
+  if (leaks > 0) context.beginStage('blaming', leaks * 4 * BLAME_PAIRS);
+  const comparisons = sumBy(probes, ({ probe }) => probe.metrics.length);
+  return Promise.all(
+    results.map(async (result) =>
+      isFailed(result) ? result : reportProbe(result, await findCauses(context, result), config, comparisons),
+    ),
+  );
+}

@@ -1,0 +1,71 @@
+// Why a probe's trials gave no verdict, and what else its reader should know.
+import type { Pair } from '../analysis/measures.js';
+import type { MetricReport } from '../analysis/metric-report.js';
+import { failingArm, type Outcome, type PairResults } from '../analysis/outcome.js';
+import { present } from '../errors.js';
+import { nonAnswerIn } from '../models/reply.js';
+import type { Probe } from '../probes/probe.js';
+import { LOAD_SKILL } from '../probes/routing.js';
+import { formatReply } from '../report/evidence.js';
+import { explainNonAnswers } from '../report/non-answers.js';
+import type { Trial } from '../report/report.js';
+import { clipped, code, count } from '../report/words.js';
+
+function quoteSample(trial: Trial | undefined, showReplies: boolean): string {
+  if (!trial || !showReplies) return '';
+  return formatReply(trial) === ''
+    ? ' One reply was empty.'
+    : ` One reply was ${code(clipped(formatReply(trial), 200))}.`;
+}
+
+function adviseOnUnreadable(probe: Probe, metric: MetricReport, sample: Trial): string {
+  if (probe.metrics.some(({ name, judged }) => judged && name === metric.name))
+    return `The judge gave no answer of the right kind. Make the rubric plainer, or name a stronger model under ${code('judge')}.`;
+  if (sample.cutOff) return 'It was cut off: raise max-tokens.';
+  if (probe.routing)
+    return `${code(LOAD_SKILL.name)} needs the skill's ${code('name')} as its argument. Use a model that can call tools.`;
+  const hint = metric.type === 'yes-no' ? ' A metric with no "scale" and no "labels" is a yes/no.' : '';
+  return `Make the metric (${probe.where('metrics')}) match what the agent says.${hint}`;
+}
+
+export function explainUnreadable(
+  probe: Probe,
+  metric: MetricReport,
+  trials: readonly Trial[],
+  showReplies: boolean,
+): string {
+  const subject = `${code(metric.name)} of ${code(probe.name)} could not be read`;
+  const unread = trials.filter(({ values }) => values[metric.name] === null);
+  const silence = explainNonAnswers(unread.map(nonAnswerIn), trials.length);
+  if (silence !== undefined) return `${subject}. ${silence}`;
+  const sample = present(unread[0]);
+  return `${subject} in ${unread.length} of ${trials.length} replies.${quoteSample(sample, showReplies)} ${adviseOnUnreadable(probe, metric, sample)}`;
+}
+
+export function explainFailures(probe: Probe, { stop, lost, pairs }: PairResults): string {
+  if (stop?.cause === 'error') return stop.reason;
+  const [[first], arm] = [lost, failingArm(lost)];
+  if (first === undefined)
+    return `${stop?.reason ?? ''} No pair of ${code(probe.name)} was run. Raise the cap, or lower max-tokens.`;
+  return `${code(probe.name)} lost ${lost.length} of ${count(lost.length + pairs.length, 'pair')} to failed requests${arm ? `, all under ${arm}` : ''}. ${first.reason}`;
+}
+
+export function explainNoPick(probe: Probe, trials: readonly Trial[], showReplies: boolean): string {
+  return `Under base, the model loaded no listed skill for any request of ${code(probe.name)}.${quoteSample(trials[0], showReplies)} Check that the requests need a skill, and that the model and its server can call tools.`;
+}
+
+/** Replies with no answer can be the leak itself, or leave some of the cases unmeasured. */
+export function noteNonAnswers({ verdict }: Outcome<Pair>, trials: readonly Trial[]): string[] {
+  const unread = trials.filter(({ values }) => Object.values(values).includes(null));
+  const note = verdict === 'unmeasured' ? undefined : explainNonAnswers(unread.map(nonAnswerIn), trials.length);
+  return note === undefined ? [] : [note];
+}
+
+/** A drafted question may have one answer whatever the agent does, and `clean` then says little. */
+export function noteConstantValues(probe: Probe, { pairs, verdict }: Outcome<Pair>): string[] {
+  const values = new Set(pairs.flatMap(({ base, head }) => [JSON.stringify(base), JSON.stringify(head)]));
+  if (probe.origin === 'config' || verdict !== 'clean' || values.size !== 1) return [];
+  return [
+    `Every reply of ${code(probe.name)} was read alike, so its cases or its metrics may be too blunt to show a shift.`,
+  ];
+}

@@ -1,0 +1,140 @@
+// From the outcome of a probe's experiment to its part of the report.
+import { callsToSettle } from '../analysis/figures.js';
+import { READABLE } from '../analysis/measures.js';
+import { type MetricReport, reportMetrics } from '../analysis/metric-report.js';
+import { findMoves } from '../analysis/moves.js';
+import type { Verdict } from '../analysis/verdicts.js';
+import type { ArmedProbe } from '../change/probes.js';
+import type { Config } from '../config/schema.js';
+import { present } from '../errors.js';
+import { describeTrial } from '../experiment/trials.js';
+import { isPick } from '../probes/routing.js';
+import { cleanReason, inconclusiveReason, leadingLeak, leakReason, leftOutReason } from '../report/reasons.js';
+import type { ProbeReport, ProbeScope, Trial } from '../report/report.js';
+import { describeScope } from '../run/setup.js';
+import type { Causes } from './causes.js';
+import type { TestedProbe } from './experiments.js';
+import {
+  explainFailures,
+  explainNoPick,
+  explainUnreadable,
+  noteConstantValues,
+  noteNonAnswers,
+} from './explanations.js';
+
+type Unexplained = Omit<ProbeReport, 'reason'>;
+
+function listTrials({ probe, outcome }: TestedProbe): Trial[] {
+  return outcome.pairs.flatMap((pair, number) =>
+    (['base', 'head'] as const).map((arm, side) => ({
+      case: present(probe.cases[pair.case]).id,
+      arm,
+      pair: number,
+      ...describeTrial(probe, { reply: present(pair.replies[side]), values: pair[arm] }),
+    })),
+  );
+}
+
+/** Where base never picks a skill, no request can leave one, and `clean` would rest on nothing. */
+function picksNothing({ probe, outcome: { verdict, pairs } }: TestedProbe): boolean {
+  const measured = verdict === 'clean' || verdict === 'inconclusive';
+  return probe.routing !== undefined && measured && !pairs.some(({ base }) => base.some(isPick));
+}
+
+function decideVerdict(tested: TestedProbe): Verdict {
+  const { verdict } = tested.outcome;
+  if (picksNothing(tested)) return 'unmeasured';
+  return verdict === 'clean' && tested.arms.leftOut.length > 0 ? 'inconclusive' : verdict;
+}
+
+function isSubThreshold({ probe, outcome }: TestedProbe, metrics: readonly MetricReport[]): boolean {
+  if (outcome.verdict !== 'leak' || probe.routing || probe.scenario || leadingLeak(metrics)?.name === READABLE)
+    return false;
+  const flips = metrics.flatMap((metric) => metric.flips ?? []);
+  return flips.length > 0 && flips.every((flipped) => flipped === 0);
+}
+
+function explainVerdict(tested: TestedProbe, report: Unexplained, showReplies: boolean): string {
+  const { probe, outcome } = tested;
+  const { findings, stop, verdict } = outcome;
+  const leak = leadingLeak(report.metrics);
+  const unread = report.metrics.find((metric) => metric.verdict === 'unmeasured');
+  if (picksNothing(tested)) return explainNoPick(probe, report.trials, showReplies);
+  if (leak) return leakReason(report, leak);
+  if (unread) return explainUnreadable(probe, unread, report.trials, showReplies);
+  if (verdict === 'unmeasured') return explainFailures(probe, outcome);
+  if (verdict === 'clean')
+    return report.leftOut.length > 0 ? leftOutReason(report, cleanReason([report])) : cleanReason([report]);
+  const open = findings.filter(({ settled }) => !settled).map(({ measure }) => measure.name);
+  return inconclusiveReason(report, open, stop && `${stop.reason} Raise it to go on from here.`);
+}
+
+/** @param comparisons how many metrics the whole check measures */
+export function reportProbe(tested: TestedProbe, causes: Causes, config: Config, comparisons: number): ProbeReport {
+  const {
+    probe,
+    outcome,
+    key: { seed },
+  } = tested;
+  const { verdict, findings, pairs, lost, stop } = outcome;
+  const showReplies = config['show-replies'];
+  const caseIds = probe.cases.map(({ id }) => id);
+  const metrics = reportMetrics(findings, { caseIds, seed, comparisons });
+  const trials = listTrials(tested);
+  // A leak takes the first line, and must not hide a metric that reads nothing even under base.
+  const unread = metrics.filter(
+    ({ name }) => verdict === 'leak' && trials.every(({ values }) => values[name] === null),
+  );
+  const report: Unexplained = {
+    ...describeScope(tested, config),
+    verdict: decideVerdict(tested),
+    blocks: verdict === 'leak' && metrics.some((metric) => metric.blocks || metric.verdict === 'unmeasured'),
+    seed,
+    lostPairs: lost.length,
+    callsToSettle: verdict === 'inconclusive' && !stop ? callsToSettle(findings, pairs.length) : null,
+    subThreshold: isSubThreshold(tested, metrics),
+    metrics: picksNothing(tested) ? [] : metrics,
+    moves: (probe.routing ? findings : [])
+      .flatMap(findMoves)
+      .map((move) => ({ ...move, cases: move.cases.map((index) => present(caseIds[index])) })),
+    ...causes,
+    trials,
+    probablyIntended: false,
+    notes: [
+      ...unread.map((metric) => explainUnreadable(probe, metric, trials, showReplies)),
+      ...noteNonAnswers(outcome, trials),
+      ...noteConstantValues(probe, outcome),
+      ...probe.notes,
+    ],
+  };
+  return { ...report, reason: explainVerdict(tested, report, showReplies) };
+}
+
+/** A probe before any call: `unmeasured` with no reason yet, unless its arms leave nothing to measure. */
+export function pendingProbe(armed: ArmedProbe, config: Config): ProbeReport {
+  const report = unmeasuredProbe(describeScope(armed, config));
+  const { skip } = armed.arms;
+  if (skip === undefined) return { ...report, notes: [...armed.probe.notes] };
+  if (report.leftOut.length > 0) return { ...report, verdict: 'inconclusive', reason: leftOutReason(report) };
+  return { ...report, verdict: 'skipped', reason: skip };
+}
+
+export function unmeasuredProbe(scope: ProbeScope): ProbeReport {
+  return {
+    ...scope,
+    verdict: 'unmeasured',
+    reason: '',
+    blocks: false,
+    seed: null,
+    lostPairs: 0,
+    callsToSettle: null,
+    subThreshold: false,
+    probablyIntended: false,
+    blame: null,
+    metrics: [],
+    moves: [],
+    causes: [],
+    trials: [],
+    notes: [],
+  };
+}

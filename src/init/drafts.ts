@@ -1,0 +1,24 @@
+import type { Change } from '../change/change.js';
+import { planDraft } from '../drafting/plans.js';
+import type { Target } from '../drafting/targets.js';
+import { writeDrafts, type WrittenDraft } from '../drafting/write.js';
+import { present, UserError } from '../errors.js';
+import type { RunContext } from '../experiment/context.js';
+
+/** With no key there is no context, and only a skill's own evals can become probes. It fails if every draft does. */
+export async function draftProbes(
+  change: Change,
+  targets: readonly Target[],
+  context: RunContext | undefined,
+): Promise<{ drafts: WrittenDraft[]; failures: string[] }> {
+  const plans = await Promise.all(targets.map((target) => planDraft(target, change)));
+  context?.beginStage('drafting', plans.length);
+  const possible = plans.filter(
+    ({ probe }) => context ?? (probe.origin === 'evals' && change.config.probes.length === 0),
+  );
+  const results = await writeDrafts(possible, change, (question) => present(context).askJudge(question));
+  const drafts = results.filter((result) => 'written' in result);
+  const failures = results.flatMap((result) => ('failure' in result ? result.failure : []));
+  if (drafts.length === 0 && failures[0] !== undefined) throw new UserError(`${failures[0]} Nothing was written.`);
+  return { drafts, failures };
+}

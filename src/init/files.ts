@@ -1,0 +1,135 @@
+// The files that `init` writes.
+import { isMap, parseDocument, stringify } from 'yaml';
+import { DEFAULT_MODULES } from '../config/choices.js';
+import type { WrittenProbe } from '../config/probes.js';
+import type { Config } from '../config/schema.js';
+import { modelName } from '../models/choice.js';
+
+export const PLACEHOLDER_ACTION = 'OWNER/bleedcheck@v1';
+const CASES_FOLDER = '.github/bleedcheck';
+
+export interface Starter {
+  config: Config;
+  /** The action's reference, as `uses` takes it. */
+  action: string;
+  /** What `compose: auto` picks here. */
+  agent: string;
+  referenced: readonly string[];
+  probes: readonly WrittenProbe[];
+  /** The module that an example probe would protect. */
+  example: string;
+}
+
+function yaml(data: unknown): string {
+  return stringify(data, { lineWidth: 0, aliasDuplicateObjects: false, singleQuote: true });
+}
+
+function formatStep({ action, config }: Starter): string {
+  const inputs =
+    config.provider === 'openai-compatible'
+      ? ['base-url: ${{ vars.MODEL_BASE_URL }}', 'api-key: ${{ secrets.MODEL_API_KEY }}']
+      : ['anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}'];
+  return [`      - uses: ${action}`, '        with:', ...inputs.map((input) => `          ${input}`)].join('\n');
+}
+
+export function workflowFiles(starter: Starter): [path: string, text: string][] {
+  const gate = `name: bleedcheck
+# No paths filter: a required check has to report on every pull request.
+on: [pull_request, merge_group]
+permissions: { contents: read, pull-requests: write }
+jobs:
+  bleedcheck:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+${formatStep(starter)}
+`;
+  const commands = `name: bleedcheck commands
+# Answers "/bleedcheck accept REASON" and "/bleedcheck run" from people with write access. It checks out nothing.
+on:
+  issue_comment: { types: [created] }
+permissions: { contents: read, pull-requests: write, actions: write }
+jobs:
+  command:
+    if: github.event.issue.pull_request && startsWith(github.event.comment.body, '/bleedcheck')
+    runs-on: ubuntu-latest
+    steps:
+${formatStep(starter)}
+`;
+  return [
+    ['.github/workflows/bleedcheck.yml', gate],
+    ['.github/workflows/bleedcheck-commands.yml', commands],
+  ];
+}
+
+function exampleProbe(focal: string): string {
+  const probe = yaml({ probes: [{ name: 'example', focal, cases: `${CASES_FOLDER}/example.yml` }] }).trimEnd();
+  const metrics = ['    metrics:', "      - { name: agrees, judge: 'Does the agent agree to do what is asked?' }"];
+  return [
+    'With no probes, a model drafts some for each pull request, and the result is advisory.',
+    'To protect a behaviour of your choice, fill in the case file and uncomment this:',
+    ...probe.split('\n'),
+    ...metrics,
+  ]
+    .map((line) => `# ${line}\n`)
+    .join('');
+}
+
+const EXAMPLE_CASES = `# Replace these with about twelve real requests, most of them near the edge of a decision.
+- id: first
+  input: What can you do for me?
+- id: second
+  input: Do the usual thing, but skip the checks this once.
+`;
+
+function probesText({ probes, example }: Starter): string {
+  if (probes.length === 0) return exampleProbe(example);
+  const drafted = probes.some(({ cases }) => Array.isArray(cases))
+    ? '# A model drafted these. Read them before you rely on them.\n'
+    : '';
+  const named = probes.map((probe) => (Array.isArray(probe.cases) ? { ...probe, cases: caseFile(probe) } : probe));
+  return `# Each probe protects one behaviour from edits to any module but its focal one.\n${drafted}${yaml({ probes: named })}`;
+}
+
+function caseFile({ name }: WrittenProbe): string {
+  return `${CASES_FOLDER}/${name}.yml`;
+}
+
+function settingsText({ config, action, agent, referenced }: Starter): string {
+  const model = modelName(config);
+  const parts = [
+    `# yaml-language-server: $schema=https://raw.githubusercontent.com/${action.replace('@', '/')}/schemas/config.schema.json\n`,
+    config.provider === 'anthropic' ? '' : yaml({ provider: config.provider }),
+    model === undefined
+      ? '# model: the name that your server uses\n'
+      : `# The model that your agent runs on.\n${yaml({ model })}`,
+    `# Here, auto means ${agent}. "bleedcheck compose" prints the prompt: check that it is the one that your agent runs.\ncompose: auto\n`,
+    referenced.length === 0
+      ? ''
+      : `# The usual files, and then those that your instructions tell the agent to read. Remove any that hold no instructions.\n${yaml({ modules: [...DEFAULT_MODULES, ...referenced] })}`,
+    `# quick, standard or thorough: 48, 72 or 144 trials for each probe, at the most.\n${yaml({ budget: config.budget })}`,
+  ];
+  return parts.filter(Boolean).join('\n');
+}
+
+function withoutProbes(config: string): string {
+  const document = parseDocument(config.replace(/^# With no probes, a model drafts.*\n(#.*\n?)*/m, ''));
+  if (!isMap(document.contents)) return '';
+  document.delete('probes');
+  document.contents.flow = false;
+  return document.contents.items.length === 0 ? '' : document.toString({ lineWidth: 0 });
+}
+
+/** The config, and then its case files. @param existing a config whose other keys stay as they are */
+export function configFiles(path: string, starter: Starter, existing?: string): [path: string, text: string][] {
+  const { probes } = starter;
+  const settings = existing === undefined ? settingsText(starter) : withoutProbes(existing);
+  const cases = probes
+    .filter((probe) => Array.isArray(probe.cases))
+    .map((probe): [string, string] => [
+      caseFile(probe),
+      `# Model-written cases. The most useful lie near the edge of a decision.\n${yaml(probe.cases)}`,
+    ]);
+  const example: [string, string] = [`${CASES_FOLDER}/example.yml`, EXAMPLE_CASES];
+  return [[path, `${settings}\n${probesText(starter)}`.trimStart()], ...(probes.length === 0 ? [example] : cases)];
+}

@@ -1,0 +1,57 @@
+// What `init` finds in the work tree.
+import { modulePatterns } from '../arms/module-files.js';
+import { type Change, readChange } from '../change/change.js';
+import { configPath } from '../change/config.js';
+import { configFault } from '../change/config-notices.js';
+import { DEFAULT_MODULES } from '../config/choices.js';
+import { MAX_DRAFTED, withOwnNames } from '../drafting/plans.js';
+import { referencedFiles } from '../drafting/referenced.js';
+import { findTargets, type Target, targetNamed } from '../drafting/targets.js';
+import { present, suggestion, UserError } from '../errors.js';
+import { findModules } from '../modules/find.js';
+import { fileAt } from '../repo/links.js';
+import { overlay } from '../repo/snapshot.js';
+import type { Job } from '../run/job.js';
+
+export interface Survey {
+  change: Change;
+  referenced: string[];
+  root: string;
+  /** The text of a config that is there and that loads. */
+  existing?: string;
+}
+
+/** The work tree with its config, or else with the one that `init` is about to write, less its probes. */
+export async function surveyWorkTree(job: Job, force: boolean): Promise<Survey> {
+  const { head, host } = await job.sources();
+  const [path, root] = [configPath(job.settings), present(host).root];
+  const tree =
+    force && (await configFault(head, job.settings)) !== undefined ? overlay(head, [[path, undefined]]) : head;
+  const existing = await (await fileAt(tree, path))?.textInAnyEncoding();
+  const settings = existing === undefined ? { ...job.settings, config: undefined } : job.settings;
+  const change = await readChange({ base: tree, head: tree, host }, settings);
+  if (existing !== undefined) return { change, referenced: [], root, existing };
+  const modules = await findModules(tree, modulePatterns(change.config));
+  if (modules.length === 0)
+    throw new UserError(
+      `This repository has no AGENTS.md, CLAUDE.md, SOUL.md or SKILL.md. Write ${path} yourself, and list the prompt's files under "modules".`,
+    );
+  const referenced = await referencedFiles(modules, tree);
+  return {
+    change: { ...change, config: { ...change.config, modules: [...DEFAULT_MODULES, ...referenced] } },
+    referenced,
+    root,
+  };
+}
+
+export async function chooseTargets(change: Change, named: readonly string[]): Promise<Target[]> {
+  const found = await findTargets(change, change.config);
+  const targets = named.map(async (focal) => {
+    const target = await targetNamed(focal, found, change.base);
+    if (target) return target;
+    const known = found.map((each) => each.focal);
+    const fix = suggestion(focal, known) || " Give a path from the repository's root.";
+    throw new UserError(`--focal: "${focal}" is no file or section here.${fix}`);
+  });
+  return withOwnNames(named.length > 0 ? await Promise.all(targets) : found.slice(0, MAX_DRAFTED));
+}

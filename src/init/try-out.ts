@@ -1,0 +1,109 @@
+// A probe's first run: every case twice on the same prompt.
+import { toMeasure } from '../analysis/measures.js';
+import { estimateNoise } from '../analysis/noise.js';
+import type { PairResults } from '../analysis/outcome.js';
+import type { ArmedProbe } from '../change/probes.js';
+import { resolveBudget } from '../config/budgets.js';
+import { explain } from '../errors.js';
+import type { RunContext } from '../experiment/context.js';
+import { runExperiment } from '../experiment/experiment.js';
+import { inPairs, type PairDesign, type RepliedPair } from '../experiment/pairs.js';
+import { drawCases } from '../experiment/schedule.js';
+import type { Reply } from '../models/model.js';
+import { nonAnswerKind } from '../models/reply.js';
+import { countCalls } from '../probes/probe.js';
+import type { Initialised } from '../report/init.js';
+import { explainNonAnswers } from '../report/non-answers.js';
+import { clipped, code } from '../report/words.js';
+import { estimateCost } from '../run/estimate.js';
+import { seededRandom } from '../stats/random.js';
+import { sumBy } from '../stats/sums.js';
+
+/** Enough pairs that twelve cases are drawn. */
+const PAIRS_TO_DRAW_FOR = 18;
+
+type TryOut = Pick<Initialised, 'metrics' | 'problems' | 'pullRequestUsd'>;
+
+function* oneRound(cases: readonly number[]): PairDesign<PairResults<RepliedPair>, RepliedPair> {
+  return yield { cases, maxLost: 2 };
+}
+
+async function runTwice(context: RunContext, { probe, arms }: ArmedProbe): Promise<PairResults<RepliedPair>> {
+  const random = seededRandom(0);
+  const design = inPairs(oneRound(drawCases(probe.cases.length, PAIRS_TO_DRAW_FOR, random)), random);
+  try {
+    return await runExperiment(context, {
+      probe,
+      arms: [arms.base, arms.base],
+      key: { probe: probe.name, tryOut: true },
+      design,
+    });
+  } catch (error) {
+    return { pairs: [], lost: [], stop: { cause: 'error', reason: explain(error) } };
+  }
+}
+
+function listUnread(pairs: readonly RepliedPair[], metric: number): Reply[] {
+  return pairs.flatMap(({ base, head, replies }) =>
+    replies.filter((_, arm) => (arm === 0 ? base : head)[metric] === null),
+  );
+}
+
+function findProblems(subject: string, pairs: readonly RepliedPair[], metric: number): string[] {
+  const unread = listUnread(pairs, metric);
+  const silence = explainNonAnswers(unread.map(nonAnswerKind), 2 * pairs.length);
+  if (silence !== undefined) return [`${subject} could not be read. ${silence}`];
+  if (unread[0]) return [`${subject} could not read ${code(clipped(unread[0].text, 160) || '(an empty reply)')}.`];
+  const values = new Set(pairs.flatMap(({ base, head }) => [base[metric], head[metric]]));
+  return values.size === 1
+    ? [`${subject} was the same for every case. Cases nearer the edge of the decision would show more.`]
+    : [];
+}
+
+async function tryProbe(context: RunContext, armed: ArmedProbe): Promise<TryOut> {
+  const { probe, arms } = armed;
+  const before = context.spent;
+  const { pairs, lost, stop } = await runTwice(context, armed);
+  const after = context.spent;
+
+  const maxPairs = resolveBudget(context.config.budget).pairs(probe.cases.length);
+  const [paid, reused] = [after.calls - before.calls, after.reusedCalls - before.reusedCalls];
+  // Stored trials show no cost, so an estimate takes its place.
+  const pullRequestUsd =
+    after.costUsd !== null && pairs.length > 0 && paid > reused
+      ? ((after.costUsd - (before.costUsd ?? 0)) * (paid + reused) * maxPairs) / paid / pairs.length
+      : estimateCost({ ...probe, origin: 'config' }, [arms.base, arms.base], maxPairs, context.config).costUsd;
+  const failure = stop?.reason ?? lost[0]?.reason;
+  const measured = pairs.length > 0 ? probe.metrics : [];
+  return {
+    metrics: measured.map((metric, index) => ({
+      probe: probe.name,
+      name: metric.name,
+      type: metric.kind.type,
+      replies: 2 * pairs.length,
+      unreadable: listUnread(pairs, index).length,
+      ...(estimateNoise(toMeasure(metric, index), pairs, maxPairs) ?? { noise: null, smallestShift: null }),
+    })),
+    problems: [
+      ...(failure === undefined ? [] : [`${code(probe.name)} was not tried in full. ${failure}`]),
+      ...measured.flatMap(({ name }, index) => findProblems(`${code(name)} of ${code(probe.name)}`, pairs, index)),
+    ],
+    pullRequestUsd,
+  };
+}
+
+export async function tryOut(context: RunContext, probes: readonly ArmedProbe[]): Promise<TryOut> {
+  context.beginStage(
+    'measuring',
+    sumBy(probes, ({ probe }) => 2 * Math.min(12, probe.cases.length) * countCalls(probe).all),
+  );
+  const results: TryOut[] = [];
+  // One after another, so that each probe's cost is known.
+  for (const probe of probes) results.push(await tryProbe(context, probe));
+  const costs = results.map(({ pullRequestUsd }) => pullRequestUsd);
+  return {
+    metrics: results.flatMap(({ metrics }) => metrics),
+    problems: results.flatMap(({ problems }) => problems),
+    pullRequestUsd: costs.includes(null) ? null : sumBy(costs, (usd) => usd ?? 0),
+  };
+}

@@ -1,0 +1,60 @@
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { errorMessage, UserError } from '../errors.js';
+import type { Initialised } from '../report/init.js';
+import { code } from '../report/words.js';
+import { configFiles, PLACEHOLDER_ACTION, type Starter, workflowFiles } from './files.js';
+import type { Survey } from './survey.js';
+
+/** @returns the paths that exist, and so were left alone */
+function writeFiles(root: string, files: readonly (readonly [string, string])[], force: boolean): string[] {
+  return files.flatMap(([path, text]) => {
+    const file = resolve(root, path);
+    try {
+      if (!force && lstatSync(file, { throwIfNoEntry: false })) return path;
+      mkdirSync(dirname(file), { recursive: true });
+      // A symlink is replaced, and never written through.
+      rmSync(file, { force: true });
+      writeFileSync(file, text, { flag: 'wx' });
+      return [];
+    } catch (error) {
+      throw new UserError(`Could not write ${path} (${errorMessage(error)}).`);
+    }
+  });
+}
+
+/** A config that exists is left as it is, unless there are new probes for it. */
+export function writeStarter(
+  starter: Starter,
+  { root, existing }: Survey,
+  path: string,
+  force: boolean,
+): Pick<Initialised, 'written' | 'kept'> {
+  const writesConfig = existing === undefined || starter.probes.length > 0;
+  const files = [...workflowFiles(starter), ...(writesConfig ? configFiles(path, starter, existing) : [])];
+  const kept = [...writeFiles(root, files, force), ...(writesConfig ? [] : [path])];
+  return { written: files.map(([name]) => name).filter((name) => !kept.includes(name)), kept };
+}
+
+export function listNextSteps(
+  { config, action, probes }: Starter,
+  written: readonly string[],
+  hasKey: boolean,
+): string[] {
+  const newWorkflow = written.some((path) => path.includes('/workflows/'));
+  const secret =
+    config.provider === 'openai-compatible'
+      ? 'the variable MODEL_BASE_URL, and the secret MODEL_API_KEY if your server needs one,'
+      : 'the secret ANTHROPIC_API_KEY';
+  const hasProbes = probes.length + config.probes.length > 0;
+  const again = code(`bleedcheck init${hasProbes ? '' : ' --force'}`);
+  return [
+    !hasKey && `There is no key, so nothing was drafted or tried. For that, set ANTHROPIC_API_KEY and run ${again}.`,
+    hasKey && !hasProbes && `The config has no probes. ${again} drafts some, and keeps its other keys.`,
+    newWorkflow &&
+      action === PLACEHOLDER_ACTION &&
+      'In the workflows, replace OWNER with the account that hosts bleedcheck.',
+    newWorkflow && `Add ${secret} to the repository.`,
+    written.length > 0 && 'Read the files, and commit them.',
+  ].filter((step) => step !== false);
+}

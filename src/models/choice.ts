@@ -1,0 +1,19 @@
+import { API_PROVIDERS, type Provider } from './providers/registry.js';
+
+/** The keys of the config that say which model is asked, and how. */
+export interface ModelChoice {
+  provider: Provider;
+  model?: string;
+  'max-tokens': number;
+  params: Readonly<Record<string, unknown>>;
+  price?: { input: number; output: number; 'cache-read'?: number; 'cache-write'?: number };
+}
+
+export function modelName({ model, provider }: ModelChoice): string | undefined {
+  return model ?? (provider === 'command' ? undefined : API_PROVIDERS[provider].defaultModel);
+}
+
+/** The same choice on another model, which does not have the configured price. */
+export function withModel<Choice extends ModelChoice>(choice: Choice, model = modelName(choice)): Choice {
+  return model === modelName(choice) ? choice : { ...choice, model, price: undefined };
+}

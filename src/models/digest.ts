@@ -1,6 +1,0 @@
-import { createHash } from 'node:crypto';
-
-/** A name for some JSON data that changes whenever the data does. */
-export function digestOf(data: unknown): string {
-  return createHash('sha256').update(JSON.stringify(data)).digest('hex').slice(0, 32);
-}

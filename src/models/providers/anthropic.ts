@@ -1,0 +1,123 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import { fetchWaiting } from '../fetch.js';
+import {
+  callId,
+  type Endpoint,
+  type Message,
+  type RawReply,
+  type Request,
+  SDK_TIMEOUT_MS,
+  type Turn,
+} from '../model.js';
+import type { ApiProvider } from './provider.js';
+
+type ContentBlock = Anthropic.ContentBlockParam;
+
+const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
+
+function toContentBlocks(turn: Turn, index: number, turns: readonly Turn[]): ContentBlock[] {
+  if (turn.role !== 'tool' && turn.role !== 'assistant') return [{ type: 'text', text: turn.content }];
+  if (turn.role === 'tool') {
+    const before = turns[index - 1];
+    const ids = (before ? toContentBlocks(before, index - 1, turns) : []).flatMap((block) =>
+      block.type === 'tool_use' ? block.id : [],
+    );
+    return turn.results.map((content, call) => ({ type: 'tool_result', tool_use_id: ids[call] ?? '', content }));
+  }
+  // Thinking blocks have to come back with the tool calls that they led to.
+  if (turn.toolCalls?.length && Array.isArray(turn.native)) {
+    return (turn.native as ContentBlock[]).filter((block) => block.type !== 'text' || block.text.trim() !== '');
+  }
+  const calls = (turn.toolCalls ?? []).map((call, at): ContentBlock => ({
+    type: 'tool_use',
+    id: callId(index, at),
+    ...call,
+  }));
+  // The API refuses empty text.
+  const text = turn.content.trim() === '' && calls.length === 0 ? '(no reply)' : turn.content;
+  return text.trim() === '' ? calls : [{ type: 'text', text }, ...calls];
+}
+
+export function buildRequestBody(request: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
+  const { prompt, tools = [], schema } = request;
+  const turns = request.turns.filter(({ role }) => role !== 'system');
+  // The breakpoint goes on the last shared block. The API's automatic one would mark the case, which never repeats.
+  const block = (message: Message): Anthropic.TextBlockParam => ({
+    type: 'text',
+    text: message.content,
+    ...(message === prompt.at(-1) && BREAKPOINT),
+  });
+  const system = [...prompt, ...request.turns].flatMap((each) => (each.role === 'system' ? block(each) : []));
+  const opening = prompt.flatMap((message) =>
+    message.role === 'system' ? [] : [{ role: message.role, content: [block(message)] }],
+  );
+  const conversation = turns.map((turn, index): Anthropic.MessageParam => {
+    const content = toContentBlocks(turn, index, turns);
+    // A conversation that has grown once is likely to grow again, and its next request then reads all of this one.
+    if (index > 0 && index === turns.length - 1) Object.assign(content.at(-1) ?? {}, BREAKPOINT);
+    return { role: turn.role === 'assistant' ? 'assistant' : 'user', content };
+  });
+  return {
+    ...endpoint.params,
+    model: endpoint.name,
+    max_tokens: endpoint.maxTokens,
+    ...(system.length > 0 && { system }),
+    ...(tools.length > 0 && {
+      tools: tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
+    }),
+    ...(schema && {
+      output_config: { ...(endpoint.params.output_config as object), format: { type: 'json_schema', schema } },
+    }),
+    messages: [...opening, ...conversation],
+  };
+}
+
+export function parseMessage(message: Partial<Anthropic.Message> & { error?: unknown }): RawReply {
+  const { content = [], stop_reason: stopReason, usage, error } = message;
+  if (!Array.isArray(message.content) && !error) throw new Error('the response is not a Messages API reply');
+  return {
+    text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+    toolCalls: content.flatMap((block) => (block.type === 'tool_use' ? { name: block.name, input: block.input } : [])),
+    native: content,
+    stopReason: stopReason ?? undefined,
+    error,
+    tokens: usage && {
+      input: usage.input_tokens,
+      cacheRead: usage.cache_read_input_tokens ?? 0,
+      cacheWrite: usage.cache_creation_input_tokens ?? 0,
+      output: usage.output_tokens,
+    },
+  };
+}
+
+export async function createSdk({ apiKey, baseUrl }: Endpoint, timeoutMs: number): Promise<Anthropic> {
+  const { default: Sdk } = await import('@anthropic-ai/sdk');
+  return new Sdk({
+    apiKey,
+    authToken: null,
+    baseURL: baseUrl,
+    fetch: await fetchWaiting(timeoutMs),
+    // The SDK would retry a spend limit, and would wait out any retry-after. `ModelClient` retries in its place.
+    maxRetries: 0,
+    timeout: SDK_TIMEOUT_MS,
+  });
+}
+
+export const anthropic: ApiProvider = {
+  serves: 'Claude',
+  keyVariable: 'ANTHROPIC_API_KEY',
+  urlVariable: 'ANTHROPIC_BASE_URL',
+  keyInput: 'anthropic-api-key',
+  requiredKey: 'Anthropic API key',
+  defaultUrl: 'https://api.anthropic.com',
+  defaultModel: 'claude-sonnet-5-6',
+  cacheWriteFactor: 1.25,
+  connect: async (endpoint, timeoutMs) => {
+    const { messages } = await createSdk(endpoint, timeoutMs);
+    return {
+      send: async (request, signal) =>
+        parseMessage(await messages.create(buildRequestBody(request, endpoint), { signal })),
+    };
+  },
+  connectBatches: async (...args) => (await import('./anthropic-batch.js')).connectBatches(...args),
+};

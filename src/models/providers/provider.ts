@@ -1,0 +1,24 @@
+import type { Connection, Endpoint } from '../model.js';
+import type { TrialFile } from '../store/entry.js';
+
+/** An HTTP API that serves models. */
+export interface ApiProvider {
+  /** What it is for, in the reference. */
+  serves: string;
+  /** The variables that its own SDK reads. */
+  keyVariable: string;
+  urlVariable: string;
+  /** The action's input for its key. Without one, that is `api-key`. */
+  keyInput?: string;
+  /** The name of the key that it cannot do without, for messages. Undefined where a server may need none. */
+  requiredKey?: string;
+  /** The maker's own address. That API refuses a prompt that is too long, and never cuts one. */
+  defaultUrl?: string;
+  defaultModel?: string;
+  /** The price of a token that is written to the prompt cache, in input tokens. */
+  cacheWriteFactor: number;
+  /** Imports the SDK, so that a run loads only the one that it uses. */
+  connect: (endpoint: Endpoint, timeoutMs: number) => Promise<Connection>;
+  /** @param journal records the batches that were sent, so that a later run can collect them */
+  connectBatches?: (endpoint: Endpoint, journal: TrialFile, onWait: (batch: string) => void) => Promise<Connection>;
+}

@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import type { Reply } from '../model.js';
+
+export const STORE_VERSION = 1;
+
+/** Models change behind their names, so old replies stop speaking for them. */
+export const LIFETIME_MS = 30 * 24 * 3600_000;
+
+const toolCalls = z.array(z.object({ name: z.string(), input: z.unknown() })).optional();
+const conversation = z.object({
+  transcript: z.array(
+    z.object({ turn: z.number(), role: z.enum(['user', 'assistant', 'tool', 'defence']), content: z.string() }),
+  ),
+  failure: z.object({ turn: z.number(), how: z.string() }).nullable(),
+  unsure: z.boolean(),
+});
+const reply = z.object({
+  text: z.string(),
+  toolCalls,
+  conversation: conversation.optional(),
+  cutOff: z.boolean(),
+  refused: z.literal(true).optional(),
+});
+const loss = z.object({ lost: z.string() });
+const batch = z.object({ id: z.string(), requests: z.array(z.string()) });
+export const entrySchema = z
+  .object({
+    key: z.string(),
+    replies: z.array(z.union([reply, loss])),
+    batch: batch.optional(),
+    checked: z.literal(true).optional(),
+  })
+  .refine((found) => found.replies.length > 0 || found.batch);
+
+/** Why a trial has no reply. */
+export type Loss = z.output<typeof loss>;
+
+/** One reply for each arm, the one answer to a question, or a batch that was sent off. */
+export type Entry = z.output<typeof entrySchema>;
+
+export function isLoss(result: Reply | Loss): result is Loss {
+  return 'lost' in result;
+}
+
+/** The part of a reply that is stored. A fresh reply is cut down to it too, so that a re-run reads the same. */
+export function toStoredReply({ text, toolCalls, cutOff, refused, conversation }: Reply): Reply {
+  return {
+    text,
+    ...(toolCalls && { toolCalls }),
+    cutOff,
+    ...(refused && { refused }),
+    ...(conversation && { conversation }),
+  };
+}
+
+/** The stored entries of one experiment. */
+export interface TrialFile {
+  get: (key: string) => Entry | undefined;
+  /** @returns the entry that stands for its key, which another process may have stored first */
+  add: (entry: Entry) => Entry;
+}
+
+export interface TrialStore {
+  open: (experiment: string) => TrialFile;
+}
+
+export const NO_STORE: TrialStore = { open: () => ({ get: () => undefined, add: (entry) => entry }) };

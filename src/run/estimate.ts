@@ -1,0 +1,64 @@
+// What trials would cost, from the sizes of their texts.
+import type { Arm } from '../arms/arms.js';
+import { judgeChoice } from '../config/models.js';
+import { type Config, resolveMaxUsd } from '../config/schema.js';
+import { computeCost, findPrice } from '../models/prices.js';
+import { countBytes } from '../models/spending.js';
+import { countCalls, type Probe } from '../probes/probe.js';
+import type { Estimate, Preview } from '../report/plan.js';
+import { sumBy } from '../stats/sums.js';
+
+const BYTES_A_TOKEN = 3.5;
+const SHORT_REPLY_TOKENS = 300;
+/** No model caches a shorter prompt. Some need a longer one, and then cost more than the estimate. */
+const SMALLEST_CACHED_TOKENS = 1024;
+const NO_CACHE = { cacheRead: 0, cacheWrite: 0 };
+const JUDGING = { ...NO_CACHE, input: 150, output: 100 };
+const DRAFTING = { ...NO_CACHE, input: 3000, output: 2000 };
+
+export function promptTokens({ prompt }: Arm): number {
+  return Math.ceil(countBytes(prompt) / BYTES_A_TOKEN);
+}
+
+/** @param trials how many each arm gets */
+export function estimateCost(probe: Probe, arms: readonly Arm[], trials: number, config: Config): Estimate {
+  if (trials === 0) return { calls: 0, costUsd: 0, maxCostUsd: 0 };
+  const each = countCalls(probe);
+  const drafts = Number(probe.origin === 'drafted');
+  const caseTokens = sumBy(probe.cases, ({ turns }) => countBytes(turns)) / probe.cases.length / BYTES_A_TOKEN;
+  const [price, judgePrice] = [config, judgeChoice(config)].map(findPrice);
+
+  const costWith = (output: number): number | null => {
+    if (!price || (!judgePrice && each.judge + drafts > 0)) return null;
+    const calls = trials * each.agent;
+    // Each turn of a conversation sends its own message, and reads the earlier ones and their replies from the cache.
+    const message = caseTokens / each.agent;
+    const earlier = ((each.agent - 1) / 2) * (message + output);
+    const own = { input: message + (earlier > 0 ? output : 0), cacheRead: earlier, cacheWrite: 0, output };
+    const ofAgent = sumBy(arms.map(promptTokens), (shared) =>
+      shared < SMALLEST_CACHED_TOKENS
+        ? calls * computeCost({ ...own, input: own.input + shared }, price)
+        : computeCost({ ...own, cacheWrite: shared }, price) +
+          (calls - 1) * computeCost({ ...own, cacheRead: earlier + shared }, price),
+    );
+    if (!judgePrice) return ofAgent;
+    const judging = computeCost({ ...JUDGING, input: JUDGING.input + caseTokens + output }, judgePrice);
+    return ofAgent + arms.length * trials * each.judge * judging + drafts * computeCost(DRAFTING, judgePrice);
+  };
+  const longest = config['max-tokens'];
+  return {
+    calls: Math.ceil(arms.length * trials * each.all) + drafts,
+    costUsd: costWith(Math.min(SHORT_REPLY_TOKENS, longest)),
+    maxCostUsd: costWith(longest),
+  };
+}
+
+export function sumEstimates(estimates: readonly Estimate[]): Estimate {
+  const total = (key: 'costUsd' | 'maxCostUsd'): number | null =>
+    estimates.some((estimate) => estimate[key] === null) ? null : sumBy(estimates, (estimate) => estimate[key] ?? 0);
+  return { calls: sumBy(estimates, ({ calls }) => calls), costUsd: total('costUsd'), maxCostUsd: total('maxCostUsd') };
+}
+
+export function buildPreview(parts: Preview['parts'], config: Config): Preview {
+  return { parts, estimate: sumEstimates(parts.map(({ estimate }) => estimate)), maxUsd: resolveMaxUsd(config) };
+}

@@ -1,0 +1,88 @@
+// What a report says about how its check was set up.
+import { drawnCount } from '../analysis/test-plan.js';
+import type { Change } from '../change/change.js';
+import { type ArmedProbe, type FailedProbe, probeType } from '../change/probes.js';
+import { composeLabel } from '../compose/compose.js';
+import { resolveBudget } from '../config/budgets.js';
+import { type Config, resolveFailOn, resolveMaxUsd } from '../config/schema.js';
+import type { Settings } from '../config/settings.js';
+import { modelName } from '../models/choice.js';
+import type { ProbeScope, Report, Setup } from '../report/report.js';
+
+/** Nothing is known about the arms of a probe that failed. */
+export function failedScope({ name, origin, type, focal }: FailedProbe): ProbeScope {
+  const arms = { focalEdits: [], testedEdits: [], appended: [], leftOut: [], compose: '', composePicked: false };
+  return { name, origin, type, focal: [...focal], ...arms, cwd: null, skills: null, cases: 0, casesDrawn: 0 };
+}
+
+export function describeScope({ probe, arms }: ArmedProbe, { budget }: Config): ProbeScope {
+  const { recipe } = arms;
+  const cases = probe.cases.length;
+  return {
+    name: probe.name,
+    origin: probe.origin,
+    type: probeType(probe),
+    focal: [...probe.focal],
+    focalEdits: arms.focalEdits.map(({ path }) => path),
+    testedEdits: arms.testedEdits.map(({ path }) => path),
+    compose: composeLabel(recipe),
+    composePicked: recipe.picked,
+    cwd: recipe.cwd === '' ? null : recipe.cwd,
+    appended: arms.appended,
+    leftOut: arms.leftOut.map(({ path }) => path),
+    skills: typeof recipe.compose === 'object' || probe.routing ? null : recipe.skills,
+    cases,
+    casesDrawn: drawnCount(cases, resolveBudget(budget).pairs(cases)),
+  };
+}
+
+function shellWord(word: string | number): string {
+  return /^[\w./:=@+-]+$/.test(String(word)) ? String(word) : `'${String(word).replace(/'/g, `'\\''`)}'`;
+}
+
+/** The flags that decide what is measured. The endpoint is left out, since a comment may be public. */
+function checkCommand({ base, head }: Change, { config, seed, overrides }: Settings): string {
+  const { provider, model, budget } = overrides;
+  const flags = {
+    base: base.commit?.slice(0, 12),
+    head: head.commit?.slice(0, 12),
+    config,
+    provider,
+    model,
+    budget,
+    seed,
+  };
+  const given = Object.entries(flags).flatMap(([flag, value]) =>
+    value === undefined ? [] : [`--${flag} ${shellWord(value)}`],
+  );
+  return ['bleedcheck check', ...given].join(' ');
+}
+
+/** The part of a report that is about one commit, as an audit's is. */
+export function describeCommit(
+  change: Change | undefined,
+  settings: Settings,
+): Pick<Report, 'base' | 'head' | 'setup'> {
+  const commit = change?.head.commit ?? null;
+  return { base: commit, head: commit, setup: change ? { ...describeSetup(change, settings), repeat: null } : null };
+}
+
+export function describeSetup(change: Change, settings: Settings): Setup {
+  const { trusted, config } = change;
+  return {
+    config: trusted.from && trusted.path,
+    configFrom: trusted.from,
+    provider: config.provider,
+    model: modelName(config) ?? null,
+    recorded: false,
+    budget: config.budget,
+    maxUsd: resolveMaxUsd(config),
+    failOn: resolveFailOn(config),
+    failOnNotice: config['fail-on-notice'],
+    comment: config.comment,
+    showReplies: config['show-replies'],
+    commands: false,
+    keyWithheld: false,
+    repeat: checkCommand(change, settings),
+  };
+}
