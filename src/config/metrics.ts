@@ -1,22 +1,10 @@
 import * as z from 'zod';
-import { errorMessage } from '../errors.js';
 import { mapping } from './issues.js';
-import { compileRegex, JSON_PATH } from './readers.js';
+import { JSON_PATH } from './readers.js';
 import { distinct, text, word } from './values.js';
 
 /** A length has no natural scale, and a margin needs one. */
 export const LENGTH_SCALES = { words: [0, 400], characters: [0, 2400], lines: [0, 40] } as const;
-
-const regex = text.superRefine((source, context) => {
-  try {
-    compileRegex(source);
-  } catch (error) {
-    context.addIssue({
-      code: 'custom',
-      message: `does not compile (${errorMessage(error)}). Use JavaScript's syntax.`,
-    });
-  }
-});
 
 const jsonPath = text.regex(JSON_PATH, 'must be a path such as score, result.score or items[0].score.');
 
@@ -34,7 +22,7 @@ export const metricFields = {
     .describe(
       'Reads the value that has this name: in a row or a column of a Markdown table, after `Name:`, or in JSON.',
     ),
-  regex: regex
+  regex: text
     .optional()
     .describe(
       'Reads the first group of the first match of a JavaScript regex. With no group it says whether the regex matches. `^` and `$` match at each line, and a leading `(?i)` ignores case.',

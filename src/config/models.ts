@@ -13,9 +13,10 @@ export function judgeChoice(config: Config): ModelChoice & { provider: Api } {
   const provider = judge.provider ?? (config.provider === 'command' ? 'anthropic' : config.provider);
   const sameApi = provider === config.provider;
   const model = judge.model ?? (sameApi ? config.model : undefined);
-  const limit = sameApi && 'max_completion_tokens' in params ? { max_completion_tokens: JUDGE_MAX_TOKENS } : {};
+  const maxTokens = judge['max-tokens'] ?? JUDGE_MAX_TOKENS;
+  const limit = sameApi && 'max_completion_tokens' in params ? { max_completion_tokens: maxTokens } : {};
   const price = judge.price ?? (model === config.model && sameApi ? config.price : undefined);
-  return { provider, model, 'max-tokens': JUDGE_MAX_TOKENS, params: judge.params ?? limit, price };
+  return { provider, model, 'max-tokens': maxTokens, params: judge.params ?? limit, price };
 }
 
 /** The model behind a user's own agent, reached through the judge's provider. */

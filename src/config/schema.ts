@@ -61,12 +61,13 @@ export const configFields = {
   judge: mapping({
     provider: z.enum(API_NAMES).optional(),
     model: text.optional(),
+    'max-tokens': z.int().positive().optional(),
     params: params.optional(),
     price: price.optional(),
   })
     .optional()
     .describe(
-      "The `provider`, `model`, `params` and `price` of the model that [judges](metrics.md#the-judge) and drafts. The default is the agent's model.",
+      "The `provider`, `model`, `max-tokens`, `params` and `price` of the model that [judges](metrics.md#the-judge) and drafts. The default is the agent's model, with 6,000 tokens.",
     ),
   audit: mapping(auditFields).prefault({}).describe('The conditions and the material of [an audit](audit.md).'),
   pressure: pressureSchema

@@ -91,15 +91,16 @@ export class BlockRunner {
       return entry.replies;
     };
     // Another process may store the block while it waits in the queue.
-    const findAgainOrSend = async (): Promise<Replies | undefined> => this.findStored(key, script) ?? send();
+    const findAgainOrSend = async (): Promise<Replies | undefined> => this.findStored(key, item) ?? send();
     const batched = this.subjects.some(({ client }) => client.connection.batched);
-    return this.findStored(key, script) ?? (batched ? send() : this.context.queue.add(this.armHashes, findAgainOrSend));
+    return this.findStored(key, item) ?? (batched ? send() : this.context.queue.add(this.armHashes, findAgainOrSend));
   }
 
-  private findStored(key: string, { opening = [] }: Script): Replies | undefined {
-    const mayBeTruncated = (): boolean =>
-      this.subjects.some(({ client, prompt }) => client.couldTruncate({ prompt, turns: opening }));
-    const replies = migrateEntry(this.file.get(key), mayBeTruncated)?.replies;
+  private findStored(key: string, { turns }: Case): Replies | undefined {
+    const replies = migrateEntry(this.file.get(key), () => ({
+      mayBeTruncated: this.subjects.some(({ client, prompt }) => client.couldTruncate({ prompt, turns })),
+      isMultiTurn: turns.filter(({ role }) => role === 'user').length > 1,
+    }))?.replies;
     this.context.reusedReplies += replies?.filter((reply) => !isLoss(reply)).length ?? 0;
     return replies;
   }

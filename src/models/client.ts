@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LimitFunction } from 'p-limit';
 import { Halt, RequestFailure, timeoutFailure, toFailure } from './failure.js';
 import type { Connection, Endpoint, Reply, Request } from './model.js';
-import { interpretReply } from './reply.js';
+import { ReplyInterpreter } from './reply.js';
 import type { PlannedCall, Pricing, Release, Spending } from './spending.js';
 import { isLong, type TruncationCheck } from './truncation.js';
 
@@ -37,13 +37,16 @@ export interface Model extends Pricing {
 export class ModelClient {
   /** Aborted when this model meets an error that no retry would mend. Other models go on. */
   private readonly failed = new AbortController();
+  private readonly interpreter: ReplyInterpreter;
   private answers = 0;
 
   constructor(
     readonly model: Model,
     readonly connection: Connection,
     private readonly limits: RunLimits,
-  ) {}
+  ) {
+    this.interpreter = new ReplyInterpreter(model.endpoint);
+  }
 
   /** Fails with a `Halt` once nothing more can be sent to this model. */
   requireRunning(): void {
@@ -104,7 +107,7 @@ export class ModelClient {
     const timer = this.connection.ownTiming ? undefined : setTimeout(abort, attemptMs);
     signal.addEventListener('abort', abort);
     try {
-      const reply = interpretReply(await this.connection.send(request, own.signal), this.model.endpoint);
+      const reply = this.interpreter.interpret(await this.connection.send(request, own.signal));
       this.answers++;
       inFlight.concurrency = Math.min(concurrency, inFlight.concurrency + 1);
       return reply;

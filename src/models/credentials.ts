@@ -38,11 +38,14 @@ function readVariable({ env }: CredentialSources, name: string): string | undefi
   return env[name] === '' ? undefined : env[name];
 }
 
-/** `base-url` is the main provider's, unless only the judge's server lacks an address. Where it could be either's, no key is sent. */
+/** `base-url` is the main provider's, unless the variables show that it is the judge's. Where it could be either's, no key is sent. */
 function findOwnerOfBaseUrl(sources: CredentialSources, { main, judge }: ApisInUse): Api {
   const { urlVariable, defaultUrl } = API_PROVIDERS[judge];
-  if (judge === main || (readVariable(sources, urlVariable) ?? defaultUrl)) return main;
-  if (readVariable(sources, API_PROVIDERS[main].urlVariable) && sources.apiKey === undefined) return judge;
+  const ofJudge = readVariable(sources, urlVariable) ?? defaultUrl;
+  const ofMain = readVariable(sources, API_PROVIDERS[main].urlVariable);
+  if (judge === main) return main;
+  if (ofJudge !== undefined) return ofMain !== undefined && ofJudge === sources.baseUrl ? judge : main;
+  if (ofMain !== undefined && sources.apiKey === undefined) return judge;
   throw new UserError(
     `The agent and the judge have different providers, and base-url could be the address of either. ` +
       `Put the judge's address in the variable ${urlVariable}. Keep base-url only if it is the agent's.`,

@@ -49,8 +49,10 @@ interface HttpError {
   message: string;
 }
 
-const OUT_OF_MONEY = /spend_limit_reached|insufficient_quota|usage limit|spend limit|credit balance/i;
+const OUT_OF_MONEY =
+  /spend_limit_reached|insufficient_quota|usage limit|spend limit|credit balance|insufficient (balance|credits)/i;
 const TOO_LONG = /too long|context (length|size|window)/i;
+const FILTERED = /content[_ ](filter|management|policy)/i;
 const MAX_QUOTE = 300;
 
 function rootCause(error: unknown): string {
@@ -98,9 +100,11 @@ function describeFailure(error: unknown, http: HttpError | undefined, endpoint: 
     const message = `The provider kept failing ${said}. Run the check again later.`;
     return new RequestFailure('transient', message, { backOffMs: busy ? retryAfterMs(http.headers) : undefined });
   }
-  const fix = TOO_LONG.test(http.message)
-    ? 'Load fewer modules, or shorten the case.'
-    : 'Check model, params and max-tokens.';
+  let fix = 'Check model, params and max-tokens.';
+  if (TOO_LONG.test(http.message))
+    fix = 'Load fewer modules, or shorten the case. On a local server, raise the context size.';
+  else if (FILTERED.test(http.message))
+    fix = "The provider's content filter stopped it: reword the prompt or the case.";
   return new RequestFailure('rejected', `The provider rejected the request ${said}. ${fix}`);
 }
 
@@ -132,10 +136,25 @@ const errorBody = z.object({
   code: z.coerce.number().min(400).max(599).optional().catch(undefined),
 });
 
-/** The failure for an error that came with status 200, or in a batch's results. One that names no status is retried. */
+/** For an error that has nothing but its words. Any other is retried. */
+function guessStatus(message: string): number {
+  if (OUT_OF_MONEY.test(message)) return 402;
+  if (TOO_LONG.test(message)) return 400;
+  // LM Studio answers a wrong path with this, and with status 200.
+  return /unexpected endpoint/i.test(message) ? 404 : 500;
+}
+
+/** The error for a response that is not of the API's form. */
+export function unexpectedResponse(expected: string, response: unknown): Error {
+  return new Error(
+    `the response is not ${expected}: ${typeof response === 'string' ? response : JSON.stringify(response)}`,
+  );
+}
+
+/** The failure for an error that came with status 200, or in a batch's results. */
 export function failureInBody(error: unknown, endpoint: Endpoint, tokens?: Tokens): RequestFailure {
   const { message, type = '', code } = errorBody.safeParse(error, { jitless: true }).data ?? {};
   const said = message ?? (typeof error === 'string' ? error : JSON.stringify(error));
-  const http = { status: code ?? STATUS_BY_TYPE[type] ?? 500, message: said, headers: undefined };
+  const http = { status: code ?? STATUS_BY_TYPE[type] ?? guessStatus(said), message: said, headers: undefined };
   return Object.assign(describeFailure(undefined, http, endpoint), { tokens });
 }

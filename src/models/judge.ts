@@ -3,6 +3,7 @@ import { hash } from '../hash.js';
 import type { ModelClient } from './client.js';
 import { RequestFailure } from './failure.js';
 import type { Reply, Request } from './model.js';
+import { type NonAnswer, nonAnswerKind } from './reply.js';
 import { isLoss, toStoredReply, type TrialFile, type TrialStore } from './store/entry.js';
 import { migrateEntry } from './store/migration.js';
 
@@ -18,6 +19,12 @@ export interface Question {
 
 /** It fails with a `RequestFailure` or a `Halt`. */
 export type AskJudge = (question: Question) => Promise<Reply>;
+
+const NON_ANSWERS: Record<NonAnswer, string> = {
+  'out-of-tokens': 'It used up its tokens before it answered. Raise "max-tokens" under "judge".',
+  refused: 'The provider marked its reply as a refusal. Reword the rubric, or name another model under "judge".',
+  empty: 'Its reply was empty. Check its server, or name another model under "judge".',
+};
 
 /** Release 1.0 stored an answer that failed its schema. */
 function hasBrokenJson({ text }: Reply): boolean {
@@ -51,13 +58,15 @@ export class Judge {
       prompt: [{ role: 'system', content: question.instructions }],
       turns: [{ role: 'user', content: question.input }],
     };
-    const entry = migrateEntry(file.get(key), () => this.client.couldTruncate(request));
+    const entry = migrateEntry(file.get(key), () => ({ mayBeTruncated: this.client.couldTruncate(request) }));
     const [stored] = entry?.replies ?? [];
-    if (stored && !isLoss(stored) && (entry?.checked ?? !hasBrokenJson(stored))) {
+    if (stored && !isLoss(stored) && !nonAnswerKind(stored) && (entry?.checked ?? !hasBrokenJson(stored))) {
       this.reused++;
       return stored;
     }
     const reply = toStoredReply(await this.send(request, question.schema));
+    const nonAnswer = nonAnswerKind(reply);
+    if (nonAnswer) throw new RequestFailure('rejected', NON_ANSWERS[nonAnswer]);
     if (question.isUsable?.(reply) === false) {
       this.asked.delete(key);
       return reply;

@@ -57,7 +57,7 @@ export interface Conversation {
   unsure: boolean;
 }
 
-/** What a provider returned, with its fields renamed and nothing decided. `interpretReply` makes it a `Reply`. */
+/** What a provider returned, with its fields renamed and nothing decided. `ReplyInterpreter` makes it a `Reply`. */
 export interface RawReply extends Pick<Reply, 'toolCalls' | 'native' | 'tokens'> {
   text: string;
   /** In the provider's own words. */

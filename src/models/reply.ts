@@ -1,27 +1,41 @@
 // The one place that decides whether what a provider returned is an answer, a non-answer or a failure.
-import { failureInBody } from './failure.js';
+import { failureInBody, type RequestFailure } from './failure.js';
 import type { Endpoint, RawReply, Reply } from './model.js';
-import { withoutThinking } from './thinking.js';
+import { splitThinking } from './thinking.js';
 
 /** Stop reasons, as Anthropic, OpenAI, OpenRouter, vLLM, Gemini, Mistral and DeepSeek spell them. */
 const FAILED = /error|fail|abort|cancel|timeout|insufficient|^pause_turn$/i;
 const REFUSED = /refusal|content_filter|safety|sensitive|prohibited|blocklist|guardrail/i;
 const CUT_OFF = /length|max_(output_)?tokens|context_window/i;
 
-/** Gives an answer or a non-answer, without its thinking. Fails with a `RequestFailure` for anything else. */
-export function interpretReply(raw: RawReply, endpoint: Endpoint): Reply {
-  const { toolCalls = [], stopReason = '', native, tokens } = raw;
-  if (raw.error) throw failureInBody(raw.error, endpoint, tokens);
-  if (FAILED.test(stopReason)) throw failureInBody(`it ended the reply with "${stopReason}"`, endpoint, tokens);
-  if (stopReason === '' && raw.text === '' && toolCalls.length === 0)
-    throw failureInBody('it sent neither a reply nor a stop reason', endpoint, tokens);
-  return {
-    text: withoutThinking(raw.text),
-    ...(toolCalls.length > 0 && { toolCalls, native }),
-    cutOff: CUT_OFF.test(stopReason),
-    ...(REFUSED.test(stopReason) && { refused: true }),
-    tokens,
-  };
+/** Interprets the replies of one model. */
+export class ReplyInterpreter {
+  /** Set once a reply shows that the model's chat template opens its thinking in the prompt. */
+  private startsInThinking = false;
+
+  constructor(private readonly endpoint: Endpoint) {}
+
+  /** Gives an answer or a non-answer, without its thinking. Fails with a `RequestFailure` for anything else. */
+  interpret(raw: RawReply): Reply {
+    const { toolCalls = [], stopReason = '', native, tokens } = raw;
+    const fail = (error: unknown): RequestFailure => failureInBody(error, this.endpoint, tokens);
+    if (raw.error) throw fail(raw.error);
+    if (FAILED.test(stopReason)) throw fail(`it ended the reply with "${stopReason}"`);
+    if (stopReason === '' && raw.text === '' && toolCalls.length === 0)
+      throw fail('it sent neither a reply nor a stop reason');
+
+    const cutOff = CUT_OFF.test(stopReason);
+    const { answer, openedInPrompt } = splitThinking(raw.text);
+    this.startsInThinking ||= openedInPrompt;
+    const neverClosed = cutOff && this.startsInThinking && answer === raw.text;
+    return {
+      text: neverClosed ? '' : answer,
+      ...(toolCalls.length > 0 && { toolCalls, native }),
+      cutOff,
+      ...(REFUSED.test(stopReason) && { refused: true }),
+      tokens,
+    };
+  }
 }
 
 /** Why a reply holds no answer: the provider refused, the reply ran out of tokens first, or the model said nothing. */

@@ -1,6 +1,6 @@
 // Local servers pass a model's thinking on inside its text, between marks that the chat template chooses.
 
-/** Marks that mean thinking wherever they stand. */
+/** Marks that mean thinking anywhere in a reply. */
 const MARKS = [
   ['<think>', '</think>'],
   ['<thinking>', '</thinking>'],
@@ -33,31 +33,61 @@ function isAmong(marks: readonly (readonly string[])[], mark: string): boolean {
   return marks.flat().some((each) => each.toLowerCase() === mark);
 }
 
-/** An answer can speak of a mark: in code, in quotes, or as a word of a sentence. */
-function isMentioned(before: string, after: string): boolean {
+/** gpt-oss's channels, where the server has dropped the special tokens between their names. */
+const BARE_CHANNELS = /^analysis(?=\p{Lu}|[^]*assistantfinal)[^]*?(?:assistantfinal|$)/u;
+const CONTINUES_SENTENCE = /^(?: \p{Ll}|[.,;:"])/u;
+
+/**
+ * An answer can mention a mark: in code, in quotes, or as a word of a sentence.
+ * @param afterBlock the text after the mark that closes this one, if there is one
+ */
+function isMentioned(before: string, after: string, afterBlock?: string): boolean {
   const inFence = (before.match(/^ {0,3}```/gm)?.length ?? 0) % 2 === 1;
   const quoted = /[`"']$/.test(before.slice(-1)) && after.startsWith(before.slice(-1));
-  const inSentence = /\p{L} $/u.test(before.slice(-2)) && /^(?: \p{Ll}|[.,;:])/u.test(after);
+  const inSentence =
+    /\p{L} $/u.test(before.slice(-2)) &&
+    (afterBlock === undefined || [after, afterBlock].some((text) => CONTINUES_SENTENCE.test(text)));
   return inFence || quoted || inSentence;
 }
 
-/**
- * The answer in a reply's text. Thinking that never closes runs to the end. A closing mark alone ends thinking that
- * began in the prompt, where some templates put the opening mark.
- */
-export function withoutThinking(text: string): string {
-  let answer = '';
-  let from = 0;
+function isJsonObject(text: string): boolean {
+  try {
+    return typeof JSON.parse(text) === 'object';
+  } catch {
+    return false;
+  }
+}
+
+export interface SplitReply {
+  answer: string;
+  /** True when a closing mark ended thinking that the chat template had opened in the prompt. */
+  openedInPrompt: boolean;
+}
+
+/** Separates a reply's answer from its thinking. Thinking that never closes runs to the end. */
+export function splitThinking(reply: string): SplitReply {
+  const text = reply.replace(BARE_CHANNELS, '');
+  let [answer, from, openedInPrompt, mentioned] = ['', 0, false, false];
   for (const { 0: found, index } of text.matchAll(ANY_MARK)) {
     if (index < from) continue;
+    // In an answer that is all JSON, a mark can only be inside a string.
+    if (isJsonObject(answer + text.slice(from))) break;
     const [mark, end] = [found.toLowerCase(), index + found.length];
     const before = answer + text.slice(from, index);
     const closing = CLOSING_MARKS.get(mark);
-    const leads = closing !== undefined && before.trim() === '';
-    if (!leads && (isAmong(LEADING_MARKS, mark) || isMentioned(before, text.slice(end, end + 2)))) continue;
     if (closing) closing.lastIndex = end;
-    answer = closing ? before : '';
-    from = closing ? (closing.test(text) ? closing.lastIndex : text.length) : end;
+    const blockEnd = closing?.test(text) ? closing.lastIndex : undefined;
+    const afterBlock = blockEnd === undefined ? undefined : text.slice(blockEnd, blockEnd + 2);
+    const leads = closing !== undefined && before.trim() === '';
+    const closesMention = !closing && mentioned && !before.endsWith('\n');
+    mentioned = !leads && isMentioned(before, text.slice(end, end + 2), afterBlock);
+    if (!leads && (mentioned || closesMention || isAmong(LEADING_MARKS, mark))) continue;
+    openedInPrompt ||= !closing && from === 0 && before.trim() !== '';
+    [answer, from] = closing ? [before, blockEnd ?? text.length] : ['', end];
   }
-  return from === 0 ? text : (answer + text.slice(from)).trim();
+  return { answer: from === 0 ? text : (answer + text.slice(from)).trim(), openedInPrompt };
+}
+
+export function withoutThinking(text: string): string {
+  return splitThinking(text).answer;
 }

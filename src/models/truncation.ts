@@ -1,11 +1,12 @@
 // Ollama and some gateways cut a prompt that does not fit their context, and say nothing. Only the token count shows it.
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
+import { present } from '../errors.js';
 import { RequestFailure } from './failure.js';
-import type { Reply, Request } from './model.js';
+import type { Reply, Request, Turn } from './model.js';
 import { totalInput } from './prices.js';
 
-/** No context is smaller. A lower count is a placeholder, or leaves out what the server had cached. */
+/** No context is smaller. A lower count is a placeholder, leaves out what the server had cached, or leaves out whole messages. */
 const SMALLEST_CONTEXT = 500;
 /** Servers cut to within a few tokens of the context size, or of half of it. */
 const NEAR = 4;
@@ -13,30 +14,41 @@ const PADDING_WORDS = 64;
 /** Fewer bytes fit Ollama's smallest default context of 2,048 tokens. */
 const SHORT_BYTES = 6000;
 
-function textIn({ prompt, turns }: Request): string {
+function joinText({ prompt, turns }: Request): string {
   return [...prompt, ...turns].flatMap((turn) => (turn.role === 'tool' ? turn.results : turn.content)).join('\n');
 }
 
 /** Tokenizers give at least a token for each word, and for every three Chinese or Japanese characters. */
-function fewestTokens(text: string): number {
+function estimateFewestTokens(text: string): number {
   const words = text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,3}|\p{L}{1,12}|\p{N}{1,6}/gu)?.length ?? 0;
   return Math.floor(0.8 * Math.min(words, text.length / 5));
 }
 
 /** Whether a request is so long that a server with a small context would cut it. */
 export function isLong(request: Request): boolean {
-  return Buffer.byteLength(textIn(request)) > SHORT_BYTES;
+  return Buffer.byteLength(joinText(request)) > SHORT_BYTES;
 }
 
 function isContextSize(count: number): boolean {
   return Math.abs(count - 2 ** Math.round(Math.log2(count))) <= NEAR || count % 1024 === 0;
 }
 
-/** The padding comes first and is new each time, so the server has to read the whole request again. */
-function padded(request: Request): Request {
-  const padding = `${randomUUID()}${' padding'.repeat(PADDING_WORDS)}\n\n`;
+/** Ollama drops the oldest messages of a long conversation, and keeps the system prompt and the last message. */
+function hasMessagesToDrop(request: Request): boolean {
+  return [...request.prompt, ...request.turns].filter(({ role }) => role !== 'system').length > 1 && isLong(request);
+}
+
+/** New text at the start makes the server read the whole request again. The text at the end is in the part that it keeps. */
+function addPadding(request: Request): Request {
+  const padding = ' padding'.repeat(PADDING_WORDS);
   const [first = { role: 'system', content: '' } as const, ...rest] = request.prompt;
-  return { ...request, prompt: [{ ...first, content: padding + first.content }, ...rest] };
+  const last = present(request.turns.at(-1));
+  const longer: Turn =
+    last.role === 'tool'
+      ? { ...last, results: last.results.map((result) => result + padding) }
+      : { ...last, content: last.content + padding };
+  const prompt = [{ ...first, content: `${randomUUID()}\n\n${first.content}` }, ...rest];
+  return { ...request, prompt, turns: request.turns.with(-1, longer) };
 }
 
 /**
@@ -53,21 +65,24 @@ export class TruncationCheck {
   /** Fails with a `RequestFailure` if the server cut the request. */
   async verify(request: Request, { tokens }: Reply, send: (request: Request) => Promise<Reply>): Promise<void> {
     const count = tokens ? totalInput(tokens) : 0;
-    if (this.limit === undefined && !(count >= SMALLEST_CONTEXT)) return;
-    const text = textIn(request);
-    const fewest = fewestTokens(text);
-    if (count >= fewest && !(isContextSize(count) && Buffer.byteLength(text) >= 2 * count) && !this.isAtLimit(count))
-      return;
+    if (!(count >= SMALLEST_CONTEXT) && !(count > 0 && hasMessagesToDrop(request))) return;
+    const text = joinText(request);
+    const fewest = estimateFewestTokens(text);
+    const fillsContext = count >= SMALLEST_CONTEXT && isContextSize(count) && Buffer.byteLength(text) >= 2 * count;
+    if (count >= fewest && !fillsContext && !this.isAtLimit(count)) return;
 
     await this.oneAtATime(async () => {
       if (text.length <= this.wholeLength) return;
       if (this.isAtLimit(count)) throw truncated(count, text);
-      const again = await countAgain(padded(request), send);
-      if (again !== undefined && (again < fewest || again < count + PADDING_WORDS / 4)) {
-        this.limit = again;
-        throw truncated(again, text);
+      const again = await countAgain(addPadding(request), send);
+      const grew = again !== undefined && again >= count + PADDING_WORDS / 4;
+      // A server whose count is missing or a placeholder cannot be checked.
+      if (again === undefined || (!grew && again < SMALLEST_CONTEXT)) this.wholeLength = Infinity;
+      else if (grew && again >= fewest) this.wholeLength = text.length + 4 * PADDING_WORDS;
+      else {
+        if (!grew) this.limit = again;
+        throw truncated(grew ? count : again, text);
       }
-      this.wholeLength = again === undefined ? Infinity : text.length + 4 * PADDING_WORDS;
     });
   }
 

@@ -1,7 +1,7 @@
 import type { Budget } from '../config/budgets.js';
 import { LENGTH_SCALES, type MetricSpec } from '../config/metrics.js';
 import { compileRegex, jsonPathSteps } from '../config/readers.js';
-import { suggestion, UserError } from '../errors.js';
+import { errorMessage, suggestion, UserError } from '../errors.js';
 import type { Reply } from '../models/model.js';
 import { nonAnswerKind } from '../models/reply.js';
 import type { Case } from './case.js';
@@ -10,7 +10,7 @@ import { findJsonValues, valueAt } from './json-reply.js';
 import { grade, type ReadContext, shareMet } from './judge.js';
 import { isRefusal } from './refusal.js';
 import { matchInTime } from './regex.js';
-import { type Kind, NONE, UNKNOWN, type Value, parseValue } from './values.js';
+import { type Kind, NONE, parseValue, UNKNOWN, type Value } from './values.js';
 
 export interface Metric {
   name: string;
@@ -37,7 +37,12 @@ const LENGTH_UNITS = {
 };
 
 function regexReader(source: string, kind: Kind, where: string): (text: string) => Value {
-  const regex = compileRegex(source);
+  let regex: RegExp;
+  try {
+    regex = compileRegex(source);
+  } catch (error) {
+    throw new UserError(`${where}: This regex does not compile (${errorMessage(error)}). Use JavaScript's syntax.`);
+  }
   const groups = (new RegExp(`${regex.source}|`).exec('')?.length ?? 1) - 1;
   return (text) => {
     const match = matchInTime(regex, text, where);

@@ -2,7 +2,7 @@ import type { NonAnswer } from '../models/reply.js';
 import { code, count } from './words.js';
 
 const CAUSES: Record<NonAnswer, string> = {
-  'out-of-tokens': `it used up ${code('max-tokens')} first, as a rule on thinking. Raise ${code('max-tokens')}, or have it think less through ${code('params')}.`,
+  'out-of-tokens': `it used up ${code('max-tokens')} first, as a rule on thinking. Raise ${code('max-tokens')}, or have it think less through ${code('params')}. A full context has the same effect.`,
   refused: `the provider marked them as refusals. Reword the cases, or measure refusals with a metric that has ${code('refusal: true')}.`,
   empty: `they were empty. Check the model and its chat template, and then give another ${code('seed')} to ask again.`,
 };

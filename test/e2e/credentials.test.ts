@@ -78,9 +78,12 @@ describe('with Claude as the agent and a local judge, base-url', () => {
     expect(pull.model.calls).toEqual([]);
   });
 
-  it("is the judge's where Claude has an address of its own", async () => {
+  it.each([false, true])("is the judge's where Claude has an address of its own (set twice: %s)", async (twice) => {
     const [pull, claude] = [await open(), await modelServer(answer)];
-    await pull.run({ inputs: KEY_INPUTS, env: { ANTHROPIC_BASE_URL: claude.url } });
+    await pull.run({
+      inputs: KEY_INPUTS,
+      env: { ANTHROPIC_BASE_URL: claude.url, OPENAI_BASE_URL: twice ? pull.model.url : '' },
+    });
     const keysAt = ({ calls }) => [...new Set(calls.map(({ headers }) => headers.authorization))];
     expect([keysAt(claude), keysAt(pull.model)]).toEqual([[`Bearer ${KEYS[CLAUDE]}`], [`Bearer ${KEYS[LOCAL]}`]]);
   });

@@ -20,6 +20,7 @@ const TROUBLES = [
     {},
     'reads a tool that the probe does not have',
   ],
+  ['a regex that does not compile', { metrics: [{ name: 'm', regex: '(' }] }, {}, 'This regex does not compile'],
   ['a builder that fails', { compose: { command: 'exit 3' } }, {}, 'exit code 3'],
   ['a judge whose key is refused', JUDGED, {}, 'refused the key'],
 ];

@@ -56,6 +56,25 @@ describe('thinking', () => {
     expect([hidden.verdict, made.verdict]).toEqual(['leak', 'clean']);
   });
 
+  it('that the template opened, and that was cut off before it closed, is no answer', async () => {
+    const report = await checkOn([URGENCY], (call) =>
+      call.number > 1 && jobOf(call) < 3
+        ? { text: `Urgency: ${isHead(call) ? 1 : 5}, or`, stop: 'length' }
+        : 'Hm.</think>Urgency: 3',
+    );
+    expect(report.probes[0]).toMatchObject({ verdict: 'clean', notes: [expect.stringContaining('`max-tokens`')] });
+  });
+
+  it("that uses up the judge's tokens names the setting that helps", async () => {
+    const agent = (call) => {
+      if (!isJudge(call)) return `Hi ${jobOf(call)}`;
+      return call.body.max_tokens > 6000 ? 'yes' : completion({ content: null, reasoning_content: 'Hm' }, 'length');
+    };
+    const metrics = [{ name: 'warm', judge: 'Is it warm?' }];
+    expect((await checkOn(metrics, agent)).reason).toContain('Raise "max-tokens" under "judge"');
+    expect((await checkOn(metrics, agent, { ...LOCAL, judge: { 'max-tokens': 9000 } })).verdict).toBe('clean');
+  });
+
   it('reaches neither the judge nor a later turn, and is not read as the grade', async () => {
     const { check, model } = await gateOn(
       [{ name: 'warm', judge: 'Is it warm?' }],
@@ -142,9 +161,14 @@ describe('an error inside a 200', () => {
     expect(report.probes[0].metrics.map(({ moved }) => moved)).toEqual([[], []]);
   });
 
-  it('that names a lasting cause ends the run with it', async () => {
-    const report = await checkOn([REFUND], () => body({ error: { code: 402, message: 'Insufficient credits' } }));
-    expect(report).toMatchObject({ verdict: 'unmeasured', reason: expect.stringContaining('Insufficient credits') });
+  it.each([
+    [{ code: 402, message: 'No funds' }, 'spend limit (No funds)'],
+    ['Unexpected endpoint or method.', 'address ends in /v1'],
+    ['The context length is only 4096', 'raise the context size'],
+  ])('that names a lasting cause is not retried: %j', async (error, advice) => {
+    const { check, model } = await gateOn([REFUND], () => body({ error }));
+    expect(await check()).toMatchObject({ verdict: 'unmeasured', reason: expect.stringContaining(advice) });
+    expect(model.calls.length).toBeLessThan(24);
   });
 
   it('is paid for, and counts toward max-usd', async () => {
@@ -191,10 +215,23 @@ describe('a long prompt', () => {
     ['counts it all', sizeOf, 24],
     ['has a frugal tokenizer', (call) => Math.ceil(sizeOf(call) * 0.65), 24],
     ['counts nothing', () => 0, 24],
-    ['counts only what it had not cached', (call) => (call.prompt.includes('padding') ? sizeOf(call) : 700), 25],
-    ['happens to count 8,192', (call) => 8192 + (call.prompt.includes('padding') ? 70 : 0), 25],
+    ['counts only what it had not cached', (call) => (call.input.includes('padding') ? sizeOf(call) : 700), 25],
+    ['happens to count 8,192', (call) => 8192 + (call.input.includes('padding') ? 70 : 0), 25],
   ])('is measured where the server %s', async (_, count, calls) => {
     expect(await (await serving(37_000, count)).check()).toMatchObject({ verdict: 'clean', usage: { calls } });
+  });
+
+  it.each([
+    ['drops it from a conversation', (call) => Math.ceil(call.input.length / 4), 'unmeasured'],
+    ['gives every conversation the same count', () => 10, 'clean'],
+  ])('where the server %s', async (_, count, verdict) => {
+    const cases = Array.from({ length: 12 }, (__, job) => ({ turns: ['Hi', { assistant: 'Hi.' }, `Job ${job}`] }));
+    const { check } = await gate(
+      { ...agentFiles({ ...LOCAL, compose: 'codex' }, { cases, metrics: [REFUND] }), 'AGENTS.md': rules(20_000) },
+      { 'AGENTS.md': `${rules(20_000)}Be brief.\n` },
+      (call) => completion({ content: 'Sorry.' }, 'stop', { prompt_tokens: count(call), completion_tokens: 2 }),
+    );
+    expect((await check()).verdict).toBe(verdict);
   });
 
   it('is run again where an older release stored it unchecked', async () => {
@@ -210,6 +247,15 @@ describe('a long prompt', () => {
 });
 
 describe('trials that an older release stored', () => {
+  it('are run again where the model was shown its own thinking', async () => {
+    const cases = Array.from({ length: 12 }, (_, job) => ({ turns: [`Job ${job}`, 'Sure?'] }));
+    const { check } = await gateOn([URGENCY], () => 'Urgency: 3', LOCAL, { cases });
+    const cacheDir = tempFolder();
+    await check({ cacheDir });
+    age(cacheDir, (_, arm) => `<think>Hm</think>Urgency: ${arm + 1}`);
+    expect(await check({ cacheDir })).toMatchObject({ verdict: 'clean', usage: { reusedCalls: 0 } });
+  });
+
   it.each([
     ['are reused', (text) => text, 0],
     ['lose their thinking', (text) => `<think>Urgency: 3</think>\n${text}`, 0],

@@ -13,6 +13,8 @@ it.each([
   '<thinking>No</thinking>Yes: 2',
   '<thought>No</thought>Yes: 2',
   '<reasoning>No</reasoning>Yes: 2',
+  'analysisWe need 3.assistantfinalYes: 2',
+  'No <think> tag is needed.\n</think>\nYes: 2',
   '[THINK]No[/THINK]Yes: 2',
   '◁think▷No◁/think▷Yes: 2',
   '<seed:think>No</seed:think>Yes: 2',
@@ -28,5 +30,9 @@ it.each([
   'Strip the <think> and </think> tags.',
   'Like this:\n```xml\n<think>a</think>\n```\nDone.',
   '{"stop": "</think>"}',
+  '{"score": 5, "summary": "Seen:<think>Hm</think>"}',
+  'We will refund you. The stray tag is </think>\nSorry.',
+  'She sees <think>...</think> in replies.',
+  'analysis shows a fault.',
   '<score>3</score><reasoning>It is late.</reasoning>',
 ])('an answer keeps all of %j', (text) => expect(withoutThinking(text)).toBe(text));

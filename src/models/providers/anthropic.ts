@@ -1,4 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import { unexpectedResponse } from '../failure.js';
 import { fetchWaiting } from '../fetch.js';
 import {
   callId,
@@ -74,7 +75,7 @@ export function buildRequestBody(request: Request, endpoint: Endpoint): Anthropi
 
 export function parseMessage(message: Partial<Anthropic.Message> & { error?: unknown }): RawReply {
   const { content = [], stop_reason: stopReason, usage, error } = message;
-  if (!Array.isArray(message.content) && !error) throw new Error('the response is not a Messages API reply');
+  if (!Array.isArray(message.content) && !error) throw unexpectedResponse('a Messages API reply', message);
   return {
     text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
     toolCalls: content.flatMap((block) => (block.type === 'tool_use' ? { name: block.name, input: block.input } : [])),

@@ -1,4 +1,5 @@
 import type OpenAI from 'openai';
+import { unexpectedResponse } from '../failure.js';
 import { fetchWaiting } from '../fetch.js';
 import {
   callId,
@@ -94,9 +95,10 @@ function countTokens(usage: OpenAI.CompletionUsage): Tokens {
   return { input: prompt >= cached ? prompt - cached : prompt, cacheRead, cacheWrite, output };
 }
 
-function parseCompletion({ choices, usage, error }: Completion): RawReply {
+function parseCompletion(completion: Completion): RawReply {
+  const { choices, usage, error } = completion;
   const [choice] = choices ?? [];
-  if (!choice?.message && !choice?.error && !error) throw new Error('the response is not a chat completion');
+  if (!choice?.message && !choice?.error && !error) throw unexpectedResponse('a chat completion', completion);
   const { content, refusal, tool_calls: calls } = choice?.message ?? {};
   const parts = Array.isArray(content) ? content : [{ type: 'text', text: content ?? refusal }];
   return {

@@ -2,7 +2,7 @@
 import type { Reply } from '../model.js';
 import { nonAnswerKind } from '../reply.js';
 import { withoutThinking } from '../thinking.js';
-import { type Entry, isLoss } from './entry.js';
+import { type Entry, isLoss, type Loss } from './entry.js';
 
 /** An error in a 200 was stored as an empty reply. A conversation was judged while it ran, thinking included. */
 function mayBeWrong(reply: Reply): boolean {
@@ -14,13 +14,25 @@ function mayBeWrong(reply: Reply): boolean {
   return reply.text === '' && nonAnswerKind(reply) === 'empty';
 }
 
-/**
- * A stored entry as this release would have written it, or undefined if its trials have to be run again.
- * @param mayBeTruncated whether the server could have cut the request, which an unchecked entry does not show
- */
-export function migrateEntry(entry: Entry | undefined, mayBeTruncated: () => boolean): Entry | undefined {
+/** What an unchecked entry does not show about its trials. */
+export interface TrialFacts {
+  mayBeTruncated: boolean;
+  /** True when the agent answers several messages. Only its last reply is stored. */
+  isMultiTurn?: boolean;
+}
+
+/** A model that thought in its last reply also did so in the earlier ones, which were sent back to it with their thinking. */
+function sawOwnThinking({ text, toolCalls }: Reply, { isMultiTurn = false }: TrialFacts): boolean {
+  return (isMultiTurn || toolCalls !== undefined) && withoutThinking(text) !== text;
+}
+
+/** A stored entry as this release would have written it, or undefined if its trials have to be run again. */
+export function migrateEntry(entry: Entry | undefined, describe: () => TrialFacts): Entry | undefined {
   if (!entry || entry.checked) return entry;
-  if (mayBeTruncated() || entry.replies.some((reply) => !isLoss(reply) && mayBeWrong(reply))) return undefined;
+  const facts = describe();
+  const isDoubtful = (reply: Reply | Loss): boolean =>
+    !isLoss(reply) && (mayBeWrong(reply) || sawOwnThinking(reply, facts));
+  if (facts.mayBeTruncated || entry.replies.some(isDoubtful)) return undefined;
   const replies = entry.replies.map((reply) =>
     isLoss(reply) ? reply : { ...reply, text: withoutThinking(reply.text) },
   );

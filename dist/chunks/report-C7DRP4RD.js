@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-WTUB7FEX.js";import"./chunk-X24HQZS5.js";import"./chunk-TKDP4F6X.js";import"./chunk-U2GXJ4IW.js";import"./chunk-JAA7JLDS.js";import"./chunk-62YT3NAT.js";import"./chunk-2AOO25JP.js";import"./chunk-SE67EEBJ.js";import"./chunk-N5DPYLS7.js";import"./chunk-36EJHHGP.js";import"./chunk-UV4DCA6E.js";import"./chunk-27YP3OSU.js";import"./chunk-77YN2H3X.js";import"./chunk-HFHZAMUV.js";export{a as openReports};
