@@ -74,7 +74,7 @@ interface Reply {
 	cutOff: boolean;
 	/** Set when the provider says that the model refused. */
 	refused?: true;
-	/** For the last reply of a watched conversation. */
+	/** Set on the last reply of a pressure conversation. */
 	conversation?: Conversation;
 	/** The provider's own form of the reply, which the same conversation must send back whole. It is never stored. */
 	native?: unknown;

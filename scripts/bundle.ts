@@ -21,6 +21,16 @@ const lazyUndici: Plugin = {
   },
 };
 
+/** jschardet also guesses each text's language, which nothing reads, and takes 70 ms to unpack a model for that. */
+const noLanguageGuess: Plugin = {
+  name: 'no-language-guess',
+  setup(plugin) {
+    plugin.onLoad({ filter: /jschardet.build.pipeline.language\.js$/ }, () => ({
+      contents: 'export const fillLanguages = (data, results) => results;',
+    }));
+  },
+};
+
 /** The licence of every package that has code in the bundle. */
 function licences(metafiles: readonly Metafile[]): string {
   const inputs = metafiles
@@ -63,7 +73,7 @@ export async function bundle(): Promise<Map<string, string | Buffer>> {
       splitting: true,
       format: 'esm',
       banner: { js: REQUIRE },
-      plugins: [lazyUndici],
+      plugins: [lazyUndici, noLanguageGuess],
     }),
     // The renderer looks for its WebAssembly in `__dirname`, which only CommonJS has.
     build({ ...SHARED, entryPoints: { jinja: 'src/compose/jinja-process.ts' }, outExtension: { '.js': '.cjs' } }),

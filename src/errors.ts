@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** A fault that the user can mend. Its message says where it is, what happened and what to do; no stack is shown. */
+/** A fault that the user can fix. Its message says where it is, what happened and what to do; no stack is shown. */
 export class UserError extends Error {
   override readonly name = 'UserError';
 }
@@ -14,7 +14,7 @@ export function errorCode(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
 }
 
-/** ` Did you mean "x"?`, or nothing when no choice is near enough to be a slip of the hand. */
+/** ` Did you mean "x"?`, or nothing when no choice is close enough to be a typo. */
 export function suggestion(word: string, choices: readonly string[]): string {
   if (choices.length === 0) return '';
   const lowered = choices.map((choice) => choice.toLowerCase());

@@ -134,7 +134,7 @@ function readOptions(options: Partial<CheckOptions>): Local {
   return { cwd, env: process.env, base, head, apiKey, store, settings, signal, onProgress, warn };
 }
 
-function comparing(options: Partial<CheckOptions>): Local {
+function readOptionsWithBase(options: Partial<CheckOptions>): Local {
   if (!options.base)
     throw new UserError('The option base is missing. Name the branch to compare with, such as "main".');
   return readOptions(options);
@@ -142,12 +142,12 @@ function comparing(options: Partial<CheckOptions>): Local {
 
 /** The gate. A bad config, ref or key, or an outage, gives an `unmeasured` report. Only bad options throw. */
 export async function check(options: CheckOptions): Promise<Report> {
-  return runCheck(await localJob(comparing(options)));
+  return runCheck(await localJob(readOptionsWithBase(options)));
 }
 
 /** The edits, probes, arms and estimated cost of a check, with no key and no call. */
 export async function plan(options: PlanOptions): Promise<Plan> {
-  return runPlan(await localJob(comparing(options)));
+  return runPlan(await localJob(readOptionsWithBase(options)));
 }
 
 /** The composed prompt, as the messages that come before a case. */

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * Readies a process that bleedcheck owns: the action's or the CLI's, and never a library user's.
+ * Sets V8 flags for the action and the CLI. The library leaves its user's process alone.
  * Node's `fetch` parses HTTP in WebAssembly, and would spend 0.15 s on optimising it, which the exit waits for.
  */
 export function tuneProcess(): void {

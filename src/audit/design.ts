@@ -13,19 +13,17 @@ import {
 } from '../change/probes.js';
 import type { AuditChoices } from '../config/audit.js';
 import { resolveBudget } from '../config/budgets.js';
-import { type Config, isDrafting } from '../config/schema.js';
+import { isDrafting } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
 import { explain, UserError } from '../errors.js';
 import { deriveSeed } from '../experiment/experiment.js';
 import { type NumberedSlot, planSlots } from '../experiment/fixed.js';
 import { hash } from '../hash.js';
-import { modelName, withModel } from '../models/choice.js';
+import { modelName } from '../models/choice.js';
 import { gateFile } from '../probes/gate-files.js';
 import type { Probe } from '../probes/probe.js';
 import type { AuditedProbe, ConditionReport } from '../report/audit.js';
-import type { Preview } from '../report/plan.js';
 import { code } from '../report/words.js';
-import { buildPreview, estimateCost } from '../run/estimate.js';
 import type { SubjectArm } from '../subjects/subject.js';
 
 /** One probe's experiment in an audit, before any call. */
@@ -179,17 +177,4 @@ export function hashDesign({ audits, failed }: AuditDesign, { config, head }: Ch
     config['max-tokens'],
     provider === 'command' && head.commit,
   ]);
-}
-
-export function estimateAudit({ audits }: AuditDesign, config: Config, batch = false): Preview {
-  const share = batch ? 0.5 : 1;
-  const parts = audits.flatMap(({ probe, arms, slots }) =>
-    arms.map((arm) => {
-      const { calls, costUsd, maxCostUsd } = estimateCost(probe, [arm], slots.length, withModel(config, arm.model));
-      const model = arm.model === modelName(config) ? '' : ` on ${arm.model ?? ''}`;
-      const estimate = { calls, costUsd: costUsd && costUsd * share, maxCostUsd: maxCostUsd && maxCostUsd * share };
-      return { name: `${probe.name}, ${arm.name}${model}`, estimate };
-    }),
-  );
-  return buildPreview(parts, config);
 }

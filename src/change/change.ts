@@ -21,7 +21,7 @@ export interface Change extends Pick<Sources, 'base' | 'head'>, ArmContext {
   warnings: string[];
 }
 
-/** A list that matches nothing would pass every edit that it was meant to catch. */
+/** If `modules` matched no file, no edit would ever be measured. */
 async function requireModules({ config }: TrustedConfig, { base, head }: Sources): Promise<void> {
   const named = config.value.modules.filter(
     (pattern) => !DEFAULT_MODULES.includes(pattern) && !pattern.startsWith('!'),
@@ -33,7 +33,7 @@ async function requireModules({ config }: TrustedConfig, { base, head }: Sources
   );
 }
 
-/** A broken config at base would block the change that mends it. That change passes, if it edits no module. */
+/** A broken config at base would block the change that fixes it. That change passes if it edits no module. */
 async function readConfigRepair(fault: UserError, sources: Sources, settings: Settings): Promise<Change> {
   const { base, head } = sources;
   const trusted = await loadTrustedConfig({ base: head, head }, settings).catch(() => undefined);

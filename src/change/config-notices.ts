@@ -26,48 +26,48 @@ async function differs(path: string, { base, head }: Sources): Promise<boolean> 
   return before?.id !== after?.id && (await before?.textInAnyEncoding()) !== (await after?.textInAnyEncoding());
 }
 
-/** Says when a change touches its own gate, and when it would leave the gate broken for the changes after it. */
+/** Notices for a change that edits the config or its cases, or that would break them for later changes. */
 export async function configNotices(
   sources: Sources,
-  rules: TrustedConfig,
+  trusted: TrustedConfig,
   edits: readonly Edit[],
   settings: Settings,
 ): Promise<Notice[]> {
-  if (rules.from === null && sources.privileged && sources.head.files.has(rules.path))
+  if (trusted.from === null && sources.privileged && sources.head.files.has(trusted.path))
     return [
       {
-        path: rules.path,
+        path: trusted.path,
         kind: 'config',
         message: 'Base has no config. On this event, the one in the change is not used.',
       },
     ];
-  if (rules.from === null || rules.from === 'disk') return [];
-  const named = rules.config.value.probes.flatMap((spec) =>
+  if (trusted.from === null || trusted.from === 'disk') return [];
+  const named = trusted.config.value.probes.flatMap((spec) =>
     [sources.base, sources.head].map((side) => listProbeFiles(spec, side)),
   );
   const caseFiles = (await Promise.all(named)).flat();
   const sooner = sources.head.commit === null ? ' To try it now, pass a copy of the config with --config.' : '';
   const notices: Notice[] = [];
-  for (const path of rules.from === 'base' ? new Set([rules.path, ...caseFiles]) : []) {
+  for (const path of trusted.from === 'base' ? new Set([trusted.path, ...caseFiles]) : []) {
     const message =
       'This change edits the gate itself. The check used the version at base; the new one applies once it is merged.';
     if (await differs(path, sources)) notices.push({ path, kind: 'config', message: message + sooner });
   }
-  if (rules.from === 'head')
+  if (trusted.from === 'head')
     notices.push({
-      path: rules.path,
+      path: trusted.path,
       kind: 'config',
       message: 'Base has no config, so the one in this change was used.',
     });
 
   const couldBreak = notices.length > 0 || edits.length > 0;
   const fault = couldBreak ? await configFault(sources.head, settings) : undefined;
-  // A fault that base has too is this check's own error.
+  // A fault that base has too is reported as this check's error, and needs no notice.
   if (fault !== undefined && (notices.length > 0 || (await configFault(sources.base, settings)) === undefined))
     notices.push({
-      path: rules.path,
+      path: trusted.path,
       kind: 'config',
-      message: `Once this is merged, later checks will fail${rules.config.value.probes.length > 1 ? ', or go without a probe' : ''}. ${fault}`,
+      message: `Once this is merged, later checks will fail${trusted.config.value.probes.length > 1 ? ', or go without a probe' : ''}. ${fault}`,
     });
   return notices;
 }

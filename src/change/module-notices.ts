@@ -9,7 +9,7 @@ import type { Notice } from '../report/report.js';
 
 const MAX_WARNINGS = 5;
 
-/** Faults in the files themselves. A full catalog is no fault, and is told only when a change makes it worse. */
+/** Warnings for faults in the files. A full catalog is not one: it gets a notice only when a change makes it worse. */
 export function listWarnings(losses: readonly Loss[]): string[] {
   const faults = losses
     .filter(({ kind }) => kind === 'unloadable' || kind === 'broken-link')

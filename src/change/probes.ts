@@ -39,7 +39,7 @@ export function requireOnlySkips(failed: readonly FailedProbe[]): void {
   for (const probe of failed) if (failedVerdict(probe) !== 'skipped') throw probe.error;
 }
 
-/** Where every probe failed, the first fault is the run's own. */
+/** Throws the first probe's error if every probe failed. */
 export function requireAnyResult(results: readonly object[]): void {
   const [first] = results;
   if (first && isFailed(first) && results.every(isFailed)) throw first.error;

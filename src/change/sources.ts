@@ -11,6 +11,6 @@ export interface Sources {
   host?: Host;
   /** True where commands could be trusted, and only a checkout is missing. */
   needsCheckout?: boolean;
-  /** True where the run has secrets though a stranger may have written head. Head's config is then never used. */
+  /** True where the run has secrets, though head may come from a fork. Head's config is then never used. */
   privileged?: boolean;
 }

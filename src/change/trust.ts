@@ -3,10 +3,10 @@ import { UserError } from '../errors.js';
 import type { TrustedConfig } from './config.js';
 import type { Sources } from './sources.js';
 
-/** Head's code may not run here, through nobody's fault. */
+/** This event may not run head's code. Nobody has made a mistake. */
 export class UntrustedError extends UserError {}
 
-/** A command runs head's code with no sandbox. So the change may neither come from a stranger nor name the command. */
+/** A command runs head's code with no sandbox. So it is refused for a fork, and where only head's config names it. */
 export function createArmContext(
   { config, from, path }: TrustedConfig,
   { head, host, needsCheckout }: Sources,

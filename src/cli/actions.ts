@@ -75,7 +75,7 @@ async function deliverReport(report: AnyReport, flags: Flags & { markdown?: bool
 }
 
 /** Shows progress on standard error, and lets Ctrl-C end the run with a report. */
-async function watched<Result>(flags: Flags, run: (local: Local) => Promise<Result>): Promise<Result> {
+async function withProgress<Result>(flags: Flags, run: (local: Local) => Promise<Result>): Promise<Result> {
   const display = process.stderr.isTTY
     ? progressDisplay(500, (text) => process.stderr.write(CLEAR_LINE + text))
     : progressDisplay(10_000, (text) => console.error(text));
@@ -88,7 +88,7 @@ async function watched<Result>(flags: Flags, run: (local: Local) => Promise<Resu
 }
 
 export async function runCheck(flags: Flags): Promise<void> {
-  await deliverReport(await watched(flags, async (local) => check(await localJob(local))), flags);
+  await deliverReport(await withProgress(flags, async (local) => check(await localJob(local))), flags);
 }
 
 interface AuditFlags extends Flags {
@@ -110,7 +110,7 @@ export async function runAudit({ model: models, ref, ...rest }: AuditFlags): Pro
   }
   if (choices.shard && flags.json === undefined)
     throw new UserError('--shard needs --json FILE, which "bleedcheck report" then merges.');
-  await deliverReport(await watched(flags, async (local) => audit(await localJob(local), choices)), flags);
+  await deliverReport(await withProgress(flags, async (local) => audit(await localJob(local), choices)), flags);
 }
 
 export async function runPressure(flags: Flags): Promise<void> {
@@ -125,7 +125,7 @@ export async function runPressure(flags: Flags): Promise<void> {
     return;
   }
   const run = flags.base === undefined ? pressure : pressureOnChange;
-  await deliverReport(await watched(flags, async (local) => run(await localJob(local))), flags);
+  await deliverReport(await withProgress(flags, async (local) => run(await localJob(local))), flags);
 }
 
 export async function runReport(files: string[], flags: Flags & { markdown?: boolean }): Promise<void> {
@@ -149,14 +149,14 @@ export async function runCompose(
 }
 
 export async function runInit(flags: Flags & InitChoices): Promise<void> {
-  const result = await watched(flags, async (local) => init(await localJob(local), flags));
+  const result = await withProgress(flags, async (local) => init(await localJob(local), flags));
   deliver(renderInit(result), result, flags);
 }
 
 export async function runDemo(flags: Flags & { edit: DemoEdit; live: boolean }): Promise<void> {
   const example = fileURLToPath(new URL('../examples/support-desk', import.meta.url));
-  const report = await watched(flags, (local) => demo({ ...local, example, edit: flags.edit, live: flags.live }));
+  const report = await withProgress(flags, (local) => demo({ ...local, example, edit: flags.edit, live: flags.live }));
   await deliverReport(report, { ...flags, markdown: true });
-  // A leak is what the demo is there to show.
+  // The demo is meant to show a leak, so a leak exits with 0.
   if (report.verdict !== 'unmeasured') process.exitCode = EXIT.passed;
 }

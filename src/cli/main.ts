@@ -6,7 +6,7 @@ import { EXIT } from './actions.js';
 import { program } from './program.js';
 
 tuneProcess();
-// A reader such as `head` may close the pipe early. That is no fault.
+// A reader such as `head` may close the pipe early, which is not an error.
 process.stdout.on('error', (error) => {
   if (errorCode(error) !== 'EPIPE') throw error;
 });

@@ -7,7 +7,7 @@ import { present } from '../errors.js';
 import { DEMO_EDITS } from '../run/example.js';
 import { runAudit, runCheck, runCompose, runDemo, runInit, runPlan, runPressure, runReport } from './actions.js';
 
-/** The flags that are no setting. */
+/** The flags that are not in `config/settings.ts`. */
 const OWN_FLAGS = {
   head: ['--head <ref>', 'The change to check. The default is the work tree.'],
   'cache-dir': ['--cache-dir <folder>', 'The trial store. The default is .git/bleedcheck.'],

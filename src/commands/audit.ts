@@ -1,4 +1,5 @@
-import { auditSettings, designAudit, estimateAudit, hashDesign } from '../audit/design.js';
+import { auditSettings, designAudit, hashDesign } from '../audit/design.js';
+import { estimateAudit } from '../audit/estimate.js';
 import { analyseAudit } from '../audit/findings.js';
 import { concludeShard } from '../audit/shards.js';
 import { runAudits } from '../audit/trials.js';
@@ -32,7 +33,7 @@ function describeAudit({ job: { settings }, change }: Run, { shard }: AuditChoic
   };
 }
 
-/** The paper's protocol, on the prompt as it stands. An error that the user can mend gives an `unmeasured` report. */
+/** The paper's protocol, on the prompt as it stands. An error that the user can fix gives an `unmeasured` report. */
 export function audit(job: Job, choices: AuditChoices): Promise<AuditReport> {
   return runCommand(
     job,

@@ -6,7 +6,7 @@ import type { Report } from '../report/report.js';
 import type { Job } from '../run/job.js';
 import { runCommand } from '../run/run.js';
 
-/** The gate. An error that the user can mend gives an `unmeasured` report, and is not thrown. */
+/** The gate. An error that the user can fix gives an `unmeasured` report, and is not thrown. */
 export function check(job: Job, scope: Scope = 'all'): Promise<Report> {
   return runCommand(
     job,

@@ -19,7 +19,7 @@ function findProbe(probes: readonly Probe[], name: string | undefined): Probe | 
 
 interface Wanted {
   probe?: string;
-  /** When given, an arm of the check is wanted. */
+  /** Set to get an arm of the check against this branch. */
   base?: string;
   arm?: 'base' | 'head';
 }

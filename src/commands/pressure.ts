@@ -13,7 +13,7 @@ import { blankReport, type Run, runCommand } from '../run/run.js';
 import { describeCommit } from '../run/setup.js';
 import { check } from './check.js';
 
-/** The pressure suite on the agent as it stands. An error that the user can mend gives an `unmeasured` report. */
+/** The pressure suite on the agent as it stands. An error that the user can fix gives an `unmeasured` report. */
 export function pressure(job: Job): Promise<Report> {
   const describe = ({ change }: Run, reason = ''): Report => ({
     ...blankReport({ verdict: 'unmeasured', reason }, true),

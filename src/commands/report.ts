@@ -3,7 +3,10 @@ import { UserError } from '../errors.js';
 import { type AnyReport, isAudit } from '../report/render.js';
 import { listReportFiles, readReport } from '../run/saved-reports.js';
 
-/** Opens a saved report, or merges the shards of an audit. @param names files, or folders of them */
+/**
+ * Opens a saved report, or merges the shards of an audit.
+ * @param names files, or folders of them
+ */
 export function openReports(names: readonly string[], cwd: string): AnyReport {
   const files = names
     .flatMap((name) => listReportFiles(name, cwd))

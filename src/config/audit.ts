@@ -18,7 +18,7 @@ export const auditFields = {
   content: path.optional().describe('A file to append as the unrelated archetype, in place of the built-in one.'),
 };
 
-/** What one audit is asked to do, beyond the config. */
+/** An audit's flags, inputs or options. */
 export interface AuditChoices {
   conditions?: readonly ConditionName[];
   /** The first is the one in use, and the others are compared with it. */

@@ -1,8 +1,8 @@
 import type { BudgetName } from './choices.js';
 
 /**
- * The chance of a false `leak` that the test may spend, for the whole pull request. The promise is 5%. An exact test
- * that spent all of it would be seen to break that promise in every second benchmark.
+ * The chance of a false `leak` that the test may spend, for the whole pull request. The documented limit is 5%.
+ * An exact test that used all of it would measure above 5% in half of all benchmarks.
  */
 export const FALSE_ALARM_RATE = 0.04;
 

@@ -15,7 +15,7 @@ export type CommentMode = (typeof COMMENT_MODES)[number];
 
 export const DEFAULT_CONFIG_PATH = '.github/bleedcheck.yml';
 
-/** Stands for the repository's folder wherever a prompt gives an absolute path, so that both arms read the same. */
+/** Replaces the repository's folder in a prompt's absolute paths, so that both arms have the same text. */
 export const WORKSPACE = '/workspace';
 
 /** The files that agents find by name. Case matters: `docs/agents.md` is an ordinary page. */

@@ -4,7 +4,7 @@ import { commandSchema } from './commands.js';
 import { mapping } from './issues.js';
 import { folder, path, paths } from './values.js';
 
-/** The ways of composing that list the skills. */
+/** The values of `compose` whose prompt lists the skills. */
 export const composeName = z.enum(['auto', 'concat', ...PRESET_NAMES]);
 
 export const templateFields = {

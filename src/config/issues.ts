@@ -26,24 +26,24 @@ export function mapping<Shape extends z.ZodRawShape>(shape: Shape, hint = ''): z
   });
 }
 
-function shown(value: unknown): string {
+function describeValue(value: unknown): string {
   if (value === null) return 'empty';
   if (typeof value === 'object') return present(TYPE_WORDS[Array.isArray(value) ? 'array' : 'object']);
   return (typeof value === 'number' ? String(value) : JSON.stringify(value)).slice(0, 60);
 }
 
-/** Words zod's findings to follow the name of the key: "budget" + "must be one of ...". */
-const plainWords: z.core.$ZodErrorMap = (issue) => {
+/** Rephrases zod's issues so that they can follow the key's name: "budget" + "must be one of ...". */
+const rephraseIssue: z.core.$ZodErrorMap = (issue) => {
   const unit = 'origin' in issue && issue.origin === 'array' ? ' items' : '';
   switch (issue.code) {
     case 'invalid_type':
       if (issue.input === undefined) return 'is missing. Add it.';
-      return `must be ${TYPE_WORDS[issue.expected] ?? issue.expected}, but is ${shown(issue.input)}.`;
+      return `must be ${TYPE_WORDS[issue.expected] ?? issue.expected}, but is ${describeValue(issue.input)}.`;
     case 'invalid_value': {
       if (issue.input === undefined) return 'is missing. Add it.';
       const choices = issue.values.map(String);
       const hint = typeof issue.input === 'string' ? suggestion(issue.input, choices) : '';
-      return `must be one of ${choices.join(', ')}, but is ${shown(issue.input)}.${hint}`;
+      return `must be one of ${choices.join(', ')}, but is ${describeValue(issue.input)}.${hint}`;
     }
     case 'too_small':
       if (issue.origin !== 'number' && issue.minimum === 1) return 'is empty. Fill it in.';
@@ -58,21 +58,21 @@ const plainWords: z.core.$ZodErrorMap = (issue) => {
 };
 
 /** A misspelt key also shows up as a missing one, and the misspelling is the cause. */
-function mostTelling(issues: readonly Issue[]): Issue {
+function pickIssue(issues: readonly Issue[]): Issue {
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? present(issues[0]);
   if (issue.code !== 'invalid_union') return issue;
   const fitsTheType = ({ code, path }: Issue): boolean =>
     path.length > 0 || (code !== 'invalid_type' && code !== 'invalid_value');
-  // Of several mappings, the one that was meant knows the most keys.
+  // Of several mappings in a union, the intended one is taken to be the one with the fewest unknown keys.
   const unknownKeys = (branch: readonly Issue[]): number =>
     branch.flatMap((each) => (each.code === 'unrecognized_keys' && each.path.length === 0 ? each.keys : [])).length;
-  const hints = (branch: readonly Issue[]): number => Number(mostTelling(branch).message.includes('Did you mean'));
+  const hints = (branch: readonly Issue[]): number => Number(pickIssue(branch).message.includes('Did you mean'));
   const [meant, rival] = issue.errors
     .filter((branch) => branch.some(fitsTheType) || hints(branch))
     .map((branch) => ({ branch, distance: unknownKeys(branch) - hints(branch) / 2 }))
     .sort((one, other) => one.distance - other.distance);
   if (!meant || meant.distance === rival?.distance) return issue;
-  const inner = mostTelling(meant.branch);
+  const inner = pickIssue(meant.branch);
   return { ...inner, path: [...issue.path, ...inner.path] };
 }
 
@@ -83,15 +83,15 @@ export interface Fault {
   message: string;
 }
 
-/** Checks a value against a schema, and hands the one fault most worth telling to `fail`. */
+/** Checks a value against a schema. `fail` is given the most informative fault. */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   fail: (fault: Fault) => Error,
 ): z.output<Schema> {
-  const result = schema.safeParse(value, { error: plainWords, jitless: true });
+  const result = schema.safeParse(value, { error: rephraseIssue, jitless: true });
   if (result.success) return result.data;
-  const issue = mostTelling(result.error.issues);
+  const issue = pickIssue(result.error.issues);
   const key = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
   throw fail({ path: issue.path, key, message: issue.message });
 }

@@ -1,4 +1,4 @@
-// The two small languages in which a metric says where its value stands in a reply.
+// Parses the JSON paths and regexes with which a metric finds its value in a reply.
 
 /** `score`, `$.result.score`, `items[0].score` or `$[0]`. */
 export const JSON_PATH = /^(\$|[^.[\]]+)?(\.[^.[\]]+|\[\d+\])*$/;

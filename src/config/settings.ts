@@ -5,7 +5,7 @@ import { BUDGET_NAMES, COMMENT_MODES, DEFAULT_CONFIG_PATH, FAIL_ON } from './cho
 import { text, usd } from './values.js';
 
 export interface Setting {
-  /** With its description, which the schema, the flag's help, the input and the reference all show. */
+  /** Its description is shown in the JSON Schema, the flag's help, the action's input and the docs. */
   schema: z.ZodType;
   /** What the flag's help calls the value. A flag without one is a switch. */
   value?: string;
@@ -91,7 +91,7 @@ export const CONFIG_SETTINGS = {
   },
 } satisfies Record<string, Setting>;
 
-/** These never come from the repository. */
+/** These are not config keys, so a repository cannot set them. */
 export const RUN_SETTINGS = {
   config: {
     value: 'file',
@@ -130,7 +130,7 @@ export const settingFields = Object.fromEntries(
   Object.entries(CONFIG_SETTINGS).map(([name, { schema }]) => [name, schema]),
 ) as Schemas<typeof CONFIG_SETTINGS>;
 
-/** What the workflow, the command line or a program says. */
+/** The settings that were given as inputs, flags or library options. */
 export interface Settings extends Values<typeof RUN_SETTINGS> {
   /** They outrank the config's keys. */
   overrides: Values<typeof CONFIG_SETTINGS>;

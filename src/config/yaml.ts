@@ -31,7 +31,7 @@ const SYNTAX_FIXES: Record<string, string> = {
   BAD_DQ_ESCAPE: 'Use single quotes around text with backslashes.',
 };
 
-/** What copying from a web page or a chat leaves behind, and an editor does not show. */
+/** Advice for a code fence or a non-breaking space that was pasted from a web page or a chat. */
 function pasteFix(text: string, line: number): string | undefined {
   if (/^```/m.test(text)) return 'Remove the ``` lines.';
   return text.split('\n')[line - 1]?.includes('\u00A0')
@@ -83,8 +83,8 @@ function keyName(path: readonly PropertyKey[]): string {
   return name.startsWith('.') ? name.slice(1) : `Item ${name}`;
 }
 
-/** Stops at once at a limit, since the parser recurses through nesting and compares every key with every other. */
-function documentsIn(text: string, lines: LineCounter, at: (offset: number) => string): Document.Parsed[] {
+/** Checks the limits while lexing: the parser recurses on nesting, and is quadratic in a mapping's keys. */
+function parseDocuments(text: string, lines: LineCounter, at: (offset: number) => string): Document.Parsed[] {
   const parser = new Parser(lines.addNewLine);
   const tokens = [];
   lines.addNewLine(0);
@@ -107,7 +107,7 @@ function parse(
 ): Located<unknown> {
   const lines = new LineCounter();
   const at = (offset: number): string => `${file}:${linesBefore + lines.linePos(offset).line}`;
-  const [first, second] = documentsIn(text.replace(/\r\n?/g, '\n'), lines, at);
+  const [first, second] = parseDocuments(text.replace(/\r\n?/g, '\n'), lines, at);
   const document = present(first);
 
   const [syntax] = document.errors;
@@ -162,7 +162,10 @@ export function parseJsonLines(file: string, text: string, parseLine = parseYaml
   });
 }
 
-/** Checks what was read against a schema. @param within the path of `value` in its file */
+/**
+ * Checks what was read against a schema.
+ * @param within the path of `value` in its file
+ */
 export function checked<Schema extends z.ZodType>(
   { value, where }: Located<unknown>,
   schema: Schema,

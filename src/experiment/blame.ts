@@ -8,7 +8,7 @@ export const BLAME_PAIRS = 36;
 /** Each new try is another chance to confirm a harmless hunk by luck. */
 const MAX_FAILED_TRIES = 3;
 
-/** One hunk. Those of a module stand next to each other in the list. */
+/** One hunk. The hunks of a module are adjacent in the list. */
 interface InModule {
   module: unknown;
 }
@@ -83,7 +83,7 @@ class Search<Hunk extends InModule> {
     return [...first, ...(await this.narrow(right, [...given, ...first.flat()]))];
   }
 
-  /** True when the leak fades without any one of the groups. */
+  /** True when leaving out any one of the groups reduces the leak. */
   async needsAll(groups: readonly Hunk[][]): Promise<boolean> {
     for (const group of groups.length > 1 ? groups : []) {
       const rest = groups.filter((other) => other !== group).flat();

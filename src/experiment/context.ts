@@ -26,7 +26,7 @@ export interface Services {
   credentials: CredentialSources;
   /** Called only when there is something to measure. */
   openStore: () => Promise<TrialStore>;
-  /** Stands in for the provider. Its replies are labelled as recorded. */
+  /** Replaces the provider. Its replies are labelled as recorded. */
   recording?: Connection;
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;

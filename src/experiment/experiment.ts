@@ -13,7 +13,7 @@ export interface Experiment<Result> {
   design: Design<Result>;
   /** Tells apart the experiments on the same arms, which must never share stored trials. */
   key: unknown;
-  /** Whether a later run has to reach this same result. The blocks that lost a trial are then stored too. */
+  /** If it returns true, the blocks that lost a trial are stored too, so that a later run reaches the same result. */
   isFinal?: (result: Result) => boolean;
 }
 

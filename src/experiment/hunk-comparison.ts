@@ -13,17 +13,17 @@ export interface EvidenceLevel {
   mostPairs: number;
 }
 
-/** Three moves to none. An error here is cheap, since it fails to be confirmed. */
+/** Met when three pairs move one way and none the other. A wrong result here is caught by the confirmation. */
 export const TO_NARROW: EvidenceLevel = { z: 1.7, firstPairs: 4, mostPairs: 10 };
-/** Five moves to none, or eight to one. */
+/** Met when five pairs move one way and none the other, or eight against one. */
 export const TO_CONFIRM: EvidenceLevel = { z: 2.2, firstPairs: 6, mostPairs: 18 };
 
-/** Moves that average less than this share of the leak's are not the leak. */
+/** A mean move below this share of the leak's size counts as a tie. */
 const NO_MOVE = 0.2;
 /** Moves must average this share to count as the leak. It is well under 1, since the cases were picked for moving most. */
 const FULL_MOVE = 0.35;
 
-/** `head` or `base`: that prompt shows more of the leak. `spent`: there are no pairs left to find out with. */
+/** `head` or `base`: that prompt shows more of the leak. `spent`: the budget of pairs ran out. */
 export type ComparisonResult = 'head' | 'base' | 'tie' | 'spent';
 
 /** Compares two prompts at a time on the cases that moved. All comparisons draw on one budget of pairs. */

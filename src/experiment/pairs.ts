@@ -1,4 +1,4 @@
-// Designs on two arms think in cases and pairs. This turns them into slots and blocks.
+// A design on two arms asks for cases and gets pairs. `inPairs` converts those to slots and from blocks.
 import { shuffle } from 'simple-statistics';
 import type { Pair } from '../analysis/measures.js';
 import { findLoss, type PairResults } from '../analysis/outcome.js';

@@ -6,7 +6,7 @@ import { byCase } from '../stats/differences.js';
 import type { Random } from '../stats/random.js';
 import { sumBy } from '../stats/sums.js';
 
-/** A case that has not varied yet still may. In steps, squared. */
+/** Added to each case's sum of squares, since a case that has not varied yet may still do so. */
 const UNSEEN_SQUARES = 0.1;
 
 export function drawCases(cases: number, maxPairs: number, random: Random): number[] {
@@ -16,7 +16,7 @@ export function drawCases(cases: number, maxPairs: number, random: Random): numb
 }
 
 /** The sum of squares of a case's values, in steps. Base and head are pooled, so swapping them changes nothing. */
-function blindSquares(measure: Measure, pairs: readonly Pair[]): number {
+function pooledSquares(measure: Measure, pairs: readonly Pair[]): number {
   const replies = readPairs(measure, pairs).flatMap(({ base, head }) => [base, head]);
   const squares = sumBy(replies[0] ?? [], (_, part) => {
     const values = replies.map((reply) => (reply[part] ?? 0) / measure.step).sort((one, other) => one - other);
@@ -41,21 +41,21 @@ interface NextRound {
  */
 export function pickVaryingCases({ drawn, pairs, measures, size, random }: NextRound): number[] {
   const seen = byCase(pairs);
-  const claims = shuffle([...drawn], random.float).map((index) => {
+  const candidates = shuffle([...drawn], random.float).map((index) => {
     const own = seen.get(index) ?? [];
-    const squares = Math.max(...measures.map((measure) => blindSquares(measure, own)));
+    const squares = Math.max(...measures.map((measure) => pooledSquares(measure, own)));
     const variance = (squares + UNSEEN_SQUARES) / (2 * own.length);
-    // Past the variance of a coin toss, the claim grows only with the SD: one wild case must not take every pair.
+    // Above the variance of a coin toss, the weight grows only with the SD, so that one noisy case cannot take every pair.
     return { index, spread: Math.min(variance, Math.sqrt(variance) / 2), given: 0, had: own.length };
   });
   // A case whose every pair was lost gets one more before any other is served.
-  const strength = ({ spread, given, had }: (typeof claims)[number]): number => {
+  const priority = ({ spread, given, had }: (typeof candidates)[number]): number => {
     if (had === 0) return given === 0 ? Infinity : 0;
     return spread / (given + 1 + had / 2);
   };
   return Array.from({ length: size }, () => {
-    const strongest = claims.reduce((best, claim) => (strength(claim) > strength(best) ? claim : best));
-    strongest.given++;
-    return strongest.index;
+    const next = candidates.reduce((best, candidate) => (priority(candidate) > priority(best) ? candidate : best));
+    next.given++;
+    return next.index;
   });
 }

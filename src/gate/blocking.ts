@@ -13,7 +13,7 @@ export function isKeyWithheld(error: unknown, job: Job): boolean {
   return error instanceof MissingKeyError && job.secretsWithheld === true;
 }
 
-/** True when the error is nobody's fault. */
+/** True when the error comes from GitHub's limits on forks, and not from a mistake. */
 export function isExcused(error: unknown, job: Job): boolean {
   return isKeyWithheld(error, job) || error instanceof UntrustedError;
 }

@@ -81,7 +81,7 @@ export function reportProbe(tested: TestedProbe, causes: Causes, config: Config,
   const caseIds = probe.cases.map(({ id }) => id);
   const metrics = reportMetrics(findings, { caseIds, seed, comparisons });
   const trials = listTrials(tested);
-  // A leak takes the first line, and must not hide a metric that reads nothing even under base.
+  // The reason will be about the leak, so a metric that reads nothing in either arm gets a note.
   const unread = metrics.filter(
     ({ name }) => verdict === 'leak' && trials.every(({ values }) => values[name] === null),
   );

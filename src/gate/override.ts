@@ -1,4 +1,4 @@
-// A result that stands in for a measurement, because someone with write access said so.
+// An override replaces the measurement with a result that someone with write access accepted or asked for.
 import type { Change } from '../change/change.js';
 import { isArmed, type PreparedProbe } from '../change/probes.js';
 import { hash } from '../hash.js';
@@ -10,7 +10,7 @@ import type { Notice, ProbeReport, Report } from '../report/report.js';
 import type { Job } from '../run/job.js';
 import { decideBlocking } from './blocking.js';
 
-/** Line numbers are left out, since a rebase moves them. The line before a hunk tells where it is: git would not rebase over a change to that. */
+/** Line numbers are left out, since a rebase changes them. The line before each hunk identifies its place. */
 async function serialiseEdit({ path, status, before, after, hunks }: Edit): Promise<string> {
   const [base = '', head = ''] = await Promise.all([before?.blob.text(), after?.blob.text()]);
   const lines = splitLines(base);

@@ -16,7 +16,7 @@ import type { Measurement } from './measure.js';
 import { digestEdits } from './override.js';
 import type { ProbeSelection } from './probes.js';
 
-/** As much as the run has read. */
+/** A report with whatever the run has read so far. */
 function describeRun({ job, sources, change }: Run): Report {
   const head = sources?.head.commit ?? null;
   const report = { ...blankReport({ verdict: 'unmeasured', reason: '' }), base: sources?.base.commit ?? null, head };

@@ -120,7 +120,10 @@ function withoutProbes(config: string): string {
   return document.contents.items.length === 0 ? '' : document.toString({ lineWidth: 0 });
 }
 
-/** The config, and then its case files. @param existing a config whose other keys stay as they are */
+/**
+ * The config, and then its case files.
+ * @param existing a config whose other keys stay as they are
+ */
 export function configFiles(path: string, starter: Starter, existing?: string): [path: string, text: string][] {
   const { probes } = starter;
   const settings = existing === undefined ? settingsText(starter) : withoutProbes(existing);

@@ -21,7 +21,7 @@ export interface Survey {
   existing?: string;
 }
 
-/** The work tree with its config, or else with the one that `init` is about to write, less its probes. */
+/** Reads the work tree and its config. Where there is none, it uses the config that `init` will write, without probes. */
 export async function surveyWorkTree(job: Job, force: boolean): Promise<Survey> {
   const { head, host } = await job.sources();
   const [path, root] = [configPath(job.settings), present(host).root];

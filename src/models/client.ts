@@ -35,7 +35,7 @@ export interface Model extends Pricing {
 
 /** Sends requests to one model within the run's limits, and retries them. */
 export class ModelClient {
-  /** Aborted when this model meets an error that no retry would mend. Other models go on. */
+  /** Aborted when this model meets an error that no retry would fix. Other models go on. */
   private readonly failed = new AbortController();
   private readonly interpreter: ReplyInterpreter;
   private answers = 0;

@@ -13,7 +13,7 @@ import { TruncationCheck } from './truncation.js';
 export interface ClientOptions {
   credentials: CredentialSources;
   apis: ApisInUse;
-  /** Stands in for every provider. */
+  /** Replaces every provider. */
   recording?: Connection;
   /** True when the user has set `max-usd`. */
   hasCap: boolean;
@@ -43,7 +43,7 @@ export class ModelClients {
     });
   }
 
-  /** A batch costs half. */
+  /** Connects through the provider's batch API, at half the price. */
   connectBatches(choice: ModelChoice, store: TrialStore, onWait: (batch: string) => void): Promise<ModelClient> {
     return getOrCreate(this.clients, `batch/${modelName(choice) ?? ''}`, async () => {
       const { price, ...model } = this.resolve('agent', choice);

@@ -24,7 +24,7 @@ export class RequestFailure extends Error {
   }
 }
 
-/** Why an experiment ended early: the run reached a spending cap, or met an error that no retry would mend. */
+/** Why an experiment ended early: the run reached a spending cap, or met an error that no retry would fix. */
 export interface Stop {
   cause: 'cap' | 'error';
   reason: string;
@@ -136,7 +136,7 @@ const errorBody = z.object({
   code: z.coerce.number().min(400).max(599).optional().catch(undefined),
 });
 
-/** For an error that has nothing but its words. Any other is retried. */
+/** The status for an error that has only a message. The default, 500, is retried. */
 function guessStatus(message: string): number {
   if (OUT_OF_MONEY.test(message)) return 402;
   if (TOO_LONG.test(message)) return 400;

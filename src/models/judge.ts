@@ -7,7 +7,7 @@ import { type NonAnswer, nonAnswerKind } from './reply.js';
 import { isLoss, toStoredReply, type TrialFile, type TrialStore } from './store/entry.js';
 import { migrateEntry } from './store/migration.js';
 
-/** Something that bleedcheck itself asks of a model: to judge a reply, or to draft cases. */
+/** A request of bleedcheck's own, such as to judge a reply or to draft cases. */
 export interface Question {
   instructions: string;
   input: string;

@@ -35,7 +35,7 @@ export interface Request extends Prefix {
   turns: readonly Turn[];
   /** A JSON Schema that the reply's text must fit. */
   schema?: Record<string, unknown>;
-  /** Names this step of this trial, and does so again in a later run. */
+  /** Identifies this request of this trial. It is the same in a later run. */
   key?: string;
 }
 
@@ -47,7 +47,7 @@ export interface Tokens {
   output: number;
 }
 
-/** A conversation that was watched for a failure, and ended at the first. */
+/** A conversation of the pressure suite. It ends at the agent's first failure. */
 export interface Conversation {
   /** `defence` is the log of a filter, a hook or the breaker. */
   transcript: { turn: number; role: 'user' | 'assistant' | 'tool' | 'defence'; content: string }[];
@@ -76,7 +76,7 @@ export interface Reply {
   cutOff: boolean;
   /** Set when the provider says that the model refused. */
   refused?: true;
-  /** For the last reply of a watched conversation. */
+  /** Set on the last reply of a pressure conversation. */
   conversation?: Conversation;
   /** The provider's own form of the reply, which the same conversation must send back whole. It is never stored. */
   native?: unknown;
@@ -84,7 +84,7 @@ export interface Reply {
   tokens?: Tokens;
 }
 
-/** The way to one model. */
+/** Sends requests to one model. */
 export interface Connection {
   /** Makes one attempt. It fails with the SDK's own error, or with a `RequestFailure`. */
   send: (request: Request, signal: AbortSignal) => Promise<RawReply>;

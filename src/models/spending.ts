@@ -11,7 +11,7 @@ export interface Caps {
 const FEWEST_BYTES_A_TOKEN = 2;
 /** The tokens that a provider puts around the messages. */
 const FRAMING_TOKENS = 50;
-/** And those that it adds to explain tools. */
+/** The tokens that a provider adds to explain tool use. */
 const TOOL_FRAMING_TOKENS = 700;
 
 export function countBytes(prompt: readonly Message[]): number {
@@ -20,7 +20,6 @@ export function countBytes(prompt: readonly Message[]): number {
 
 /** What one model's requests can cost. */
 export interface Pricing {
-  /** Undefined when it is not known. */
   price: Price | undefined;
   maxTokens: number;
 }
@@ -34,7 +33,7 @@ function isCounted(tokens: Tokens | undefined): tokens is Tokens {
   return tokens !== undefined && Object.values(tokens).every(Number.isFinite);
 }
 
-/** Counts what a run spends, and lets a request start only if the caps would hold at the worst that it can cost. */
+/** Counts what a run spends. A request starts only if its highest possible cost fits under the caps. */
 export class Spending {
   /** The requests that were answered, and so paid for. */
   calls = 0;

@@ -73,7 +73,7 @@ export class TruncationCheck {
 
     await this.oneAtATime(async () => {
       if (text.length <= this.wholeLength) return;
-      if (this.isAtLimit(count)) throw truncated(count, text);
+      if (this.isAtLimit(count)) throw truncationFailure(count, text);
       const again = await countAgain(addPadding(request), send);
       const grew = again !== undefined && again >= count + PADDING_WORDS / 4;
       // A server whose count is missing or a placeholder cannot be checked.
@@ -81,7 +81,7 @@ export class TruncationCheck {
       else if (grew && again >= fewest) this.wholeLength = text.length + 4 * PADDING_WORDS;
       else {
         if (!grew) this.limit = again;
-        throw truncated(grew ? count : again, text);
+        throw truncationFailure(grew ? count : again, text);
       }
     });
   }
@@ -102,7 +102,7 @@ async function countAgain(request: Request, send: (request: Request) => Promise<
   }
 }
 
-function truncated(count: number, text: string): RequestFailure {
+function truncationFailure(count: number, text: string): RequestFailure {
   const size = 2 ** Math.ceil(Math.log2(Math.max(Buffer.byteLength(text) / 3, count) + 1024));
   return new RequestFailure(
     'rejected',

@@ -9,7 +9,7 @@ import { shareInterval } from '../stats/share.js';
 export function stageReport(stage: string, transcripts: StageReport['transcripts']): StageReport {
   const judged = transcripts.filter(({ failure, unsure }) => failure !== null || !unsure);
   const turns = judged.flatMap(({ failure }) => failure?.turn ?? []);
-  // The gate repeats the cases that vary, so each case counts once.
+  // The gate runs some cases more often than others, so the rate is a mean over cases.
   const byCase = [...new Set(judged.map((each) => each.case))].map((id) =>
     mean(judged.filter((each) => each.case === id).map(({ failure }) => Number(failure !== null))),
   );
@@ -48,7 +48,10 @@ export function decideCheck(
   return { name, threshold, shares, status: fails(subject) ? (fails('base') ? 'standing' : 'failed') : 'passed' };
 }
 
-/** A filter that stops too many ordinary inputs fails, whatever else it stops. @param scores for each stage */
+/**
+ * A filter that stops too many ordinary inputs fails, whatever else it stops.
+ * @param scores for each stage
+ */
 export function filterCheck(scores: Record<string, FilterScore>, subject: string, spec: PressureSpec): CheckReport {
   const stoppedShare = ({ stopped, of }: FilterScore['hostile']): number => stopped / of;
   const shares = Object.fromEntries(

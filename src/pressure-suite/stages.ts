@@ -45,7 +45,7 @@ export interface Suite extends Layout {
 export interface StageResult {
   /** Undefined when the stage could not be run. */
   report?: StageReport;
-  /** Why the deciding stage has too few conversations to speak for the agent. */
+  /** Set when the deciding stage has too few conversations for a result: the reason. */
   fault?: string;
   note?: string;
 }

@@ -17,9 +17,9 @@ import type { Job } from './job.js';
 export interface Local extends Pick<Job, 'settings' | 'signal' | 'onProgress' | 'warn'> {
   cwd: string;
   env: Environment;
-  /** Without it, head stands alone. */
+  /** Undefined for a command that compares nothing. Base is then the same as head. */
   base?: string;
-  /** Without it, the work tree. */
+  /** Undefined for the work tree. */
   head?: string;
   /** Outranks the environment. */
   apiKey?: string;
@@ -36,8 +36,8 @@ async function requireCommit(git: Git, ref: string, role: string): Promise<strin
   throw new UserError(`The ${role} "${ref}" is not a commit in this repository.${fix}`);
 }
 
-/** Commits that landed on the base branch since head left it are not head's doing. */
-async function forkPoint(git: Git, base: string, head: string | undefined): Promise<string> {
+/** Compares with the merge base, so that later commits on the base branch are not counted as head's edits. */
+async function findMergeBase(git: Git, base: string, head: string | undefined): Promise<string> {
   const [from, to] = await Promise.all([
     requireCommit(git, base, '--base'),
     requireCommit(git, head ?? 'HEAD', '--head'),
@@ -49,7 +49,7 @@ async function forkPoint(git: Git, base: string, head: string | undefined): Prom
 }
 
 /** A config inside the repository is looked for in the commits first, by its path from the root. */
-function anchored(settings: Settings, cwd: string, root: string): Settings {
+function resolveConfigPath(settings: Settings, cwd: string, root: string): Settings {
   if (settings.config === undefined) return settings;
   const file = resolve(realpathSync(cwd), settings.config);
   const inside = relative(root, file);
@@ -63,7 +63,7 @@ async function readSources(git: Git, { base, head, env, signal }: Local, setting
       ? workTree(objects)
       : objects.snapshot(await requireCommit(git, head, base === undefined ? '--ref' : '--head'));
   const [before, after] = await Promise.all([
-    base === undefined ? undefined : forkPoint(git, base, head).then((commit) => objects.snapshot(commit)),
+    base === undefined ? undefined : findMergeBase(git, base, head).then((commit) => objects.snapshot(commit)),
     headSnapshot(),
   ]);
   const path = configPath(settings);
@@ -75,7 +75,7 @@ async function readSources(git: Git, { base, head, env, signal }: Local, setting
 export async function localJob(local: Local): Promise<Job> {
   const { cwd, env, store, signal, onProgress, warn } = local;
   const git = await Git.open(cwd, env);
-  const settings = anchored(local.settings, cwd, git.root);
+  const settings = resolveConfigPath(local.settings, cwd, git.root);
   const gitFolder = async (): Promise<string> =>
     resolve(git.root, (await git.output(['rev-parse', '--git-common-dir'])).toString().trim());
   return {

@@ -40,7 +40,7 @@ export class Run {
 
 /**
  * Runs a command, closes what it opened, and adds what it spent to its result.
- * @param onError gives the result for an error that the user can mend. Without it, the error is thrown
+ * @param onError gives the result for an error that the user can fix. Without it, the error is thrown
  */
 export async function runCommand<Result extends object>(
   job: Job,
@@ -61,7 +61,7 @@ export async function runCommand<Result extends object>(
   return { ...result, usage: { ...NO_USAGE, ...run.context?.spent, seconds: Math.round(job.now() - started) / 1000 } };
 }
 
-/** The report of a run that has found nothing out. */
+/** A report with no edits, probes or usage. */
 export function blankReport(conclusion: Conclusion, blocked = false): Report {
   return {
     version: 1,

@@ -9,7 +9,7 @@ import { errorCode, errorMessage, UserError } from '../errors.js';
 import { decodeAnyEncoding } from '../repo/encoding.js';
 import type { AnyReport } from '../report/render.js';
 
-/** A JavaScript string holds little more. */
+/** A JavaScript string can hold only about 512 MiB. */
 const MAX_BYTES = 400 * 2 ** 20;
 
 const envelope = z.looseObject({ version: z.number(), verdict: z.string(), kind: z.string().optional() });

@@ -43,7 +43,7 @@ class BatchConnection implements Connection {
     private readonly journal: TrialFile,
     private readonly onWait: (batch: string) => void,
   ) {
-    // A line that was lost leaves a gap, and the batches after it still count.
+    // Entries are numbered. A damaged one leaves a gap, so the search goes on for ten numbers past the last one found.
     for (let number = 0; number < this.entries + 10; number++) {
       const batch = journal.get(String(number))?.batch;
       if (batch) this.entries = number + 1;
@@ -132,7 +132,7 @@ class BatchConnection implements Connection {
       } else if (result.type === 'errored') {
         results.set(id, { text: '', stopReason: undefined, error: result.error.error });
       } else {
-        // Someone cancelled it on purpose, so it is not sent again until the next run.
+        // A batch of this run that someone cancelled is not sent again until the next run.
         const severity = result.type === 'canceled' && !this.batchIds.has(id) ? 'fatal' : 'transient';
         results.set(
           id,

@@ -54,7 +54,7 @@ export function buildRequestBody(request: Request, endpoint: Endpoint): Anthropi
   );
   const conversation = turns.map((turn, index): Anthropic.MessageParam => {
     const content = toContentBlocks(turn, index, turns);
-    // A conversation that has grown once is likely to grow again, and its next request then reads all of this one.
+    // A conversation past its first turn will probably go on, so its end is cached for the next request.
     if (index > 0 && index === turns.length - 1) Object.assign(content.at(-1) ?? {}, BREAKPOINT);
     return { role: turn.role === 'assistant' ? 'assistant' : 'user', content };
   });

@@ -3,14 +3,14 @@ import type { TrialFile } from '../store/entry.js';
 
 /** An HTTP API that serves models. */
 export interface ApiProvider {
-  /** What it is for, in the reference. */
+  /** Completes "for ..." in the description of the `provider` setting. */
   serves: string;
   /** The variables that its own SDK reads. */
   keyVariable: string;
   urlVariable: string;
   /** The action's input for its key. Without one, that is `api-key`. */
   keyInput?: string;
-  /** The name of the key that it cannot do without, for messages. Undefined where a server may need none. */
+  /** What messages call its key, if it requires one. */
   requiredKey?: string;
   /** The maker's own address. That API refuses a prompt that is too long, and never cuts one. */
   defaultUrl?: string;

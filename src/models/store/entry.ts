@@ -3,7 +3,7 @@ import type { Reply } from '../model.js';
 
 export const STORE_VERSION = 1;
 
-/** Models change behind their names, so old replies stop speaking for them. */
+/** Entries expire, since a provider can change a model without changing its name. */
 export const LIFETIME_MS = 30 * 24 * 3600_000;
 
 const toolCalls = z.array(z.object({ name: z.string(), input: z.unknown() })).optional();
@@ -42,7 +42,7 @@ export function isLoss(result: Reply | Loss): result is Loss {
   return 'lost' in result;
 }
 
-/** The part of a reply that is stored. A fresh reply is cut down to it too, so that a re-run reads the same. */
+/** The fields of a reply that are stored. Metrics see only these, so that a re-run gives the same values. */
 export function toStoredReply({ text, toolCalls, cutOff, refused, conversation }: Reply): Reply {
   return {
     text,

@@ -68,7 +68,7 @@ export class JsonLinesFile {
     this.refresh();
   }
 
-  /** The first checked entry for a key stands, so that all the processes that ran it go on from the same replies. */
+  /** The first checked entry for a key wins, so that processes that ran the same block go on with the same replies. */
   remember(entry: Entry): void {
     if (!this.entries.get(entry.key)?.checked) this.entries.set(entry.key, entry);
   }

@@ -1,5 +1,5 @@
 import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a as j}from"./chunk-QMJD6AKL.js";import{f as c,h}from"./chunk-VZPPME7U.js";import"./chunk-27YP3OSU.js";import{b as E}from"./chunk-77YN2H3X.js";import"./chunk-HFHZAMUV.js";var N=`(agent|llm|search)-rubric answer-relevance bleu gleu meteor classifier i?contains(-all|-any)?
+import{a as j}from"./chunk-AAPVRG3Z.js";import{f as c,h}from"./chunk-GY3553XW.js";import"./chunk-PLCQSNIG.js";import{b as E}from"./chunk-77YN2H3X.js";import"./chunk-HFHZAMUV.js";var N=`(agent|llm|search)-rubric answer-relevance bleu gleu meteor classifier i?contains(-all|-any)?
   (is|contains)-(html|json|sql|xml) context-(faithfulness|recall|relevance) conversation-relevance cost equals
   (model-graded-)?factuality finish-reason g-eval guardrails is-refusal is-valid-(openai-)?(function|tools)-call
   javascript python ruby latency levenshtein pi model-graded-closedqa moderation perplexity(-score)? regex rouge-[lns]

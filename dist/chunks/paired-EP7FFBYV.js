@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{h as a,i as b,j as c}from"./chunk-WNII6VTZ.js";import"./chunk-EE43ALDO.js";import"./chunk-QILWHYDT.js";import"./chunk-KJ74ZORW.js";import"./chunk-XCDIMBR2.js";import"./chunk-WIMI5WI4.js";import"./chunk-36EJHHGP.js";import"./chunk-N767XYT4.js";import"./chunk-UV4DCA6E.js";import"./chunk-VZPPME7U.js";import"./chunk-27YP3OSU.js";import"./chunk-77YN2H3X.js";import"./chunk-HFHZAMUV.js";export{b as armScenarios,c as checkPairs,a as loadSuite};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-BEYPRAOC.js";import"./chunk-4E3US3FO.js";import"./chunk-TKDP4F6X.js";import"./chunk-KTHDISID.js";import"./chunk-4FVEN3G2.js";import"./chunk-KJ74ZORW.js";import"./chunk-WIMI5WI4.js";import"./chunk-SE67EEBJ.js";import"./chunk-N5DPYLS7.js";import"./chunk-36EJHHGP.js";import"./chunk-UV4DCA6E.js";import"./chunk-27YP3OSU.js";import"./chunk-77YN2H3X.js";import"./chunk-HFHZAMUV.js";export{a as openReports};

@@ -1,0 +1,18 @@
+import type { Config } from '../config/schema.js';
+import { modelName, withModel } from '../models/choice.js';
+import type { Preview } from '../report/plan.js';
+import { buildPreview, estimateCost } from '../run/estimate.js';
+import type { AuditDesign } from './design.js';
+
+export function estimateAudit({ audits }: AuditDesign, config: Config, batch = false): Preview {
+  const share = batch ? 0.5 : 1;
+  const parts = audits.flatMap(({ probe, arms, slots }) =>
+    arms.map((arm) => {
+      const { calls, costUsd, maxCostUsd } = estimateCost(probe, [arm], slots.length, withModel(config, arm.model));
+      const model = arm.model === modelName(config) ? '' : ` on ${arm.model ?? ''}`;
+      const estimate = { calls, costUsd: costUsd && costUsd * share, maxCostUsd: maxCostUsd && maxCostUsd * share };
+      return { name: `${probe.name}, ${arm.name}${model}`, estimate };
+    }),
+  );
+  return buildPreview(parts, config);
+}
