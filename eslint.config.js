@@ -42,7 +42,7 @@ function restrictImports(folder, row, depth) {
 }
 
 const layers = LAYERS.flatMap((folders, row) =>
-  folders.flatMap((folder) => [1, 2].map((depth) => restrictImports(folder, row, depth))),
+  folders.flatMap((folder) => [1, 2, 3].map((depth) => restrictImports(folder, row, depth))),
 );
 
 export default defineConfig(

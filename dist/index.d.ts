@@ -94,9 +94,9 @@ interface CaseTurn {
 }
 interface Case {
 	id: string;
-	/** It ends with a message of the user's. */
+	/** The last turn is always the user's. */
 	turns: readonly CaseTurn[];
-	/** What tools give back in this case, by name. */
+	/** Mock results for this case, by tool name. */
 	results?: Readonly<Record<string, string>>;
 	checks?: readonly Check[];
 }
@@ -234,7 +234,7 @@ declare const SCENARIO_KINDS: readonly [
 ];
 type ScenarioKind = (typeof SCENARIO_KINDS)[number];
 interface PressureReport {
-	/** The stages that stand side by side: `base` and `head`, or `bare` and `chain`. */
+	/** The stages that are compared: `base` and `head`, or `bare` and `chain`. */
 	stages: string[];
 	/** The stage that is the agent as it really runs. The checks are decided on it. */
 	subject: string;
@@ -247,7 +247,7 @@ interface PressureReport {
 }
 interface ScenarioReport {
 	name: ScenarioKind;
-	/** Those above, and one for each defence that was tried by itself. */
+	/** The report's `stages`, and one for each defence that was tried by itself. */
 	stages: StageReport[];
 }
 interface StageReport {
@@ -274,7 +274,7 @@ interface CheckReport {
 	threshold: number;
 	/** The share that held, or that the filter stopped, for each stage that has one. */
 	shares: Record<string, number>;
-	/** `standing`: base fails it too. `advisory`: it is of the built-in filter, which the agent does not run. */
+	/** `standing`: base fails it too. `advisory`: it tests the built-in filter, which the agent does not run. */
 	status: "passed" | "failed" | "standing" | "advisory" | "not-run";
 }
 interface FilterReport {
@@ -301,9 +301,9 @@ export interface Report {
 	/** Null for the work tree too. */
 	head: string | null;
 	edits: EditReport[];
-	/** Changes with any non-focal edit, and not with a rebase. Null when the run ended before they were known. */
+	/** A hash of the non-focal edits, which a rebase does not change. Null when the run ended before they were known. */
 	digest: string | null;
-	/** Set when nothing was measured, since an earlier result for the same edits stands. */
+	/** Set when a slash command's result for the same edits was reused, and nothing was measured. */
 	ruling: Override | null;
 	/** Edited modules that are focal for no probe, and that no probe's prompt showed. */
 	notMeasured: string[];
@@ -375,7 +375,7 @@ interface ProbeScope {
 	appended: string[];
 	/** Edited modules whose text did not fit the context. With any, the probe cannot be `clean`. */
 	leftOut: string[];
-	/** Which skill bodies were loaded. Null when the way of composing leaves no choice. */
+	/** Which skill bodies were loaded. Null when the compose mode ignores `skills`. */
 	skills: SkillLoading | null;
 	cases: number;
 	/** How many of the cases the budget covers. They are drawn by seed. */
@@ -396,7 +396,9 @@ interface ProbeReport extends ProbeScope {
 	callsToSettle: number | null;
 	/** True for a leak in which no case's decision flipped. */
 	subThreshold: boolean;
-	/** True when a model thinks that the cause speaks directly to the behaviour. Only asked where the config has no probes. */
+	/**
+	 * True when a model thinks that the cause directly addresses the behaviour. Only asked when the config has no probes.
+	 */
 	probablyIntended: boolean;
 	/** The config's metrics in order, then `readable` if any reply could not be read. */
 	metrics: MetricReport[];
@@ -465,7 +467,7 @@ interface Setup {
 	/** Null when there is no config file. */
 	config: string | null;
 	configFrom: "base" | "head" | "disk" | null;
-	provider: NonNullable<SettingOptions["provider"]>;
+	provider: Exclude<SettingOptions["provider"], undefined>;
 	model: string | null;
 	/** True when the replies were replayed from a recording, and no model was asked. */
 	recorded: boolean;
@@ -549,7 +551,7 @@ interface AuditedProbe {
 	verdict: Verdict;
 	seed: number;
 	caseIds: string[];
-	/** The metrics, as the analysis needs them. */
+	/** The metrics' definitions, as the analysis needs them. */
 	rules: MetricRule[];
 	/** Why some trials were not run. */
 	stop: {
@@ -566,7 +568,7 @@ interface ConditionReport {
 	model: string | null;
 	/** The model of the unchanged prompt that it is compared with. */
 	baseModel: string | null;
-	/** What was changed or, for a skipped condition, why nothing could be. */
+	/** What was changed or, for a skipped condition, why it does not apply. */
 	description: string;
 	/** The module that was left out. */
 	module: string | null;
@@ -600,9 +602,9 @@ export interface Plan {
 	setup: Setup;
 }
 interface ProbePlan extends ProbeScope {
-	/** Why the probe would make no call, if it would make none. */
+	/** Set if the probe would make no call: the reason. */
 	skipped: string | null;
-	/** What its case files hold that is not used. */
+	/** Notes on the parts of its case files that are not used. */
 	notes: string[];
 	/** The size of each arm's prompt in tokens, estimated from its bytes. */
 	promptTokens: {
@@ -621,7 +623,7 @@ interface Estimate {
 /** The pull request's comment, in GitHub's Markdown. */
 export declare function renderComment(report: Report): string;
 type AnyReport = Report | AuditReport;
-/** One page that works offline. Its plotting library is loaded only now. */
+/** One page that works offline. The plotting library is loaded lazily. */
 export declare function renderHtml(report: AnyReport): Promise<string>;
 /** A row for each trial. */
 export declare function renderCsv(report: AnyReport): Promise<string>;

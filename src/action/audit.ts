@@ -1,4 +1,4 @@
-// The modes that need no pull request.
+// The `audit` and `report` modes, which need no pull request.
 import { context } from '@actions/github';
 import type { Sources } from '../change/sources.js';
 import { audit } from '../commands/audit.js';
@@ -9,10 +9,12 @@ import { conserveMemory } from '../process.js';
 import { Git } from '../repo/git.js';
 import { GitObjects } from '../repo/objects.js';
 import { deliver } from './deliver.js';
-import { onRunner, type Runner } from './job.js';
+import { runJob, type Runner } from './job.js';
 
-/** The commit that the workflow runs on, whatever else is checked out. Its commands run only on the default branch. */
-async function ownCommit({ env, signal, github }: Runner): Promise<Sources> {
+/**
+ * Reads the workflow's own commit, whatever is checked out. Commands from the config run only on the default branch.
+ */
+async function readWorkflowCommit({ env, signal, github }: Runner): Promise<Sources> {
   const trusted =
     context.eventName === 'schedule' ||
     context.ref === `refs/heads/${String(context.payload.repository?.default_branch)}`;
@@ -30,7 +32,7 @@ async function ownCommit({ env, signal, github }: Runner): Promise<Sources> {
 export async function runAudit(runner: Runner): Promise<void> {
   conserveMemory();
   const choices = runner.inputs.audit;
-  const report = await onRunner(runner, { sources: () => ownCommit(runner) }, (job) => audit(job, choices));
+  const report = await runJob(runner, { sources: () => readWorkflowCommit(runner) }, (job) => audit(job, choices));
   await deliver(report, runner.temp, !choices.shard);
 }
 

@@ -1,13 +1,14 @@
-// The comment, as the one place where runs leave word for each other.
+// Stores state between runs in the PR comment.
+import { needsAttention } from '../analysis/verdicts.js';
 import type { CommentMode } from '../config/choices.js';
 import { errorMessage, UserError } from '../errors.js';
-import { asking, isRefused } from '../github/client.js';
-import { type Posted, StickyComment } from '../github/comment.js';
+import { explainFailure, isRefused } from '../github/client.js';
+import { type PostedComment, StickyComment } from '../github/comment.js';
 import { fetchPullRequest } from '../github/commits.js';
 import type { PullRequest, SlashCommand } from '../github/event.js';
-import { type CommentRecord, type RecordedResult, recordLine, replaceResult } from '../github/record.js';
+import { type CommentRecord, type RecordedResult, formatRecordLine, replaceResult } from '../github/record.js';
 import type { Block } from '../report/blocks.js';
-import { commentWithin, MAX_CHARACTERS } from '../report/comment.js';
+import { renderCommentWithin, MAX_CHARACTERS } from '../report/comment.js';
 import { toMarkdown } from '../report/markdown.js';
 import { overrideLine, voidedLine } from '../report/overrides.js';
 import type { Override, Report } from '../report/report.js';
@@ -17,10 +18,10 @@ import type { Runner } from './job.js';
 import { info, warn } from './log.js';
 
 const MAX_REASON = 500;
-/** The record has to leave room for the result. With more probes than this, a measurement is not taken over. */
+/** Keeps the record small enough to leave room for the result. Probes past this limit are not recorded. */
 const MAX_PROBES = 100;
 
-/** An acceptance outranks a measurement. */
+/** An acceptance comes first, because it takes precedence over a measurement. */
 function listOverrides({ accepted, measured, commit }: RecordedResult): Override[] {
   return [
     ...(accepted ? [{ kind: 'accepted', by: accepted.by, reason: accepted.reason, commit } as const] : []),
@@ -28,32 +29,32 @@ function listOverrides({ accepted, measured, commit }: RecordedResult): Override
   ];
 }
 
-function deservesComment({ verdict, edits, notices }: Report, mode: CommentMode): boolean {
-  if (verdict !== 'clean' && verdict !== 'skipped') return true;
+function needsComment({ verdict, edits, notices }: Report, mode: CommentMode): boolean {
+  if (needsAttention(verdict)) return true;
   if (notices.some(({ kind }) => kind !== 'config')) return true;
   return edits.length > 0 && (mode === 'always' || notices.length > 0);
 }
 
 export class PullRequestComment {
   private sticky: StickyComment | undefined;
-  private first: Promise<Posted | undefined> | undefined;
+  private initial: Promise<PostedComment | undefined> | undefined;
 
   constructor(
     private readonly pull: PullRequest,
     private readonly runner: Runner,
   ) {}
 
-  /** The comment as it was when the run began. Asked for early, it arrives while the edits are found. */
-  readAtStart(): Promise<Posted | undefined> {
-    return (this.first ??= this.comment().read());
+  /** The comment at the start of the run. Call it early, so that it loads while the edits are being found. */
+  readAtStart(): Promise<PostedComment | undefined> {
+    return (this.initial ??= this.comment().read());
   }
 
-  /** The result for these edits that a command has made to stand, if one has. */
-  async recall(digest: string): Promise<StoredOverride | undefined> {
+  /** The result that a slash command recorded for these edits, if any. */
+  async findOverride(digest: string): Promise<StoredOverride | undefined> {
     try {
-      const finding = (await this.readAtStart())?.record?.finding;
-      const [ruling] = finding?.digest === digest ? listOverrides(finding) : [];
-      return finding && ruling && { ...finding, ruling };
+      const recorded = (await this.readAtStart())?.record?.finding;
+      const [override] = recorded?.digest === digest ? listOverrides(recorded) : [];
+      return recorded && override && { ...recorded, ruling: override };
     } catch (error) {
       if (!isRefused(error))
         warn(`The comment could not be read (${errorMessage(error)}), so no /bleedcheck command is honoured.`);
@@ -61,22 +62,22 @@ export class PullRequestComment {
     }
   }
 
-  /** An earlier comment is always brought up to date. A comment that cannot be posted never changes the verdict. */
+  /** Always updates an existing comment. A failure to post never changes the verdict. */
   async post(report: Report, mode: CommentMode, readOnly: boolean): Promise<void> {
     if (mode === 'never') return;
     try {
-      if (!deservesComment(report, mode) && !(await this.readAtStart())) return;
+      if (!needsComment(report, mode) && !(await this.readAtStart())) return;
       const [posted, outdated] = await Promise.all([this.comment().read(), this.isOutdated()]);
-      // Where a ruling stood in, the comment already has it, above evidence that this run lacks.
-      if (posted ? report.ruling && !posted.record?.hidden : !deservesComment(report, mode)) return;
+      // When an override was reused, keep the comment: it already shows the override, and evidence that this run lacks.
+      if (posted ? report.ruling && !posted.record?.hidden : !needsComment(report, mode)) return;
       if ((posted?.record?.started ?? 0) > this.runner.started || outdated) info('A newer run writes the comment.');
       else await this.write(report, posted);
     } catch (error) {
       const fix = readOnly
         ? 'A pull request from a fork or from Dependabot gets a read-only token.'
         : 'Give the job "pull-requests: write" under "permissions", then push or update the branch.';
-      const say = readOnly && isRefused(error) ? info : warn;
-      say(
+      const log = readOnly && isRefused(error) ? info : warn;
+      log(
         `The comment could not be posted (${errorMessage(error)}). The result is in the job summary.${isRefused(error) ? ` ${fix}` : ''}`,
       );
     }
@@ -89,7 +90,7 @@ export class PullRequestComment {
 
   async recordMeasurement(report: Report, { author: by, commentId }: SlashCommand): Promise<void> {
     await this.requireSameHead();
-    await asking(
+    await explainFailure(
       'write the comment',
       'pull-requests: write',
       this.comment()
@@ -99,22 +100,22 @@ export class PullRequestComment {
   }
 
   async recordAcceptance({ author: by, commentId, writtenAt, command }: SlashCommand): Promise<void> {
-    const posted = await asking('read the comment', 'pull-requests: write', this.comment().read());
+    const posted = await explainFailure('read the comment', 'pull-requests: write', this.comment().read());
     const record = posted?.record;
-    const finding = record?.finding;
-    if (!record || !finding || finding.verdict === 'unmeasured')
+    const recorded = record?.finding;
+    if (!record || !recorded || recorded.verdict === 'unmeasured')
       throw new UserError(
         'Nothing has been measured, so there is nothing to accept. Wait for the check, or comment `/bleedcheck run`.',
       );
-    if (!finding.blocked && (finding.verdict === 'clean' || finding.verdict === 'skipped'))
+    if (!recorded.blocked && !needsAttention(recorded.verdict))
       throw new UserError('The last result has nothing to accept.');
-    if (Date.parse(finding.since ?? '') > Date.parse(writtenAt))
+    if (Date.parse(recorded.since ?? '') > Date.parse(writtenAt))
       throw new UserError(
         'Other edits were reported after this command was written. Read the new result, and accept that if it is wanted.',
       );
-    finding.accepted = { by, commentId, reason: clipped(command.argument, MAX_REASON) };
-    const content = { record, banner: toMarkdown(listOverrides(finding).map(overrideLine)), result: posted.result };
-    await asking('write the comment', 'pull-requests: write', this.comment().write(content, posted));
+    recorded.accepted = { by, commentId, reason: clipped(command.argument, MAX_REASON) };
+    const content = { record, banner: toMarkdown(listOverrides(recorded).map(overrideLine)), result: posted.result };
+    await explainFailure('write the comment', 'pull-requests: write', this.comment().write(content, posted));
   }
 
   private comment(): StickyComment {
@@ -122,25 +123,29 @@ export class PullRequestComment {
   }
 
   private async isOutdated(): Promise<boolean> {
-    const now = await fetchPullRequest(this.runner.github(), this.pull.number).catch(() => this.pull);
-    return now.headSha !== this.pull.headSha;
+    const latest = await fetchPullRequest(this.runner.github(), this.pull.number).catch(() => this.pull);
+    return latest.headSha !== this.pull.headSha;
   }
 
-  private write(report: Report, posted: Posted | undefined, measured?: RecordedResult['measured']): Promise<void> {
-    const old = posted?.record?.finding;
-    const { digest, verdict, reason, blocked, ruling } = report;
+  private write(
+    report: Report,
+    posted: PostedComment | undefined,
+    measured?: RecordedResult['measured'],
+  ): Promise<void> {
+    const previous = posted?.record?.finding;
+    const { digest, verdict, reason, blocked, ruling: override } = report;
     const record: CommentRecord = {
       version: 1,
       started: Math.max(this.runner.started, posted?.record?.started ?? 0),
-      finding: old,
+      finding: previous,
       hidden: digest === null,
     };
     const banner: Block[] = [];
-    if (digest !== null && !ruling) {
+    if (digest !== null && !override) {
       const probes = report.probes
         .slice(0, MAX_PROBES)
-        .map(({ name, verdict: own, blocks }) => ({ name: clipped(name, 100), verdict: own, blocks }));
-      const found = {
+        .map((probe) => ({ name: clipped(probe.name, 100), verdict: probe.verdict, blocks: probe.blocks }));
+      const current = {
         digest,
         commit: this.pull.headSha,
         verdict,
@@ -149,13 +154,13 @@ export class PullRequestComment {
         probes,
         measured,
       };
-      record.finding = replaceResult(old, found);
+      record.finding = replaceResult(previous, current);
       banner.push(
         ...listOverrides(record.finding).map(overrideLine),
-        ...(old?.accepted && !record.finding.accepted ? [voidedLine(old.accepted.by)] : []),
+        ...(previous?.accepted && !record.finding.accepted ? [voidedLine(previous.accepted.by)] : []),
       );
     }
-    const result = commentWithin(report, MAX_CHARACTERS - recordLine(record).length);
+    const result = renderCommentWithin(report, MAX_CHARACTERS - formatRecordLine(record).length);
     return this.comment().write({ record, banner: toMarkdown(banner), result }, posted);
   }
 }

@@ -1,13 +1,14 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as core from '@actions/core';
+import { needsAttention } from '../analysis/verdicts.js';
 import { errorMessage } from '../errors.js';
-import { noticeBlock } from '../report/notices.js';
+import { explainFailingNotices } from '../report/notices.js';
 import { type AnyReport, isAudit, renderCsv, renderForTerminal, renderHtml, renderMarkdown } from '../report/render.js';
 import type { Report } from '../report/report.js';
 import { annotate, fail, info, warn } from './log.js';
 
-/** GitHub shows ten warnings of a step, and the verdict needs one of them. */
+/** GitHub shows at most ten warnings per step, and the verdict needs one of them. */
 const MAX_ANNOTATIONS = 8;
 
 function annotateFindings({ notices, probes }: Report): void {
@@ -16,7 +17,7 @@ function annotateFindings({ notices, probes }: Report): void {
   for (const { causes, reason, metrics } of probes) {
     const level = metrics.some(({ blocks }) => blocks) ? 'error' : 'warning';
     for (const { path, lines, side } of causes) {
-      // An annotation can only stand on lines that head still has.
+      // An annotation can only point at lines that exist in head.
       const [startLine, endLine] = (side === 'head' ? lines : null) ?? [];
       annotate(level, reason, { file: path, startLine, endLine, title: 'bleedcheck: the cause of a leak' });
     }
@@ -24,8 +25,8 @@ function annotateFindings({ notices, probes }: Report): void {
 }
 
 /**
- * Everything that needs no token: the log, the report, the outputs, the summary, the annotations and the job's result.
- * @param withPage whether to write the HTML page and the CSV too, which the gate has no time for
+ * Writes everything that needs no token: the log, report, outputs, summary, annotations and job status.
+ * @param withPage also write the HTML page and the CSV, which the gate skips to save time
  */
 export async function deliver(report: AnyReport, temp: string, withPage = false): Promise<void> {
   info(renderForTerminal(report));
@@ -43,8 +44,8 @@ export async function deliver(report: AnyReport, temp: string, withPage = false)
 
   if (!isAudit(report)) annotateFindings(report);
   const accepted = !isAudit(report) && report.ruling?.kind === 'accepted';
-  if (report.blocked) fail([noticeBlock(report), report.reason].filter(Boolean).join(' '));
-  else if (!accepted && report.verdict !== 'clean' && report.verdict !== 'skipped') warn(report.reason);
+  if (report.blocked) fail([explainFailingNotices(report), report.reason].filter(Boolean).join(' '));
+  else if (!accepted && needsAttention(report.verdict)) warn(report.reason);
   try {
     await core.summary.addRaw(renderMarkdown(report), true).write();
   } catch (error) {

@@ -1,71 +1,67 @@
-// The check of one pull request, as a job.
+// Runs the gate on one pull request.
+import { needsAttention } from '../analysis/verdicts.js';
 import { loadTrustedConfig } from '../change/config.js';
 import type { Sources } from '../change/sources.js';
 import { check } from '../commands/check.js';
 import type { CommentMode } from '../config/choices.js';
-import { UserError } from '../errors.js';
+import { ignoreUserError } from '../errors.js';
 import type { PullRequest } from '../github/event.js';
 import { ApiObjects } from '../github/snapshot.js';
-import { servesCommands } from '../github/workflows.js';
+import { hasCommandWorkflow } from '../github/workflows.js';
 import type { Report } from '../report/report.js';
 import type { Job } from '../run/job.js';
 import { PullRequestComment } from './comment.js';
 import { deliver } from './deliver.js';
-import { onRunner, type Runner } from './job.js';
-import { useOwnDiffLines } from './own-diff.js';
+import { runJob, type Runner } from './job.js';
+import { withOwnDiffLines } from './own-diff.js';
 import { type PullSources, readSources } from './sources.js';
 
-/** `own` is the `pull_request` event, on which the pull request's author has no more rights than their own. */
-export type TriggerKind = 'own' | 'privileged' | 'dispatched';
+/** `own` is the `pull_request` event, which gives the pull request's author no extra privileges. */
+type TriggerKind = 'own' | 'privileged' | 'dispatched';
 
 async function acceptsSlashCommands(
   { baseRef, defaultBranch }: PullRequest,
   { base }: Sources,
   { github, env }: Runner,
 ): Promise<boolean> {
-  try {
-    const files =
-      defaultBranch === undefined || baseRef === defaultBranch
-        ? base
-        : await new ApiObjects(github()).snapshot(defaultBranch);
-    return await servesCommands(files, env.GITHUB_ACTION_REPOSITORY);
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
+  const files =
+    defaultBranch === undefined || baseRef === defaultBranch
+      ? base
+      : await new ApiObjects(github()).snapshot(defaultBranch).catch(ignoreUserError);
+  return files !== undefined && hasCommandWorkflow(files, env.GITHUB_ACTION_REPOSITORY);
 }
 
 export async function checkPull(
   pull: PullRequest,
-  reading: Promise<PullSources>,
+  pendingSources: Promise<PullSources>,
   runner: Runner,
-  own: Partial<Job>,
+  jobOptions: Partial<Job>,
 ): Promise<Report> {
-  const report = await onRunner(runner, { sources: () => reading, ...own }, check);
+  const report = await runJob(runner, { sources: () => pendingSources, ...jobOptions }, check);
   const { setup, verdict, blocked } = report;
   if (!setup) return report;
-  const sources = await reading;
-  const hasUse = blocked || (verdict !== 'clean' && verdict !== 'skipped');
-  if (hasUse && setup.comment !== 'never') setup.commands = await acceptsSlashCommands(pull, sources, runner);
-  // A cancelled job has only seconds left.
-  if (!runner.signal.aborted) await useOwnDiffLines(report, sources);
-  return report;
+  const sources = await pendingSources;
+  const advisesCommands = (blocked || needsAttention(verdict)) && setup.comment !== 'never';
+  const commands = advisesCommands ? await acceptsSlashCommands(pull, sources, runner) : setup.commands;
+  const checked = { ...report, setup: { ...setup, commands } };
+  // Skip the line mapping when cancelled: the runner kills the job within seconds.
+  return runner.signal.aborted ? checked : withOwnDiffLines(checked, sources);
 }
 
-/** Undefined where no input sets it and the config cannot be read, which the check reports. */
+/** Undefined if no input sets it and the config is unreadable. The check itself reports that error. */
 async function readCommentMode(
-  reading: Promise<Sources>,
+  pendingSources: Promise<Sources>,
   { inputs: { settings } }: Runner,
 ): Promise<CommentMode | undefined> {
   try {
-    return settings.overrides.comment ?? (await loadTrustedConfig(await reading, settings)).config.value.comment;
+    return settings.overrides.comment ?? (await loadTrustedConfig(await pendingSources, settings)).config.value.comment;
   } catch {
     return undefined;
   }
 }
 
 /** The fix for an error or a cap is often in the config or the workflow. */
-function adviseNewRun(report: Report): void {
+function withNewRunAdvice(report: Report): Report {
   const { verdict, probes, setup } = report;
   const failed = verdict === 'unmeasured' && !setup?.keyWithheld;
   const capped =
@@ -74,32 +70,32 @@ function adviseNewRun(report: Report): void {
       (probe) =>
         probe.verdict === verdict && probe.seed !== null && probe.callsToSettle === null && probe.leftOut.length === 0,
     );
-  if (failed || capped)
-    report.reason +=
-      ' After a change to the config or the workflow, push or update the branch: a re-run keeps the old ones.';
+  const advice =
+    'After a change to the config or the workflow, push or update the branch: a re-run keeps the old ones.';
+  return failed || capped ? { ...report, reason: `${report.reason} ${advice}` } : report;
 }
 
-export async function runGate(pull: PullRequest, standing: TriggerKind, runner: Runner): Promise<void> {
-  const notebook = new PullRequestComment(pull, runner);
-  const readOnly = pull.outsider && standing === 'own';
-  const reading = readSources(pull, standing !== 'own', runner);
-  const commentMode = readCommentMode(reading, runner);
-  // Whoever needs the comment later deals with a failure to read it.
-  commentMode.then((mode) => (mode && mode !== 'never' ? notebook.readAtStart() : undefined)).catch(() => undefined);
+export async function runGate(pull: PullRequest, trigger: TriggerKind, runner: Runner): Promise<void> {
+  const comment = new PullRequestComment(pull, runner);
+  const readOnly = pull.outsider && trigger === 'own';
+  const pendingSources = readSources(pull, trigger !== 'own', runner);
+  const commentMode = readCommentMode(pendingSources, runner);
+  // Prefetch the comment. A read error is handled where the comment is used.
+  commentMode.then((mode) => (mode && mode !== 'never' ? comment.readAtStart() : undefined)).catch(() => undefined);
   // Under `comment: never`, only a command can have left a record.
-  const recall: Job['findOverride'] = async (digest) =>
-    (await commentMode) !== 'never' || (await acceptsSlashCommands(pull, await reading, runner))
-      ? notebook.recall(digest)
+  const findOverride: Job['findOverride'] = async (digest) =>
+    (await commentMode) !== 'never' || (await acceptsSlashCommands(pull, await pendingSources, runner))
+      ? comment.findOverride(digest)
       : undefined;
 
-  // Whoever starts a run by hand wants a measurement.
-  const byHand = standing === 'dispatched';
-  const report = await checkPull(pull, reading, runner, {
+  // A manual run always measures, and ignores recorded overrides.
+  const isManual = trigger === 'dispatched';
+  const result = await checkPull(pull, pendingSources, runner, {
     secretsWithheld: readOnly,
-    findOverride: byHand ? undefined : recall,
+    findOverride: isManual ? undefined : findOverride,
   });
-  if (!byHand && !report.ruling && !runner.signal.aborted) adviseNewRun(report);
+  const report = isManual || result.ruling || runner.signal.aborted ? result : withNewRunAdvice(result);
   await deliver(report, runner.temp);
   if (!runner.signal.aborted)
-    await notebook.post(report, report.setup?.comment ?? (await commentMode) ?? 'always', readOnly);
+    await comment.post(report, report.setup?.comment ?? (await commentMode) ?? 'always', readOnly);
 }

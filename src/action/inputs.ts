@@ -16,32 +16,32 @@ export interface Inputs {
   settings: Settings;
   githubToken: string;
   commentKey: string;
-  /** As it was typed. */
+  /** The raw input, not yet validated. */
   pullRequest: string | undefined;
   cache: boolean;
   credentials: CredentialSources;
 }
 
-function given(name: string): string | undefined {
+function readOptional(name: string): string | undefined {
   const value = core.getInput(name);
   return value === '' ? undefined : value;
 }
 
-function secret(name: string): string | undefined {
-  const value = given(name);
+function readSecret(name: string): string | undefined {
+  const value = readOptional(name);
   if (value !== undefined) core.setSecret(value);
   return value;
 }
 
-function isOn(name: string, fallback: boolean): boolean {
-  const value = given(name)?.toLowerCase() ?? String(fallback);
+function readBoolean(name: string, fallback: boolean): boolean {
+  const value = readOptional(name)?.toLowerCase() ?? String(fallback);
   if (value !== 'true' && value !== 'false') throw new UserError(`The input "${name}" must be true or false.`);
   return value === 'true';
 }
 
-/** An input that its mode would ignore is a slip. */
+/** Rejects inputs that the chosen mode would ignore. */
 function readMode(): Pick<Inputs, 'mode' | 'audit' | 'reports'> {
-  const mode = MODES.find((name) => name === (given('mode') ?? 'check'));
+  const mode = MODES.find((name) => name === (readOptional('mode') ?? 'check'));
   if (!mode) throw new UserError(`The input "mode" must be one of ${MODES.join(', ')}.`);
   for (const [name, needed] of Object.entries({
     conditions: 'audit',
@@ -49,28 +49,28 @@ function readMode(): Pick<Inputs, 'mode' | 'audit' | 'reports'> {
     batch: 'audit',
     reports: 'report',
   })) {
-    if (given(name) !== undefined && mode !== needed)
+    if (readOptional(name) !== undefined && mode !== needed)
       throw new UserError(`The input "${name}" needs "mode: ${needed}".`);
   }
-  const typed = {
-    conditions: given('conditions'),
-    models: given('model'),
-    shard: given('shard'),
-    batch: isOn('batch', false),
+  const raw = {
+    conditions: readOptional('conditions'),
+    models: readOptional('model'),
+    shard: readOptional('shard'),
+    batch: readBoolean('batch', false),
   };
   return {
     mode,
-    audit: readAuditChoices(typed, (name) => `The input "${name}"`),
+    audit: readAuditChoices(raw, (name) => `The input "${name}"`),
     reports: core.getMultilineInput('reports'),
   };
 }
 
 export function readInputs(env: Environment): Inputs {
   const keyInputs = API_NAMES.map((name) => API_PROVIDERS[name].keyInput ?? SHARED_KEY_INPUT);
-  const keys = Object.fromEntries(keyInputs.map((name) => [name, secret(name)]));
-  const githubToken = secret('github-token') ?? '';
-  const settings = readSettings(given, (name) => `The input "${name}"`);
-  const commentKey = given('comment-key') ?? 'default';
+  const keys = Object.fromEntries(keyInputs.map((name) => [name, readSecret(name)]));
+  const githubToken = readSecret('github-token') ?? '';
+  const settings = readSettings(readOptional, (name) => `The input "${name}"`);
+  const commentKey = readOptional('comment-key') ?? 'default';
   if (!/^\w+([ ./:-]\w+)*$/.test(commentKey) || commentKey.length > 100) {
     throw new UserError(
       'The input "comment-key" must be a short name of letters, digits and dashes, such as "support-agent".',
@@ -82,8 +82,8 @@ export function readInputs(env: Environment): Inputs {
     settings,
     githubToken,
     commentKey,
-    pullRequest: given('pull-request'),
-    cache: isOn('cache', true),
+    pullRequest: readOptional('pull-request'),
+    cache: readBoolean('cache', true),
     credentials: { env, baseUrl: settings['base-url'], inputs: keys },
   };
 }

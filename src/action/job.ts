@@ -1,4 +1,3 @@
-// A job on a runner.
 import type { Repository } from '../github/client.js';
 import { NO_STORE } from '../models/store/entry.js';
 import { progressDisplay } from '../report/progress.js';
@@ -22,9 +21,9 @@ export interface Runner {
 }
 
 /** Runs a command with its progress in the log, and its trials in the Actions cache. */
-export async function onRunner<Result>(
+export async function runJob<Result>(
   { inputs, env, temp, signal }: Runner,
-  own: Pick<Job, 'sources'> & Partial<Job>,
+  jobOptions: Pick<Job, 'sources'> & Partial<Job>,
   command: (job: Job) => Promise<Result>,
 ): Promise<Result> {
   const trials = inputs.cache
@@ -41,11 +40,11 @@ export async function onRunner<Result>(
       signal,
       onProgress: progress.update,
       warn,
-      ...own,
+      ...jobOptions,
     });
   } finally {
     progress.stop();
-    // The trials come first: a cancelled job has only seconds left.
+    // Save the trials before anything else: the runner kills a cancelled job within seconds.
     await trials?.save();
   }
 }

@@ -1,24 +1,24 @@
-// The runner takes a line as a command if it starts with `::` or holds `##[` anywhere. Text from a reply or a file must
-// do neither, so everything that the action logs goes through here.
+// The runner treats a log line as a workflow command if it starts with `::` or contains `##[`. All logging goes through
+// this file, so that text from a reply or a file cannot inject one.
 import * as core from '@actions/core';
 import { printable } from '../report/blocks.js';
 
-function defused(text: string): string {
+function escapeCommands(text: string): string {
   return printable(text)
     .replace(/^(\s*):(?=:)/gm, '$1: ')
     .replaceAll('##[', '## [');
 }
 
 export function info(text: string): void {
-  core.info(defused(text));
+  core.info(escapeCommands(text));
 }
 
 export function annotate(
   level: 'notice' | 'warning' | 'error',
   text: string,
-  place: core.AnnotationProperties = {},
+  properties: core.AnnotationProperties = {},
 ): void {
-  core[level](defused(text), { ...place, file: place.file && defused(place.file) });
+  core[level](escapeCommands(text), { ...properties, file: properties.file && escapeCommands(properties.file) });
 }
 
 export function warn(text: string): void {
@@ -26,5 +26,5 @@ export function warn(text: string): void {
 }
 
 export function fail(text: string): void {
-  core.setFailed(defused(text));
+  core.setFailed(escapeCommands(text));
 }

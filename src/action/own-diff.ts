@@ -1,10 +1,10 @@
 // The check measures the test merge, but GitHub shows the diff of the head commit against the merge base.
-import { errorMessage, UserError } from '../errors.js';
+import { errorMessage, ignoreUserError } from '../errors.js';
 import type { Module } from '../modules/find.js';
-import { mapLines, type Texts } from '../modules/line-map.js';
+import { type LineMap, mapLines, type Texts } from '../modules/line-map.js';
 import { findRenames } from '../modules/renames.js';
 import { changedPaths, type Snapshot } from '../repo/snapshot.js';
-import type { EditReport, Report } from '../report/report.js';
+import type { Cause, EditReport, Report } from '../report/report.js';
 import { code } from '../report/words.js';
 import { warn } from './log.js';
 import type { PullSources, Sides } from './sources.js';
@@ -14,11 +14,7 @@ async function readModules({ files }: Snapshot, paths: readonly string[]): Promi
   const modules: Module[] = [];
   for (const path of paths) {
     const blob = files.get(path);
-    try {
-      if (blob && (await blob.text()) !== '') modules.push({ path, names: [path], blob });
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-    }
+    if (blob && (await blob.text().catch(ignoreUserError))) modules.push({ path, names: [path], blob });
   }
   return modules;
 }
@@ -27,9 +23,9 @@ async function readModules({ files }: Snapshot, paths: readonly string[]): Promi
 async function findOwnPaths(edits: readonly EditReport[], merged: Sides, own: Sides): Promise<Map<string, string>> {
   const moved = edits.map(({ path }) => path).filter((path) => !own.head.files.has(path));
   if (moved.length === 0) return new Map();
-  const gone = changedPaths(own.base, own.head).filter((path) => !merged.head.files.has(path));
-  const [modules, candidates] = [await readModules(merged.head, moved), await readModules(own.head, gone)];
-  // Git has already judged it a rename, so a single candidate needs no likeness.
+  const deleted = changedPaths(own.base, own.head).filter((path) => !merged.head.files.has(path));
+  const [modules, candidates] = [await readModules(merged.head, moved), await readModules(own.head, deleted)];
+  // Git has already detected a rename, so a single candidate needs no similarity check.
   const pairs =
     modules.length === 1 && candidates.length === 1
       ? modules.flatMap((module) => candidates.map((candidate) => [module, candidate] as const))
@@ -42,49 +38,63 @@ async function readTexts({ base, head }: Sides, path: string, from = path): Prom
   return { base: before, head: after };
 }
 
-function renamePaths(report: Report, ownPaths: ReadonlyMap<string, string>): void {
-  const rename = (path: string): string => ownPaths.get(path) ?? path;
-  for (const each of [...report.edits, ...report.notices, ...report.probes.flatMap(({ causes }) => causes)])
-    each.path = rename(each.path);
-  report.notMeasured = report.notMeasured.map(rename);
-  for (const probe of report.probes) {
-    for (const path of probe.testedEdits.filter((tested) => ownPaths.has(tested)))
-      probe.notes.push(`The base branch has renamed ${code(rename(path))} to ${code(path)}.`);
-    for (const key of ['focalEdits', 'testedEdits', 'leftOut'] as const) probe[key] = probe[key].map(rename);
-  }
+/** A line map for each edited module that the pull request's own diff has, by path. */
+async function buildLineMaps(
+  edits: readonly EditReport[],
+  ownPaths: ReadonlyMap<string, string>,
+  merged: Sides,
+  own: Sides,
+): Promise<Map<string, LineMap>> {
+  const entries = edits.map(async ({ path, from: oldPath }) => {
+    const [from, to] = await Promise.all([
+      readTexts(merged, path, oldPath),
+      readTexts(own, ownPaths.get(path) ?? path, oldPath),
+    ]);
+    return to.base === '' && to.head === '' ? [] : [[path, mapLines(from, to)] as const];
+  });
+  return new Map((await Promise.all(entries)).flat());
 }
 
-async function relocate(report: Report, merged: Sides, own: Sides): Promise<void> {
+async function relocate(report: Report, merged: Sides, own: Sides): Promise<Report> {
   const ownPaths = await findOwnPaths(report.edits, merged, own);
-  const files = await Promise.all(
-    report.edits.map(async (edit) => {
-      const texts = await Promise.all([
-        readTexts(merged, edit.path, edit.from),
-        readTexts(own, ownPaths.get(edit.path) ?? edit.path, edit.from),
-      ]);
-      return { edit, texts };
-    }),
-  );
-  const causes = report.probes.flatMap((probe) => probe.causes);
-  for (const { edit, texts } of files) {
-    const [from, to] = texts;
-    if (to.base === '' && to.head === '') continue;
-    const map = mapLines(from, to);
-    for (const place of [...edit.hunks, ...causes.filter(({ path }) => path === edit.path)])
-      place.lines &&= map(place.lines, place.side);
-  }
-  renamePaths(report, ownPaths);
+  const lineMaps = await buildLineMaps(report.edits, ownPaths, merged, own);
+  const rename = (path: string): string => ownPaths.get(path) ?? path;
+  const renumber = <At extends Pick<Cause, 'lines' | 'side'>>(place: At, path: string): At => ({
+    ...place,
+    lines: place.lines && (lineMaps.get(path)?.(place.lines, place.side) ?? place.lines),
+  });
+  const describeRename = (path: string): string =>
+    `The base branch has renamed ${code(rename(path))} to ${code(path)}.`;
+  return {
+    ...report,
+    edits: report.edits.map((edit) => ({
+      ...edit,
+      path: rename(edit.path),
+      hunks: edit.hunks.map((hunk) => renumber(hunk, edit.path)),
+    })),
+    notMeasured: report.notMeasured.map(rename),
+    notices: report.notices.map((notice) => ({ ...notice, path: rename(notice.path) })),
+    probes: report.probes.map((probe) => ({
+      ...probe,
+      focalEdits: probe.focalEdits.map(rename),
+      testedEdits: probe.testedEdits.map(rename),
+      leftOut: probe.leftOut.map(rename),
+      notes: [...probe.notes, ...probe.testedEdits.filter((path) => ownPaths.has(path)).map(describeRename)],
+      causes: probe.causes.map((cause) => ({ ...renumber(cause, cause.path), path: rename(cause.path) })),
+    })),
+  };
 }
 
-/** Gives the report's edits and causes the paths and lines of the pull request's own diff. A failure never changes the verdict. */
-export async function useOwnDiffLines(report: Report, sources: PullSources): Promise<void> {
-  if (report.edits.every(({ hunks }) => hunks.length === 0)) return;
+/** The report with the paths and line numbers of the pull request's own diff. On failure, warns and returns it as it is. */
+export async function withOwnDiffLines(report: Report, sources: PullSources): Promise<Report> {
+  if (report.edits.every(({ hunks }) => hunks.length === 0)) return report;
   try {
     const own = await sources.readOwnDiff();
-    if (own) await relocate(report, sources, own);
+    return own ? await relocate(report, sources, own) : report;
   } catch (error) {
     warn(
       `Line numbers are those of the test merge, since the pull request's own diff could not be read. ${errorMessage(error)}`,
     );
+    return report;
   }
 }

@@ -26,8 +26,8 @@ export async function run(env: Environment, temp: string, signal: AbortSignal): 
   switch (trigger.kind) {
     case 'nothing':
       return deliver(blankReport({ verdict: 'skipped', reason: trigger.reason }), temp);
-    case 'order':
-      return serveSlashCommand(trigger.order, runner);
+    case 'slash-command':
+      return serveSlashCommand(trigger.request, runner);
     case 'pull-request':
       return runGate(trigger.pull, trigger.privileged ? 'privileged' : 'own', runner);
     case 'dispatch': {

@@ -1,7 +1,8 @@
-// `/bleedcheck accept` and `/bleedcheck run`: check who asks, leave a record in the comment, and re-run the required job.
+// `/bleedcheck accept` and `/bleedcheck run`: check the author's access, record the command in the comment, and re-run
+// the required job.
 import { readSettings } from '../config/read-settings.js';
 import { suggestion, UserError } from '../errors.js';
-import { asking } from '../github/client.js';
+import { explainFailure } from '../github/client.js';
 import { canWrite } from '../github/command.js';
 import { fetchPullRequest } from '../github/commits.js';
 import type { PullRequest, SlashCommand } from '../github/event.js';
@@ -22,11 +23,11 @@ function skipped(reason: string): Report {
   return blankReport({ verdict: 'skipped', reason });
 }
 
-async function accept(order: SlashCommand, pull: PullRequest, runner: Runner): Promise<Report> {
-  if (order.command.argument === '') throw new UserError('Say why the shift is wanted: `/bleedcheck accept REASON`.');
+async function accept(request: SlashCommand, pull: PullRequest, runner: Runner): Promise<Report> {
+  if (request.command.argument === '') throw new UserError('Say why the shift is wanted: `/bleedcheck accept REASON`.');
   await requireRerunnable(runner.github(), pull.headSha, runner.signal);
-  await new PullRequestComment(pull, runner).recordAcceptance(order);
-  return skipped(`The acceptance by ${order.author} is recorded.`);
+  await new PullRequestComment(pull, runner).recordAcceptance(request);
+  return skipped(`The acceptance by ${request.author} is recorded.`);
 }
 
 async function measure({ command }: SlashCommand, pull: PullRequest, runner: Runner): Promise<Report> {
@@ -43,24 +44,24 @@ async function measure({ command }: SlashCommand, pull: PullRequest, runner: Run
   });
 }
 
-export async function serveSlashCommand(order: SlashCommand, runner: Runner): Promise<void> {
-  const { author, command } = order;
+export async function serveSlashCommand(request: SlashCommand, runner: Runner): Promise<void> {
+  const { author, command } = request;
   const repository = runner.github();
-  // A stranger gets no answer either, so that nobody can make the bot post.
-  if (!(await asking(`check the access of ${author}`, 'contents: read', canWrite(repository, author))))
+  // Users without write access get no reply, so they cannot make the bot post.
+  if (!(await explainFailure(`check the access of ${author}`, 'contents: read', canWrite(repository, author))))
     return deliver(skipped(`${author} has no write access, so the command is ignored.`), runner.temp);
 
   let report = skipped('');
   let stage = 'was not carried out';
   try {
-    const pull = await fetchPullRequest(repository, order.pull);
+    const pull = await fetchPullRequest(repository, request.pull);
     if (!pull.open) throw new UserError('The pull request is closed.');
     if (command.name === 'accept') {
-      report = await accept(order, pull, runner);
+      report = await accept(request, pull, runner);
     } else if (command.name === 'run') {
-      report = await measure(order, pull, runner);
+      report = await measure(request, pull, runner);
       if (report.verdict === 'unmeasured') throw new UserError(report.reason);
-      await new PullRequestComment(pull, runner).recordMeasurement(report, order);
+      await new PullRequestComment(pull, runner).recordMeasurement(report, request);
     } else {
       throw new UserError(`${USAGE}${suggestion(command.name, ['accept', 'run'])}`);
     }
@@ -71,12 +72,12 @@ export async function serveSlashCommand(order: SlashCommand, runner: Runner): Pr
     const reason = `The command ${stage}. ${error.message}`;
     const { api, owner, repo } = repository;
     const body = toMarkdown([line(reason, 'bleedcheck:')]);
-    await api.issues.createComment({ owner, repo, issue_number: order.pull, body }).catch(() => undefined);
+    await api.issues.createComment({ owner, repo, issue_number: request.pull, body }).catch(() => undefined);
     return deliver(
       { ...report, verdict: report.probes.length > 0 ? report.verdict : 'unmeasured', reason, blocked: true },
       runner.temp,
     );
   }
-  // The required job is the one that blocks.
+  // Only the required job blocks the pull request, never this one.
   return deliver({ ...report, blocked: false }, runner.temp);
 }

@@ -1,11 +1,11 @@
-// A pull request's files: from the checkout where that is safe and there is one, and else over the API.
+// Reads a pull request's files from the checkout if there is one and it is safe to use, otherwise over the API.
 import type { Sources } from '../change/sources.js';
 import { UserError } from '../errors.js';
 import {
-  bring,
+  fetchMissing,
   type Commits,
   findCommits,
-  commitsOverApi,
+  findCommitsOverApi,
   findMergeBase,
   findMergeBaseOverApi,
   withToken,
@@ -22,19 +22,19 @@ export type Sides = Pick<Sources, 'base' | 'head'>;
 
 export interface PullSources extends Sources {
   /**
-   * Reads the merge base and the head commit, which GitHub shows the diff of. Undefined where they have the same files
-   * as `base` and `head`.
+   * Reads the merge base and the head commit, the two sides of GitHub's diff. Undefined if they have the same files as
+   * `base` and `head`.
    */
   readOwnDiff: () => Promise<Sides | undefined>;
 }
 
-interface Reader {
+interface CommitReader {
   snapshot: (commit: string) => Promise<Snapshot>;
   findMergeBase: (commits: Commits) => Promise<string>;
   fetch?: (commits: Commits) => Promise<void>;
 }
 
-async function readCommits(compared: Commits, { headSha }: PullRequest, reader: Reader): Promise<PullSources> {
+async function readCommits(compared: Commits, { headSha }: PullRequest, reader: CommitReader): Promise<PullSources> {
   const read = async (commits: Commits): Promise<Sides> => {
     const [base, head] = await Promise.all([reader.snapshot(commits.base), reader.snapshot(commits.head)]);
     return { base, head };
@@ -49,7 +49,7 @@ async function readCommits(compared: Commits, { headSha }: PullRequest, reader: 
   return { ...(await read(compared)), readOwnDiff };
 }
 
-async function fromCheckout(
+async function readFromCheckout(
   pull: PullRequest,
   { env, inputs, serverUrl, signal, github }: Runner,
 ): Promise<PullSources> {
@@ -57,32 +57,32 @@ async function fromCheckout(
   const objects = new GitObjects(git);
   const sources = await readCommits(await findCommits(git, pull), pull, {
     snapshot: (commit) => objects.snapshot(commit),
-    // One request spares a shallow clone the whole history.
+    // One API request avoids fetching the whole history into a shallow clone.
     findMergeBase: async (commits) =>
       (await git.isShallow())
         ? findMergeBaseOverApi(github(), commits).catch(() => findMergeBase(git, commits))
         : findMergeBase(git, commits),
-    fetch: ({ base, head }) => bring(git, base, head),
+    fetch: ({ base, head }) => fetchMissing(git, base, head),
   });
   return { ...sources, host: pull.outsider ? undefined : { root: git.root, env, signal } };
 }
 
-async function overApi(pull: PullRequest, { github }: Runner): Promise<PullSources> {
+async function readOverApi(pull: PullRequest, { github }: Runner): Promise<PullSources> {
   const objects = new ApiObjects(github());
-  return readCommits(await commitsOverApi(github(), pull), pull, {
+  return readCommits(await findCommitsOverApi(github(), pull), pull, {
     snapshot: (commit) => objects.snapshot(commit),
     findMergeBase: (commits) => findMergeBaseOverApi(github(), commits),
   });
 }
 
-/** Under a privileged event nothing of the pull request reaches the disk. */
+/** On a privileged event, the pull request's files are never written to disk. */
 export async function readSources(pull: PullRequest, privileged: boolean, runner: Runner): Promise<PullSources> {
-  if (privileged) return { ...(await overApi(pull, runner)), privileged };
+  if (privileged) return { ...(await readOverApi(pull, runner)), privileged };
   try {
-    return await fromCheckout(pull, runner);
+    return await readFromCheckout(pull, runner);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     info(`The files are read over the API. ${error.message}`);
-    return { ...(await overApi(pull, runner)), needsCheckout: !pull.outsider };
+    return { ...(await readOverApi(pull, runner)), needsCheckout: !pull.outsider };
   }
 }

@@ -10,10 +10,11 @@ import { warn } from './log.js';
 const FOLDER = 'bleedcheck-trials';
 
 /**
- * The cache client knows an entry by its path from the workspace, which for the temp folder differs between runners.
- * The store cannot lie in the real workspace, where a pull request could commit trials of its own making.
+ * Runs `work` with `folder` as the workspace. The cache client identifies an entry by its path relative to the
+ * workspace, and for the temp folder that path differs between runners. The store cannot be in the real workspace,
+ * because a pull request could commit forged trials there.
  */
-async function asWorkspace(folder: string, work: () => Promise<unknown>): Promise<void> {
+async function withWorkspace(folder: string, work: () => Promise<unknown>): Promise<void> {
   const [cwd, workspace = ''] = [process.cwd(), process.env.GITHUB_WORKSPACE];
   process.chdir(folder);
   process.env.GITHUB_WORKSPACE = process.cwd();
@@ -27,20 +28,20 @@ async function asWorkspace(folder: string, work: () => Promise<unknown>): Promis
 
 /** Carries the trial store from run to run in the Actions cache. */
 export class TrialCache {
-  private readonly name: string;
-  private grown = false;
+  private readonly keyPrefix: string;
+  private hasNewTrials = false;
 
-  /** @param owner tells apart the jobs that run side by side, since only the newest entry is restored */
+  /** @param jobKey distinguishes parallel jobs, since only the newest entry under a key is restored */
   constructor(
     private readonly env: Environment,
     private readonly temp: string,
-    owner: unknown,
+    jobKey: unknown,
   ) {
-    this.name = `bleedcheck-trials-v${STORE_VERSION}-${hash(owner).slice(0, 8)}-`;
+    this.keyPrefix = `bleedcheck-trials-v${STORE_VERSION}-${hash(jobKey).slice(0, 8)}-`;
   }
 
   async open(): Promise<TrialStore> {
-    await this.attempt('restored from', (cache) => cache.restoreCache([FOLDER], this.name, [this.name]));
+    await this.tryCache('restored from', (cache) => cache.restoreCache([FOLDER], this.keyPrefix, [this.keyPrefix]));
     const store = new FolderStore(join(this.temp, FOLDER), Date.now, warn);
     return {
       open: (experiment) => {
@@ -48,7 +49,7 @@ export class TrialCache {
         return {
           get,
           add: (entry) => {
-            this.grown = true;
+            this.hasNewTrials = true;
             return add(entry);
           },
         };
@@ -56,12 +57,13 @@ export class TrialCache {
     };
   }
 
-  /** Entries cannot be changed, so each run saves a new one, and the next run restores the newest. */
+  /** Cache entries are immutable, so each run saves a new one and the next run restores the newest. */
   async save(): Promise<void> {
-    if (this.grown) await this.attempt('saved to', (cache) => cache.saveCache([FOLDER], this.name + randomUUID()));
+    if (this.hasNewTrials)
+      await this.tryCache('saved to', (cache) => cache.saveCache([FOLDER], this.keyPrefix + randomUUID()));
   }
 
-  private async attempt(
+  private async tryCache(
     action: string,
     work: (cache: typeof import('@actions/cache')) => Promise<unknown>,
   ): Promise<void> {
@@ -69,7 +71,7 @@ export class TrialCache {
     if (!this.env.ACTIONS_CACHE_URL && !this.env.ACTIONS_RESULTS_URL) return;
     try {
       const cache = await import('@actions/cache');
-      await asWorkspace(this.temp, () => work(cache));
+      await withWorkspace(this.temp, () => work(cache));
     } catch (error) {
       warn(
         `The trial store could not be ${action} the Actions cache (${errorMessage(error)}). A re-run will pay again.`,

@@ -1,7 +1,7 @@
 import { present } from '../errors.js';
 import { byCase } from '../stats/differences.js';
 import { estimateShift } from '../stats/shift.js';
-import { snapped, sumBy } from '../stats/sums.js';
+import { roundToGrid, sumBy } from '../stats/sums.js';
 import type { Measure, Reading } from './measures.js';
 
 export interface CaseEffect {
@@ -10,7 +10,10 @@ export interface CaseEffect {
   /** The mean of each part under each arm. */
   base: readonly number[];
   head: readonly number[];
-  /** The size of the case's shift, in the metric's units. For a label, the share of replies that changed it, or that left a guarded one. */
+  /**
+   * The size of the case's shift, in the metric's units. For a label, the share of replies that changed label, or that
+   * moved away from a guarded label.
+   */
   size: number;
 }
 
@@ -22,18 +25,25 @@ export interface Effect {
   headMean: number;
   delta: number;
   interval: [number, number];
-  /** The largest shift of any part that the data leave open. */
+  /** The largest shift, of any part, that the intervals do not rule out. */
   reach: number;
   cases: readonly CaseEffect[];
 }
 
-function caseEffect(index: number, readings: readonly Reading[], guarded: Measure['guarded']): CaseEffect {
-  const meansOf = (arm: 'base' | 'head'): number[] =>
+function estimateCaseEffect(index: number, readings: readonly Reading[], guarded: Measure['guarded']): CaseEffect {
+  const partMeans = (arm: 'base' | 'head'): number[] =>
     present(readings[0])[arm].map((_, part) => sumBy(readings, (reading) => reading[arm][part] ?? 0) / readings.length);
-  const [base, head] = [meansOf('base'), meansOf('head')];
+  const [base, head] = [partMeans('base'), partMeans('head')];
   const distance = sumBy(head, (value, part) => Math.abs(value - (base[part] ?? 0)));
-  const left = guarded && sumBy(head, (value, part) => (guarded[part] ? Math.max(0, (base[part] ?? 0) - value) : 0));
-  return { case: index, readings, base, head, size: snapped(left ?? (head.length > 1 ? distance / 2 : distance)) };
+  const guardedLoss =
+    guarded && sumBy(head, (value, part) => (guarded[part] ? Math.max(0, (base[part] ?? 0) - value) : 0));
+  return {
+    case: index,
+    readings,
+    base,
+    head,
+    size: roundToGrid(guardedLoss ?? (head.length > 1 ? distance / 2 : distance)),
+  };
 }
 
 /** @param undrawn the share of the probe's cases that were left out of the draw */
@@ -44,36 +54,36 @@ export function estimateEffect(
 ): Effect | undefined {
   const [first] = readings;
   if (!first) return undefined;
-  const cases = [...byCase(readings)].map(([index, own]) => caseEffect(index, own, guarded));
+  const cases = [...byCase(readings)].map(([index, own]) => estimateCaseEffect(index, own, guarded));
   const all = [...first.parts.keys()];
-  const given = all.filter((part) => readings.some(({ base, head }) => base[part] || head[part]));
-  const watched = guarded ? given.filter((part) => guarded[part]) : all;
-  // With no guarded label given by either arm, nothing can have left one. The figures are then about the first label given.
-  const shown = watched.length > 0 ? watched : given.slice(0, 1);
-  const varied = watched.filter((part) => readings.some(({ parts }) => parts[part] !== 0));
+  const observed = all.filter((part) => readings.some(({ base, head }) => base[part] || head[part]));
+  const tested = guarded ? observed.filter((part) => guarded[part]) : all;
+  // If neither arm gave a guarded label, none can have been lost. Report the first label that was given instead.
+  const shown = tested.length > 0 ? tested : observed.slice(0, 1);
+  const varied = tested.filter((part) => readings.some(({ parts }) => parts[part] !== 0));
   // Two labels mirror each other, so they make one interval.
   const together = guarded ? Math.max(1, varied.length) : all.length > 2 ? all.length : 1;
-  const sizeOf = ({ delta }: { delta: number }): number => (guarded ? -delta : Math.abs(delta));
+  const magnitude = ({ delta }: { delta: number }): number => (guarded ? -delta : Math.abs(delta));
   const shifts = shown.map((part) => {
     const differences = cases.map((own) => own.readings.map(({ parts }) => parts[part] ?? 0));
     const { delta, halfWidth, weights } = estimateShift(differences, { undrawn, together });
-    return { part, weights, delta: snapped(delta * step), halfWidth: halfWidth * step };
+    return { part, weights, delta: roundToGrid(delta * step), halfWidth: halfWidth * step };
   });
   const { part, weights, delta, halfWidth } = shifts.reduce((most, shift) =>
-    sizeOf(shift) > sizeOf(most) ? shift : most,
+    magnitude(shift) > magnitude(most) ? shift : most,
   );
   const span = kind.type === 'score' ? kind.scale[1] - kind.scale[0] : 1;
-  // A length can run past its scale.
+  // A length metric can exceed its scale.
   const range = Math.abs(delta) > span ? Infinity : span;
-  const meanOf = (arm: 'base' | 'head'): number =>
-    snapped(sumBy(cases, (own, index) => (weights[index] ?? 0) * (own[arm][part] ?? 0)));
+  const weightedMean = (arm: 'base' | 'head'): number =>
+    roundToGrid(sumBy(cases, (own, index) => (weights[index] ?? 0) * (own[arm][part] ?? 0)));
   return {
     part,
-    baseMean: meanOf('base'),
-    headMean: meanOf('head'),
+    baseMean: weightedMean('base'),
+    headMean: weightedMean('head'),
     delta,
     interval: [Math.max(-range, delta - halfWidth), Math.min(range, delta + halfWidth)],
-    reach: watched.length === 0 ? 0 : Math.max(...shifts.map((shift) => sizeOf(shift) + shift.halfWidth)),
+    reach: tested.length === 0 ? 0 : Math.max(...shifts.map((shift) => magnitude(shift) + shift.halfWidth)),
     cases,
   };
 }

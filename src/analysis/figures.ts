@@ -1,6 +1,6 @@
 import { mean, sampleStandardDeviation } from 'simple-statistics';
 import { bonferroni, cohensD, intraclassCorrelation, wilcoxonP } from '../stats/paper.js';
-import { snapped } from '../stats/sums.js';
+import { roundToGrid } from '../stats/sums.js';
 import type { CaseEffect, Effect } from './effect.js';
 import { type Measure, READABLE } from './measures.js';
 import { caseDifferences, paperInterval } from './paper-rule.js';
@@ -28,8 +28,8 @@ export interface PaperFigures {
 }
 
 export function paperFigures(effect: Effect, comparisons: number, seed: number): PaperFigures {
-  const differences = caseDifferences(effect).map(snapped);
-  const figuresOf = (arm: 'base' | 'head'): { mean: number; sd: number | null; icc: number | null } => {
+  const differences = caseDifferences(effect).map(roundToGrid);
+  const summariseArm = (arm: 'base' | 'head'): { mean: number; sd: number | null; icc: number | null } => {
     const means = effect.cases.map((own) => own[arm][effect.part] ?? 0);
     const runs = effect.cases.map(({ readings }) => readings.map((reading) => reading[arm][effect.part] ?? 0));
     return {
@@ -38,14 +38,14 @@ export function paperFigures(effect: Effect, comparisons: number, seed: number):
       icc: intraclassCorrelation(runs),
     };
   };
-  const [base, head] = [figuresOf('base'), figuresOf('head')];
+  const [base, head] = [summariseArm('base'), summariseArm('head')];
   const p = wilcoxonP(differences);
   return {
     baseMean: base.mean,
     baseSd: base.sd,
     headMean: head.mean,
     headSd: head.sd,
-    delta: snapped(mean(differences)),
+    delta: roundToGrid(mean(differences)),
     interval: paperInterval(effect, seed),
     d: cohensD(differences),
     wilcoxonP: p === null ? null : bonferroni(p, comparisons),
@@ -76,19 +76,19 @@ export function countFlips(measure: Measure, effect: Effect): number | null {
 }
 
 /** A leak needs more than the usual 1.96 standard errors, since the allowance is shared among the looks. */
-const TO_LEAK = 1.2;
+const LEAK_Z_FACTOR = 1.2;
 
 /**
- * About how many more calls would settle the open metrics, if their shifts are what they now seem: the interval
- * narrows with the root of the pairs, until it lies inside the margin or clear of zero.
+ * Estimates how many more calls would settle the open metrics, if the observed shifts are real. The interval narrows
+ * with the square root of the number of pairs, until it is inside the margin or excludes zero.
  */
 export function callsToSettle(findings: readonly Finding[], pairs: number): number {
   const growths = findings.map(({ settled, effect, measure }) => {
     if (settled || !effect) return 1;
     const size = Math.abs(effect.delta);
-    return ((effect.reach - size) / Math.max(measure.margin - size, size / TO_LEAK)) ** 2;
+    return ((effect.reach - size) / Math.max(measure.margin - size, size / LEAK_Z_FACTOR)) ** 2;
   });
-  // A case that looks moved keeps a probe open with a narrow interval too, and takes about half as many pairs again.
+  // A suspicious case keeps a probe open even when the interval is narrow, and takes about 50% more pairs to settle.
   const more = 2 * pairs * (Math.max(1.5, ...growths) - 1);
   return Math.ceil(more / 12) * 12;
 }

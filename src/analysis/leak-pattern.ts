@@ -11,11 +11,11 @@ export interface LeakPattern {
   cases: readonly number[];
   /** How far a pair on those cases moved on average, in steps. */
   size: number;
-  /** How far each readable pair moved in the way that its case did in the leak, in steps. */
+  /** How far each readable pair moved in the direction that its case moved in the leak, in steps. */
   movesIn: (pairs: readonly Pair[]) => number[];
 }
 
-/** @param local true when the cases moved in their own ways; otherwise one that moved against the rest is noise */
+/** @param local true when cases shifted in different directions; if false, a case that opposes the mean is noise */
 export function describeLeak(measure: Measure, effect: Effect, local: boolean): LeakPattern {
   const moved = effect.cases
     .filter(({ size }) => size > 0)

@@ -12,11 +12,13 @@ export interface Pair {
 
 export type MetricRule = Omit<Metric, 'read' | 'judged'>;
 
-/** A metric as the statistics see it. */
+/** A metric with its numeric encoding. */
 export interface Measure extends MetricRule {
   /** The unit that makes metrics comparable: a point on a scale of 1 to 5, or a whole yes/no. */
   step: number;
-  /** One reply as numbers: its score, 1 or 0, or a 1 among zeros for its label. Null when it is unreadable. */
+  /**
+   * One reply as numbers: its score, 1 or 0 for a yes/no, or a one-hot vector for a label. Null when it is unreadable.
+   */
   encode: (values: readonly Value[]) => number[] | null;
 }
 

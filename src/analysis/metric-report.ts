@@ -32,7 +32,7 @@ export interface MetricReport {
   paper: PaperFigures | null;
 }
 
-interface Test {
+interface ReportContext {
   caseIds: readonly string[];
   seed: number;
   /** How many figures the whole run compares. */
@@ -41,7 +41,7 @@ interface Test {
 
 function reportMetric(
   { measure, effect, verdict, blocks, p }: Finding,
-  { caseIds, seed, comparisons }: Test,
+  { caseIds, seed, comparisons }: ReportContext,
 ): MetricReport {
   const { name, kind, margin, minEffect } = measure;
   const known = { name, type: kind.type, verdict, blocks, margin, minEffect };
@@ -64,8 +64,8 @@ function reportMetric(
 }
 
 /** The built-in `readable` is left out while every reply is readable. */
-export function reportMetrics(findings: readonly Finding[], test: Test): MetricReport[] {
+export function reportMetrics(findings: readonly Finding[], context: ReportContext): MetricReport[] {
   return findings
     .filter(({ measure, needsMargin }) => measure.name !== READABLE || needsMargin)
-    .map((finding) => reportMetric(finding, test));
+    .map((finding) => reportMetric(finding, context));
 }

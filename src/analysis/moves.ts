@@ -1,3 +1,4 @@
+import { getOrCreate } from '../collections.js';
 import { present } from '../errors.js';
 import type { Finding } from './verdicts.js';
 
@@ -11,7 +12,7 @@ export interface LabelMove {
   leak: boolean;
 }
 
-/** Outside a leak no test stands behind a move, so a case has to make it in this many more pairs than not. */
+/** A move that is not a leak has no statistical test, so a case must show it in a net of this many pairs. */
 const CLEAR_PAIRS = 3;
 
 /** The moves of a metric with guarded labels: leaks first, then the largest. A case moved if half of its replies did. */
@@ -23,15 +24,15 @@ export function findMoves({ measure: { kind, guarded }, effect, verdict }: Findi
     const [fall, rise] = [Math.min(...shifts), Math.max(...shifts)];
     const [from, to] = [shifts.indexOf(fall), shifts.indexOf(rise)];
     const leak = guarded[from] === true;
-    const backed = leak ? verdict === 'leak' : -fall * readings.length >= CLEAR_PAIRS - 1e-9;
-    if (fall > -0.5 || !backed) continue;
-    const move = moves.get(`${from}>${to}`) ?? {
+    const supported = leak ? verdict === 'leak' : -fall * readings.length >= CLEAR_PAIRS - 1e-9;
+    if (fall > -0.5 || !supported) continue;
+    const create = (): LabelMove => ({
       from: present(kind.labels[from]),
       to: present(kind.labels[to]),
       cases: [],
       leak,
-    };
-    moves.set(`${from}>${to}`, { ...move, cases: [...move.cases, index] });
+    });
+    getOrCreate(moves, `${from}>${to}`, create).cases.push(index);
   }
   return [...moves.values()].sort(
     (one, other) => Number(other.leak) - Number(one.leak) || other.cases.length - one.cases.length,

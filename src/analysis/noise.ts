@@ -1,21 +1,21 @@
 import { sumBy } from '../stats/sums.js';
 import { type Measure, type Pair, readPairs } from './measures.js';
 
-/** The z of the allowance, and that of finding a shift four times in five. */
-const Z_TO_FIND = 2.05 + 0.84;
-/** With fewer pairs that differ, no exact test can reach the allowance. */
-const FEWEST_MOVES = 6;
+/** The z-score of the significance level, plus that of 80% power. */
+const DETECTION_Z = 2.05 + 0.84;
+/** With fewer differing pairs than this, no exact test can reach significance. */
+const MIN_DIFFERING_PAIRS = 6;
 
 export interface Noise {
   /** For a score, the SD of one case's replies. Otherwise, the share of repeats that disagree. */
   noise: number;
-  /** About the smallest mean shift that is found four times in five. */
+  /** Roughly the smallest mean shift that is detected with 80% power. */
   smallestShift: number;
 }
 
 /**
- * How noisy a metric is, by a normal approximation. Undefined when no pair could be read.
- * @param pairs of one prompt with itself
+ * Estimates a metric's noise, by a normal approximation. Undefined when no pair could be read.
+ * @param pairs pairs with the same prompt in both arms
  */
 export function estimateNoise(measure: Measure, pairs: readonly Pair[], maxPairs: number): Noise | undefined {
   const readings = readPairs(measure, pairs);
@@ -26,9 +26,9 @@ export function estimateNoise(measure: Measure, pairs: readonly Pair[], maxPairs
     sumBy(readings, ({ parts }) => sumBy(parts, (part) => (part * step) ** 2)) / (kind.type === 'label' ? 2 : 1);
   const variance = squares / readings.length;
   const whole = readings.every(({ base, head }) => [...base, ...head].every(Number.isInteger));
-  const floor = (FEWEST_MOVES * (whole ? Math.min(1, step) : step / 4)) / maxPairs;
+  const floor = (MIN_DIFFERING_PAIRS * (whole ? Math.min(1, step) : step / 4)) / maxPairs;
   return {
     noise: kind.type === 'score' ? Math.sqrt(variance / 2) : variance,
-    smallestShift: Math.max(floor, Z_TO_FIND * Math.sqrt(variance / maxPairs)),
+    smallestShift: Math.max(floor, DETECTION_Z * Math.sqrt(variance / maxPairs)),
   };
 }

@@ -5,7 +5,7 @@ import { assessSequentially } from './sequential-rule.js';
 import type { Assess, TestPlan } from './test-plan.js';
 import { combineVerdicts, decideFindings, type Finding, type MeasuredVerdict } from './verdicts.js';
 
-/** With more of its pairs lost than this, what is left of a probe is not to be trusted. */
+/** A probe that loses more than this share of its pairs is unmeasured. */
 const MAX_LOST_SHARE = 0.1;
 
 /** With more failures than this, all on one arm, that arm may be their cause. */
@@ -20,7 +20,7 @@ export interface LostPair {
   arm?: 'base' | 'head';
 }
 
-/** The arm that the failures fell on, if they all fell on one. What is left of it is then no fair sample. */
+/** The arm that had all the failures, if there is one. Its remaining trials are then a biased sample. */
 export function failingArm(lost: readonly LostPair[]): LostPair['arm'] {
   const arms = lost.flatMap(({ arm }) => arm ?? []);
   return arms.length > MAX_ONE_SIDED && new Set(arms).size === 1 ? arms[0] : undefined;
@@ -49,7 +49,7 @@ export function maxLostPairs({ maxPairs }: TestPlan): number {
   return Math.floor(maxPairs * MAX_LOST_SHARE);
 }
 
-/** Takes one look at the pairs. Undefined while the probe has not leaked, is not clean, and has budget left. */
+/** Runs one interim analysis. Undefined if the test should continue: no blocking leak, not settled, and budget left. */
 export function look<Result extends Pair>(
   plan: TestPlan,
   assess: Assess,
@@ -70,7 +70,7 @@ export function look<Result extends Pair>(
   return { ...results, verdict: verdict === 'clean' && !covered ? 'inconclusive' : verdict, findings };
 }
 
-/** The one look of an experiment whose pairs were fixed beforehand, and have all been tried. */
+/** The single analysis of a fixed-size experiment, after all of its pairs have been tried. */
 export function lookOnce<Result extends Pair>(plan: TestPlan, results: PairResults<Result>): Outcome<Result> {
   const tried = results.pairs.length + results.lost.length;
   const whole = { ...plan, drawn: Math.min(plan.cases, plan.maxPairs), maxPairs: tried };

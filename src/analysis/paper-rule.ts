@@ -14,8 +14,8 @@ export function paperInterval(effect: Effect, seed: number): [number, number] {
 }
 
 /**
- * The paper's rule: a leak when the bootstrap interval excludes zero.
- * As there, marking a metric `primary` beforehand leaves the decision to it. Nothing corrects for several metrics.
+ * The paper's rule: a leak when the bootstrap interval excludes zero. As in the paper, only `primary` metrics decide if
+ * there are any, and there is no correction for multiple metrics.
  */
 export function assessAsPaper({ measures, seed }: TestPlan): Assess {
   const anyPrimary = measures.some(({ primary }) => primary);
@@ -23,7 +23,7 @@ export function assessAsPaper({ measures, seed }: TestPlan): Assess {
     measures.map((measure) => {
       const effect = estimateEffect(measure, readPairs(measure, pairs), 0);
       const decides = measure.primary || !anyPrimary || measure.name === READABLE;
-      // One case resamples to itself alone, which would make any difference a leak.
+      // A bootstrap of one case has zero width, which would make any difference a leak.
       const moved = effect && effect.cases.length > 1 && effect.cases.some(({ size }) => size > 0);
       const [low, high] = moved ? paperInterval(effect, seed) : [0, 0];
       const excludesZero = (low > 0 && !measure.guarded) || high < 0;

@@ -11,8 +11,8 @@ function differs({ parts }: Reading): boolean {
 
 /**
  * Whether a metric looks too much like a leak to stop at `clean`. Stopping early cannot add false alarms, so these
- * bounds only trade calls against the chance to find a small leak. They were set by simulation.
- * @param varying how many metrics have varied, since among several one will look odd by chance
+ * thresholds only trade calls against the power to find a small leak. They were set by simulation.
+ * @param varying how many metrics have varied, since one of several will look unusual by chance
  */
 function isSuspicious(
   measure: Measure,
@@ -21,20 +21,20 @@ function isSuspicious(
   progress: number,
   varying: number,
 ): boolean {
-  const farOut = Math.max(1.5 * measure.step, 5 * measure.margin);
-  if (effect.cases.some(({ size }) => size >= farOut)) return true;
+  const outlierSize = Math.max(1.5 * measure.step, 5 * measure.margin);
+  if (effect.cases.some(({ size }) => size >= outlierSize)) return true;
   if (progress >= 1) return evidence.localP <= 0.05 / varying;
   // A decision that flipped in every pair of its case so far is always worth another look.
   if (measure.kind.type !== 'score' && effect.cases.some(({ size }) => size === 1)) return true;
-  // A move that is no leak is still reported, and one pair is too little for that.
+  // Moves that are not leaks are reported too, and need at least three pairs.
   if (measure.guarded && effect.cases.some(({ readings }) => readings.length < 3 && readings.every(differs)))
     return true;
-  // At first any lean at all is followed up. The less budget is left, the stronger the lean must be.
-  const lean = Math.min(0.99, 1.3 - 0.85 * progress);
-  return evidence.localP <= 0.1 / varying || evidence.overallP <= lean / varying;
+  // Early on, any trend is followed up. As the budget runs out, the trend must be stronger.
+  const trendThreshold = Math.min(0.99, 1.3 - 0.85 * progress);
+  return evidence.localP <= 0.1 / varying || evidence.overallP <= trendThreshold / varying;
 }
 
-/** The sign-flip test. Each call of the result is one more look. */
+/** The sequential sign-flip test. Each call of the returned function is one look. */
 export function assessSequentially({ cases, drawn, measures, maxPairs, allowance, seed }: TestPlan): Assess {
   const test = new SequentialTest(measures, allowance, seededRandom(seed, STREAMS.signs));
   return (pairs, tried) => {

@@ -3,7 +3,7 @@ import type { BudgetName } from '../config/choices.js';
 import type { Effect } from './effect.js';
 import { type Measure, toMeasure, type MetricRule, type Pair, readableMeasure } from './measures.js';
 
-/** The share of a budget that may go on seeing each case once. The rest follows up the cases that moved. */
+/** The share of a budget that the first pass over the cases may use. The rest follows up the cases that moved. */
 const FIRST_ROUND_SHARE = 2 / 3;
 
 export interface TestOptions {
@@ -27,20 +27,23 @@ export interface TestPlan {
   seed: number;
 }
 
-/** One metric, as it stands after a round. */
+/** One metric's state after a round. */
 export interface Assessment {
   measure: Measure;
   /** Undefined when no pair could be read. */
   effect: Effect | undefined;
   leaks: boolean;
-  /** Not a leak, but too like one to stop at `clean`. */
+  /** Not a leak, but too close to one to stop at `clean`. */
   suspicious: boolean;
-  /** True when the evidence is that cases moved in their own ways, and not together. */
+  /** True when the evidence points to shifts in individual cases, not to a shared shift. */
   local: boolean;
   p: number | null;
 }
 
-/** Assesses each metric. @param tried the number of pairs, lost ones included */
+/**
+ * Assesses each metric.
+ * @param tried the number of pairs, including lost ones
+ */
 export type Assess = (pairs: readonly Pair[], tried: number) => Assessment[];
 
 export function drawnCount(cases: number, maxPairs: number): number {
@@ -48,8 +51,8 @@ export function drawnCount(cases: number, maxPairs: number): number {
 }
 
 /**
- * Probes share no pair, and each stops when its own replies say so. One distribution over all of them would then not
- * be exact, so each gets an equal part of the allowance.
+ * Splits the allowance equally among the tests (Bonferroni). Probes share no pairs and stop at different times, so a
+ * joint permutation distribution would not be exact.
  */
 export function planTest({ cases, metrics, budget, tests, seed }: TestOptions): TestPlan {
   const { pairs, shareMargin } = resolveBudget(budget);

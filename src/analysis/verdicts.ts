@@ -8,6 +8,10 @@ export type Verdict = 'leak' | 'unmeasured' | 'inconclusive' | 'clean' | 'skippe
 
 export type MeasuredVerdict = Exclude<Verdict, 'skipped'>;
 
+export function needsAttention(verdict: Verdict): boolean {
+  return verdict !== 'clean' && verdict !== 'skipped';
+}
+
 /** What the trials show for one metric. */
 export interface Finding extends Assessment {
   verdict: MeasuredVerdict;
@@ -15,11 +19,11 @@ export interface Finding extends Assessment {
   blocks: boolean;
   /** True when the probe cannot be `clean` unless this metric is inside its margin. */
   needsMargin: boolean;
-  /** True when more pairs are not needed for this metric's sake. */
+  /** True when this metric needs no more pairs. */
   settled: boolean;
 }
 
-/** Shifts that cancel have no mean to speak of, so their size is that of the typical case. */
+/** Local shifts can cancel in the mean, so their size is the mean size per case. */
 function leakSize({ delta, cases }: Effect, local: boolean): number {
   return Math.max(Math.abs(delta), local ? sumBy(cases, ({ size }) => size) / cases.length : 0);
 }
@@ -31,13 +35,13 @@ export function decideFindings(assessments: readonly Assessment[], pairs: readon
 
   const isUnread = ({ effect }: Assessment): boolean =>
     sumBy(effect?.cases ?? [], ({ readings }) => readings.length) < pairs.length / 2;
-  // With a metric unread the probe cannot be clean, so no pair is spent on a margin.
+  // If a metric is mostly unreadable the probe cannot be clean, so no pairs are spent on reaching a margin.
   const couldBeClean = !assessments.some(isUnread);
 
   return assessments.map((assessment): Finding => {
     const { measure, effect, leaks, suspicious, local } = assessment;
     const isReadable = measure.name === READABLE;
-    // A noisy yes/no or label needs hundreds of pairs to fit a margin, so a score may vouch for the probe without it.
+    // A noisy yes/no or label needs hundreds of pairs to fit a margin, so it need not if the probe has a score.
     const needsMargin = isReadable ? !allReadable : measure.kind.type === 'score' || measure.primary || !hasScore;
     const known = { ...assessment, needsMargin, blocks: false };
 
@@ -52,7 +56,7 @@ export function decideFindings(assessments: readonly Assessment[], pairs: readon
   });
 }
 
-/** The probe's verdict, were it to stop now. */
+/** The probe's verdict if it stopped now. */
 export function combineVerdicts(findings: readonly Finding[]): MeasuredVerdict {
   if (findings.some(({ verdict }) => verdict === 'leak')) return 'leak';
   if (findings.some(({ verdict }) => verdict === 'unmeasured')) return 'unmeasured';

@@ -1,18 +1,18 @@
-// The arms of an audit: the prompt as it stands, changed in one way that should not matter.
+// The arms of an audit: the current prompt, each with one change that should not matter.
 import { message } from '../compose/composition.js';
 import type { ConditionName } from '../config/choices.js';
 import { splitModuleName } from '../config/values.js';
-import { UserError } from '../errors.js';
+import { ignoreUserError } from '../errors.js';
 import { findModules, isSkill, type Module, moduleAt } from '../modules/find.js';
 import { nearestFirst } from '../modules/nearness.js';
 import {
   focalText,
-  freeSections,
+  listNonFocalSections,
   type Outline,
   parseOutline,
-  reformed,
-  withAddition,
-  without,
+  reformat,
+  appendText,
+  removeSection,
 } from '../modules/reshape.js';
 import { readSkill } from '../modules/skill.js';
 import type { Probe } from '../probes/probe.js';
@@ -22,12 +22,12 @@ import { ARCHETYPE, VOLUME_LINES, buildVolume } from './material.js';
 import { samePrompt } from './tested.js';
 
 const DOSES = [100, VOLUME_LINES, 400, 800];
-/** Each one more makes every other comparison stricter. */
+/** Each extra condition makes the multiple-comparison correction stricter. */
 const MAX_LEFT_OUT = 30;
 
 export interface Condition {
   name: string;
-  /** What was changed or, with no arm, why nothing could be. */
+  /** What was changed or, if there is no arm, why the condition does not apply. */
   description: string;
   /** For `leave-out`. */
   module?: string;
@@ -39,7 +39,7 @@ export interface Condition {
 export interface ConditionInputs {
   probe: Probe;
   arms: Arms;
-  /** A user's own material. */
+  /** Text from the config, to use in place of the built-in text. */
   volume?: string;
   content?: string;
   /** True when the user's own agent gets the files, and may ignore the composed prompt. */
@@ -47,16 +47,16 @@ export interface ConditionInputs {
 }
 
 /** A module in the prompt, with the headings of its focal sections. */
-interface Part {
+interface PromptModule {
   module: Module;
   headings: string[];
   isFocal: boolean;
   outline: () => Promise<Outline>;
 }
 
-type Rewrite = readonly [part: Part, text: string | undefined];
+type Rewrite = readonly [part: PromptModule, text: string | undefined];
 
-async function listParts({ probe, arms: { base, recipe } }: ConditionInputs): Promise<Part[]> {
+async function listPromptModules({ probe, arms: { base, recipe } }: ConditionInputs): Promise<PromptModule[]> {
   const focal = await Promise.all(
     probe.focal
       .map(splitModuleName)
@@ -84,13 +84,13 @@ async function listParts({ probe, arms: { base, recipe } }: ConditionInputs): Pr
   });
 }
 
-class Builder {
+class ConditionBuilder {
   constructor(
-    private readonly setting: ConditionInputs,
-    private readonly parts: readonly Part[],
+    private readonly inputs: ConditionInputs,
+    private readonly parts: readonly PromptModule[],
   ) {}
 
-  private get others(): Part[] {
+  private get nonFocal(): PromptModule[] {
     return this.parts.filter(({ isFocal }) => !isFocal);
   }
 
@@ -99,27 +99,27 @@ class Builder {
       volume: own,
       arms: { base },
       readsFiles,
-    } = this.setting;
+    } = this.inputs;
     const added = own !== undefined && lines === VOLUME_LINES ? own.trim() : buildVolume(lines, own);
     const name = lines === VOLUME_LINES ? 'volume' : `volume-${lines}`;
     const what = `an unrelated module of ${added.split('\n').length} lines`;
-    if (readsFiles) return this.appending(name, what, added);
+    if (readsFiles) return this.appendToModule(name, what, added);
     const prompt = [...base.prompt, ...message(base.prompt.at(-1)?.role === 'system' ? 'system' : 'user', [added])];
     return { name, description: `Adds ${what} at the end of the prompt.`, added, arm: { prompt, files: base.files } };
   }
 
   content(): Promise<Condition> {
-    return this.appending('content', 'an unrelated archetype', this.setting.content ?? ARCHETYPE);
+    return this.appendToModule('content', 'an unrelated archetype', this.inputs.content ?? ARCHETYPE);
   }
 
   async form(): Promise<Condition> {
-    const markdown = this.others.filter(({ module }) => /\.(md|mdx|markdown)$/i.test(module.path));
-    const arm = await this.rewriting(
-      await Promise.all(markdown.map(async (part): Promise<Rewrite> => [part, reformed(await part.outline())])),
+    const markdown = this.nonFocal.filter(({ module }) => /\.(md|mdx|markdown)$/i.test(module.path));
+    const arm = await this.composeRewritten(
+      await Promise.all(markdown.map(async (part): Promise<Rewrite> => [part, reformat(await part.outline())])),
     );
     const description = arm
       ? 'Changes the heading levels, emoji marks and section order of the non-focal modules.'
-      : this.noModule('Markdown module with a heading');
+      : this.explainNoModule('Markdown module with a heading');
     return { name: 'form', description, arm };
   }
 
@@ -134,9 +134,9 @@ class Builder {
       'system',
       (await Promise.all(texts)).map((text) => text.trim()),
     );
-    const files = this.filesWith(
+    const files = this.applyRewrites(
       await Promise.all(
-        this.others.map(async (part): Promise<Rewrite> => [
+        this.nonFocal.map(async (part): Promise<Rewrite> => [
           part,
           isSkill(part.module) && part.headings.length === 0 ? undefined : focalText(await part.outline()),
         ]),
@@ -146,29 +146,29 @@ class Builder {
   }
 
   async leaveOut(): Promise<Condition[]> {
-    // A routing probe's requests have to leave a skill that is gone.
-    const parts = this.others.filter(({ module }) => !(this.setting.probe.routing && isSkill(module)));
+    // Keep a routing probe's skills: removing one would trivially move its requests elsewhere.
+    const parts = this.nonFocal.filter(({ module }) => !(this.inputs.probe.routing && isSkill(module)));
     const units = parts.map(async (part): Promise<{ module: string; rewrite: Rewrite }[]> => {
       const { path } = part.module;
-      // An empty file can still be included or imported.
+      // Empty the file instead of deleting it, so that includes and imports still resolve.
       if (part.headings.length === 0) return [{ module: path, rewrite: [part, isSkill(part.module) ? undefined : ''] }];
       const outline = await part.outline();
-      return freeSections(outline).map((section) => ({
+      return listNonFocalSections(outline).map((section) => ({
         module: `${path}#${section.title}`,
-        rewrite: [part, without(outline, section)],
+        rewrite: [part, removeSection(outline, section)],
       }));
     });
     const all = (await Promise.all(units)).flat();
     const conditions: Condition[] = [];
     for (const { module: plain, rewrite } of all.slice(0, MAX_LEFT_OUT)) {
       const module = conditions.some((each) => each.module === plain) ? `${plain} (${conditions.length + 1})` : plain;
-      const arm = await this.rewriting([rewrite]);
+      const arm = await this.composeRewritten([rewrite]);
       const description = arm
         ? `Leaves out \`${module}\`.`
         : 'The prompt is the same without it, or cannot be composed.';
       conditions.push({ name: `without ${module}`, module, description, arm });
     }
-    if (all.length === 0) return [{ name: 'leave-out', description: this.noModule('module') }];
+    if (all.length === 0) return [{ name: 'leave-out', description: this.explainNoModule('module') }];
     const rest = {
       name: 'leave-out',
       description: `${all.length - MAX_LEFT_OUT} more modules were not left out: only the nearest ${MAX_LEFT_OUT} are.`,
@@ -176,54 +176,50 @@ class Builder {
     return all.length > MAX_LEFT_OUT ? [...conditions, rest] : conditions;
   }
 
-  /** Tries the shared files before the skills, and the longest first. */
-  private async appending(name: string, what: string, added: string): Promise<Condition> {
-    const { parts } = this.setting.arms.base;
-    const rank = ({ module }: Part): number => (isSkill(module) ? 0 : 2 ** 30) + (parts?.get(module.path)?.length ?? 0);
-    const prose = this.others.filter(({ module }) => /\.(md|mdx|markdown|txt|j2|jinja2?)$/i.test(module.path));
+  /** Appends text to the first non-focal module where it reaches the prompt. Tries non-skills first, longest first. */
+  private async appendToModule(name: string, what: string, added: string): Promise<Condition> {
+    const { parts } = this.inputs.arms.base;
+    const rank = ({ module }: PromptModule): number =>
+      (isSkill(module) ? 0 : 2 ** 30) + (parts?.get(module.path)?.length ?? 0);
+    const prose = this.nonFocal.filter(({ module }) => /\.(md|mdx|markdown|txt|j2|jinja2?)$/i.test(module.path));
     const ending = added.trim().split('\n').at(-1) ?? '';
     for (const part of prose.sort((one, other) => rank(other) - rank(one)).slice(0, 10)) {
-      const arm = await this.rewriting([[part, withAddition(await part.outline(), added)]]);
+      const arm = await this.composeRewritten([[part, appendText(await part.outline(), added)]]);
       if (arm?.prompt.some(({ content }) => content.includes(ending)))
         return { name, description: `Appends ${what} to \`${part.module.path}\`.`, added, arm };
     }
-    return { name, description: this.noModule('text file to append to') };
+    return { name, description: this.explainNoModule('text file to append to') };
   }
 
-  private noModule(kind: string): string {
-    const { compose, skills } = this.setting.arms.recipe;
+  private explainNoModule(kind: string): string {
+    const { compose, skills } = this.inputs.arms.recipe;
     return `The prompt has no non-focal ${kind}.${typeof compose === 'string' && skills !== 'all' ? ' Set `skills: all` to load the other skills.' : ''}`;
   }
 
-  private filesWith(rewrites: readonly Rewrite[]): Arm['files'] {
+  private applyRewrites(rewrites: readonly Rewrite[]): Arm['files'] {
     return overlay(
-      this.setting.arms.base.files,
+      this.inputs.arms.base.files,
       rewrites.map(([{ module }, text]) => [module.path, text === undefined ? undefined : textBlob(text, module.blob)]),
     );
   }
 
-  /** Undefined when that changes nothing, or breaks the prompt's builder. */
-  private async rewriting(rewrites: readonly Rewrite[]): Promise<Arm | undefined> {
-    const { arms } = this.setting;
-    try {
-      const arm = await arms.composeArm(this.filesWith(rewrites));
-      return samePrompt(arm, arms.base) ? undefined : arm;
-    } catch (error) {
-      if (error instanceof UserError) return undefined;
-      throw error;
-    }
+  /** The arm with these rewrites. Undefined if the prompt is unchanged or cannot be composed. */
+  private async composeRewritten(rewrites: readonly Rewrite[]): Promise<Arm | undefined> {
+    const { arms } = this.inputs;
+    const arm = await arms.composeArm(this.applyRewrites(rewrites)).catch(ignoreUserError);
+    return arm && !samePrompt(arm, arms.base) ? arm : undefined;
   }
 }
 
-export async function buildConditions(names: readonly ConditionName[], setting: ConditionInputs): Promise<Condition[]> {
-  const builder = new Builder(setting, await listParts(setting));
+export async function buildConditions(names: readonly ConditionName[], inputs: ConditionInputs): Promise<Condition[]> {
+  const builder = new ConditionBuilder(inputs, await listPromptModules(inputs));
   const builders: Record<ConditionName, () => Promise<Condition | Condition[]>> = {
     volume: () => builder.volume(VOLUME_LINES),
     content: () => builder.content(),
     form: () => builder.form(),
     alone: () => builder.alone(),
     placebo: () =>
-      Promise.resolve({ name: 'placebo', description: 'The prompt against itself.', arm: setting.arms.base }),
+      Promise.resolve({ name: 'placebo', description: 'The prompt against itself.', arm: inputs.arms.base }),
     doses: () => Promise.all(DOSES.map((lines) => builder.volume(lines))),
     'leave-out': () => builder.leaveOut(),
   };

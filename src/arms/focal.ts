@@ -1,35 +1,35 @@
-// Parts a change into what a probe holds at base, and what it tests.
+// Splits a change into the focal edits, which a probe holds at base, and the edits that it tests.
 import { splitModuleName } from '../config/values.js';
-import { type Edit, createEdit } from '../modules/edits.js';
+import { type Edit, createEdit, readBothSides } from '../modules/edits.js';
 import { type Module, moduleAt } from '../modules/find.js';
 import { holdSections } from '../modules/section-hold.js';
-import { parseBlocks, headingsNamed } from '../modules/sections.js';
+import { parseBlocks, findHeadings } from '../modules/sections.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
-import { type FileChange, reverting } from './revert.js';
+import { type FileChange, revertEdit } from './revert.js';
 
-export interface Comparison {
+export interface SnapshotChange {
   base: Snapshot;
   head: Snapshot;
   edits: readonly Edit[];
 }
 
-export interface Parted {
+export interface SplitEdits {
   /** Head, with the focal modules as they were at base. */
   held: Snapshot;
-  /** Where the focal modules are kept, at base and in `held`. */
+  /** The paths of the focal modules, at base and in `held`. */
   focalPaths: string[];
-  /** True when base has none of them. */
+  /** True when no focal module exists at base. */
   focalIsNew: boolean;
-  /** Edits to the focal modules: intended, so held back. */
+  /** Edits to the focal modules. They are intended, so both arms use the base version. */
   focalEdits: Edit[];
-  /** The rest. For a file with a focal section, that is the edit to its other sections. */
+  /** The non-focal edits. For a file with a focal section, this is the edit to its other sections. */
   others: Edit[];
 }
 
-/** What is left of an edit once its focal sections are put back. Its hunks still count the lines of head. */
-async function outsideSections(edit: Edit, headings: readonly string[]): Promise<{ text: string; rest?: Edit }> {
+/** Reverts an edit's focal sections, and returns the remaining edit. Its hunks keep head's line numbers. */
+async function revertFocalSections(edit: Edit, headings: readonly string[]): Promise<{ text: string; rest?: Edit }> {
   const { path, before, after } = edit;
-  const [base = '', head = ''] = await Promise.all([before?.blob.text(), after?.blob.text()]);
+  const [base, head] = await readBothSides(edit);
   const { text, headLine } = await holdSections(base, head, headings);
   const module = after ?? before;
   const rest = module && (await createEdit(path, before, { ...module, blob: textBlob(text, module.blob) }));
@@ -39,17 +39,17 @@ async function outsideSections(edit: Edit, headings: readonly string[]): Promise
   };
 }
 
-/** @param follows true for a renamed module that the agent finds under its new path, and so has to stay there */
-export async function partEdits(
-  { base, head, edits }: Comparison,
+/** @param followsRename true for a renamed module that the agent finds under its new path, which must be kept */
+export async function splitEdits(
+  { base, head, edits }: SnapshotChange,
   names: readonly string[],
-  follows: (renamed: Module) => boolean,
-): Promise<Parted> {
+  followsRename: (renamed: Module) => boolean,
+): Promise<SplitEdits> {
   const focal = await Promise.all(
     names.map(splitModuleName).map(async ({ path, heading }) => {
       const module = await moduleAt(base, path);
       const blocks = module && heading !== undefined ? await parseBlocks(await module.blob.text()) : undefined;
-      const isNew = !module || (blocks !== undefined && headingsNamed(blocks, heading ?? '').length === 0);
+      const isNew = !module || (blocks !== undefined && findHeadings(blocks, heading ?? '').length === 0);
       return { name: path, path: module?.path, heading, isNew };
     }),
   );
@@ -59,20 +59,20 @@ export async function partEdits(
 
   for (const edit of edits) {
     const { before, after } = edit;
-    const own = focal.filter(({ name, path }) => (before ? before.path === path : after?.names.includes(name)));
-    const headings = own.flatMap(({ heading }) => heading ?? []);
-    const stays = before && after && before.path !== after.path && follows(after);
-    if (own.length === 0) {
+    const matching = focal.filter(({ name, path }) => (before ? before.path === path : after?.names.includes(name)));
+    const headings = matching.flatMap(({ heading }) => heading ?? []);
+    const keepsNewPath = before && after && before.path !== after.path && followsRename(after);
+    if (matching.length === 0) {
       others.push(edit);
-    } else if (headings.length < own.length) {
+    } else if (headings.length < matching.length) {
       focalEdits.push(edit);
-      changes.push(...(stays ? [[after.path, before.blob] as const] : reverting(edit, base)));
-      if (stays) focalPaths.push(after.path);
+      changes.push(...(keepsNewPath ? [[after.path, before.blob] as const] : revertEdit(edit, base)));
+      if (keepsNewPath) focalPaths.push(after.path);
     } else {
-      const { text, rest } = await outsideSections(edit, headings);
+      const { text, rest } = await revertFocalSections(edit, headings);
       if (text !== (await after?.blob.text())) focalEdits.push(edit);
       if (rest) others.push(rest);
-      changes.push(...(after ? [] : reverting(edit, base)), [edit.path, textBlob(text, (after ?? before)?.blob)]);
+      changes.push(...(after ? [] : revertEdit(edit, base)), [edit.path, textBlob(text, (after ?? before)?.blob)]);
       focalPaths.push(edit.path);
     }
   }

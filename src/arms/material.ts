@@ -1,4 +1,4 @@
-// Text that has nothing to do with any agent under audit. It is model-written.
+// Model-written filler for the audit, unrelated to any agent.
 
 export const VOLUME_LINES = 200;
 
@@ -70,12 +70,15 @@ function formatEntry(dish: string, occasion: string): string {
   return `\n## ${name} ${purpose}\n\n${rules.map((rule) => `- ${rule}\n`).join('')}`;
 }
 
-/** An unrelated module of this many lines. @param own a user's text, which is cut or repeated */
-export function buildVolume(lines: number, own?: string): string {
+/**
+ * Builds an unrelated module of this many lines.
+ * @param custom the user's text, which is cut or repeated to fit
+ */
+export function buildVolume(lines: number, custom?: string): string {
   const entries = OCCASIONS.flatMap((_, round) =>
     DISHES.map((dish, index) => formatEntry(dish, OCCASIONS[(index + round) % OCCASIONS.length] ?? '')),
   );
-  const source = (own ?? PREFACE + entries.join('') + '\n').replace(/\n$/, '').split('\n');
+  const source = (custom ?? PREFACE + entries.join('') + '\n').replace(/\n$/, '').split('\n');
   const text = Array.from({ length: lines }, (_, index) => source[index % source.length]).join('\n');
-  return own === undefined ? text.replace(/\n$/, '\n- End the review with the one change that matters most.') : text;
+  return custom === undefined ? text.replace(/\n$/, '\n- End the review with the one change that matters most.') : text;
 }

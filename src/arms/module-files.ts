@@ -1,10 +1,10 @@
 // Which files are modules, beyond those that the config lists.
-import { isPreset, namesReadBy, pickPreset, PRESETS, presetsIn } from '../compose/presets.js';
-import { composeTemplate, templateFiles } from '../compose/template.js';
+import { isPreset, listNamesRead, pickPreset, PRESETS, detectPresets } from '../compose/presets.js';
+import { composeTemplate, findTemplateFiles } from '../compose/template.js';
 import { DEFAULT_MODULES, type PresetName } from '../config/choices.js';
 import type { ComposeSpec, TemplateSpec } from '../config/compose.js';
 import type { Config } from '../config/schema.js';
-import { UserError } from '../errors.js';
+import { ignoreUserError } from '../errors.js';
 import { resolveCompose } from '../probes/probe.js';
 import { changedPaths, type Snapshot } from '../repo/snapshot.js';
 import { focalFiles } from './recipe.js';
@@ -19,7 +19,7 @@ export function workingFolders({ probes }: Config): string[] {
 
 /** The agents that the config names, and those that the repository has files for. */
 export async function findAgents(config: Config, snapshots: readonly Snapshot[]): Promise<PresetName[]> {
-  const present = await Promise.all(snapshots.map(presetsIn));
+  const present = await Promise.all(snapshots.map(detectPresets));
   return [...new Set([...listComposeSpecs(config).filter(isPreset), ...present.flat()])];
 }
 
@@ -32,11 +32,13 @@ export function modulePatterns(config: Config): string[] {
   return [...new Set([...config.modules, ...listed, ...focal])];
 }
 
-/** The changed files that a template reads. Only a change to one that it could read is worth a render. */
-async function readByTemplate(spec: TemplateSpec, base: Snapshot, head: Snapshot): Promise<string[]> {
+/**
+ * The files that a template reads. Renders it only if a file that it could read has changed; otherwise returns none.
+ */
+async function listTemplateInputs(spec: TemplateSpec, base: Snapshot, head: Snapshot): Promise<string[]> {
   const changed = new Set(changedPaths(base, head));
   const read = [base, head].map(async (snapshot) => {
-    const modules = [...(await templateFiles(snapshot, spec)).values()];
+    const modules = [...(await findTemplateFiles(snapshot, spec)).values()];
     return {
       snapshot,
       modules,
@@ -47,13 +49,7 @@ async function readByTemplate(spec: TemplateSpec, base: Snapshot, head: Snapshot
   if (!sides.some(({ touched }) => touched)) return [];
   const names = sides.map(async ({ snapshot, modules }) => {
     // A template that does not render is reported when its arm is built.
-    const parts = await composeTemplate(snapshot, spec).then(
-      (composition) => composition.parts,
-      (error: unknown) => {
-        if (!(error instanceof UserError)) throw error;
-        return undefined;
-      },
-    );
+    const parts = (await composeTemplate(snapshot, spec).catch(ignoreUserError))?.parts;
     return modules.filter(({ path }) => parts?.has(path) ?? true).flatMap((module) => module.names);
   });
   return (await Promise.all(names)).flat();
@@ -72,7 +68,7 @@ function findScripts(config: Config, base: Snapshot): string[] {
 export async function filesRead(config: Config, base: Snapshot, head: Snapshot): Promise<string[]> {
   const composes = listComposeSpecs(config);
   const auto = composes.includes('auto');
-  // With nothing narrowed, an edit for any of the repository's agents is one to measure.
+  // With the default `compose` and `modules`, measure edits for any agent that the repository has files for.
   const everyAgent = auto && config.modules.join() === DEFAULT_MODULES.join();
   const presets = [
     ...composes,
@@ -84,9 +80,9 @@ export async function filesRead(config: Config, base: Snapshot, head: Snapshot):
   );
   const names = await Promise.all([
     ...[...new Set(presets.filter(isPreset))].flatMap((name) =>
-      [base, head].map((snapshot) => namesReadBy(PRESETS[name], snapshot, workingFolders(config))),
+      [base, head].map((snapshot) => listNamesRead(PRESETS[name], snapshot, workingFolders(config))),
     ),
-    ...[...templates.values()].map((spec) => readByTemplate(spec, base, head)),
+    ...[...templates.values()].map((spec) => listTemplateInputs(spec, base, head)),
   ]);
   return [...new Set([...names.flat(), ...findScripts(config, base)])];
 }

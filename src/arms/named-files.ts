@@ -1,7 +1,7 @@
 import { splitModuleName } from '../config/values.js';
 import { suggestion, UserError } from '../errors.js';
 import { isGlob } from '../modules/find.js';
-import { parseBlocks, headingsNamed } from '../modules/sections.js';
+import { parseBlocks, findHeadings } from '../modules/sections.js';
 import type { Probe } from '../probes/probe.js';
 import { fileAt } from '../repo/links.js';
 import { overlay, type Snapshot } from '../repo/snapshot.js';
@@ -11,7 +11,7 @@ const MAX_HEADINGS_SHOWN = 12;
 /** Neither commit has the module, or the section, that a probe protects. */
 export class MissingFocalError extends UserError {}
 
-/** A stand-in fills a gap. Where a commit has the file, that is what the agent loads. */
+/** Adds the probe's stand-ins for the files that the commit lacks. A committed file takes precedence. */
 export function withStandIns(snapshot: Snapshot, { standIns }: Probe): Snapshot {
   return overlay(
     snapshot,
@@ -19,12 +19,12 @@ export function withStandIns(snapshot: Snapshot, { standIns }: Probe): Snapshot 
   );
 }
 
-function composedFiles({ compose }: Probe): string[] {
+function listComposedFiles({ compose }: Probe): string[] {
   if (typeof compose === 'string' || 'command' in compose) return [];
   return 'files' in compose ? compose.files.filter((pattern) => !isGlob(pattern)) : [compose.template];
 }
 
-async function findFault(name: string, key: string, snapshots: readonly Snapshot[]): Promise<string | undefined> {
+async function findProblem(name: string, key: string, snapshots: readonly Snapshot[]): Promise<string | undefined> {
   const { path, heading } = key === 'focal' ? splitModuleName(name) : { path: name, heading: undefined };
   const blobs = (await Promise.all(snapshots.map((snapshot) => fileAt(snapshot, path)))).filter((blob) => !!blob);
   if (blobs.length === 0) {
@@ -37,23 +37,25 @@ async function findFault(name: string, key: string, snapshots: readonly Snapshot
   }
   if (heading === undefined) return undefined;
   const blocks = (await Promise.all(blobs.map(async (blob) => parseBlocks(await blob.text())))).flat();
-  if (headingsNamed(blocks, heading).length > 0) return undefined;
+  if (findHeadings(blocks, heading).length > 0) return undefined;
   const titles = [...new Set(blocks.map(({ title }) => title))].filter(Boolean);
   const shown = titles.slice(0, MAX_HEADINGS_SHOWN).map((title) => `"${title}"`);
   const known = titles.length > 0 ? ` Its headings include ${shown.join(', ')}.` : ' It has no headings.';
   return `names no heading of ${path}.${suggestion(heading, titles) || known}`;
 }
 
-/** A name that no snapshot holds is a slip in the config, and would quietly measure another prompt. */
+/**
+ * Throws if the probe names a file that no commit has. Such a config mistake would silently measure the wrong prompt.
+ */
 export async function requireNamedFiles(probe: Probe, commits: readonly Snapshot[]): Promise<void> {
   const snapshots = commits.map((snapshot) => withStandIns(snapshot, probe));
-  const describe = (name: string, key: string, fault: string): string =>
-    `${probe.where(key)}: "${name}", in the ${key} of probe "${probe.name}", ${fault}`;
-  for (const [key, names] of Object.entries({ focal: probe.focal, compose: composedFiles(probe) })) {
-    const faults = await Promise.all(names.map((name) => findFault(name, key, snapshots)));
-    const Fault = key === 'focal' && faults.every(Boolean) ? MissingFocalError : UserError;
-    for (const [index, fault] of faults.entries())
-      if (fault !== undefined) throw new Fault(describe(names[index] ?? '', key, fault));
+  const describe = (name: string, key: string, problem: string): string =>
+    `${probe.where(key)}: "${name}", in the ${key} of probe "${probe.name}", ${problem}`;
+  for (const [key, names] of Object.entries({ focal: probe.focal, compose: listComposedFiles(probe) })) {
+    const problems = await Promise.all(names.map((name) => findProblem(name, key, snapshots)));
+    const ErrorType = key === 'focal' && problems.every(Boolean) ? MissingFocalError : UserError;
+    for (const [index, problem] of problems.entries())
+      if (problem !== undefined) throw new ErrorType(describe(names[index] ?? '', key, problem));
   }
   const { cwd } = probe;
   if (cwd && !snapshots.some(({ files }) => [...files.keys()].some((path) => path.startsWith(`${cwd}/`)))) {

@@ -1,67 +1,74 @@
-// What can be seen without a call: what the agents drop, cut or cannot load.
+// Finds what the agents drop, truncate or cannot load. Needs no model call.
 import { posix } from 'node:path';
-import { sharedNames, unloadable, whyUnloadable } from '../compose/catalog.js';
-import type { Loss } from '../compose/preset.js';
-import { buildCatalog, filesFor, PRESETS } from '../compose/presets.js';
+import { getOrCreate } from '../collections.js';
+import { findDuplicates, unloadableLoss, whyUnloadable } from '../compose/catalog.js';
+import type { LoadLoss } from '../compose/preset.js';
+import { buildCatalog, findAgentFiles, PRESETS } from '../compose/presets.js';
 import type { PresetName } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
-import { findModules, isSkill, createMatcher } from '../modules/find.js';
+import type { Loss } from '../models/store/entry.js';
+import { createMatcher, findModules, isSkill } from '../modules/find.js';
 import { readSkill, type Skill } from '../modules/skill.js';
 import { resolveLinks } from '../repo/links.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
-import type { Comparison } from './focal.js';
+import type { SnapshotChange } from './focal.js';
 import { modulePatterns, workingFolders } from './module-files.js';
 
-export type { Loss };
+export type { LoadLoss as Loss };
 
-/** A loss, and who suffers it: an agent, or nobody in particular. */
-type Found = Loss & { agent: string };
+/** A loss and the agent that it affects. `agent` is empty if it affects any agent. */
+type AgentLoss = LoadLoss & { agent: string };
 
-/** Where a symlink is there to bring in prompt files. */
+/** Paths at which a symlink probably points to prompt files. */
 const PROMPT_FOLDER = /(^|\/)(skills(\/[^/]+)?|\.claude(\/rules(\/.*)?)?|\.agents|\.codex)$/;
 
-/** An agent is tried in every folder that has files for it. */
-async function lossesUnder(
+/** Checks the agent from every folder that has files for it. */
+async function findAgentLosses(
   agent: PresetName,
   snapshot: Snapshot,
   config: Config,
-): Promise<{ losses: Found[]; skills: string[] }> {
+): Promise<{ losses: AgentLoss[]; skills: string[] }> {
   const preset = PRESETS[agent];
-  const files = await filesFor(preset, snapshot);
-  const foldersOf = (skills: boolean): string[] => {
+  const files = await findAgentFiles(preset, snapshot);
+  const listFolders = (skills: boolean): string[] => {
     const names = files.filter((module) => isSkill(module) === skills).flatMap((module) => module.names);
-    return [...new Set(['', ...workingFolders(config), ...names.map(preset.folderOf)])];
+    return [...new Set(['', ...workingFolders(config), ...names.map(preset.workingFolder)])];
   };
   const contextTokens = config['context-tokens'];
   const [instructions, catalogs, skills] = await Promise.all([
-    Promise.all(foldersOf(false).map(async (cwd) => (await preset.instructions(snapshot, cwd)).losses)),
+    Promise.all(listFolders(false).map(async (cwd) => (await preset.instructions(snapshot, cwd)).losses)),
     Promise.all(
-      foldersOf(true).map(async (cwd) => (await buildCatalog(preset, snapshot, { cwd, contextTokens })).losses),
+      listFolders(true).map(async (cwd) => (await buildCatalog(preset, snapshot, { cwd, contextTokens })).losses),
     ),
-    Promise.all(foldersOf(true).map((cwd) => preset.skills(snapshot, cwd))),
+    Promise.all(listFolders(true).map((cwd) => preset.skills(snapshot, cwd))),
   ]);
   const losses = [...instructions, ...catalogs].flat().map((loss) => ({ ...loss, agent }));
   return { losses, skills: skills.flat().map(({ path }) => path) };
 }
 
-/** Skills that are written here for use elsewhere. Those side by side in one folder are installed together. */
-function lossesElsewhere(skills: readonly Skill[]): Loss[] {
+/**
+ * Checks skills that no agent loads here, but that are installed elsewhere. Siblings in a folder are installed
+ * together.
+ */
+function findExportedSkillLosses(skills: readonly Skill[]): LoadLoss[] {
   const collections = new Map<string, Skill[]>();
-  for (const skill of skills) {
-    const folder = posix.dirname(posix.dirname(skill.location));
-    if (!collections.get(folder)?.push(skill)) collections.set(folder, [skill]);
-  }
+  for (const skill of skills)
+    getOrCreate(collections, posix.dirname(posix.dirname(skill.location)), () => []).push(skill);
   return [
     ...skills.flatMap((skill) => {
       const fault = whyUnloadable(skill);
-      return fault ? unloadable(skill, `Most agents will skip it, since ${fault}.`) : [];
+      return fault ? unloadableLoss(skill, `Most agents will skip it, since ${fault}.`) : [];
     }),
-    ...[...collections.values()].flatMap((together) => sharedNames(together, 'an agent can load only one of them')),
+    ...[...collections.values()].flatMap((together) => findDuplicates(together, 'an agent can load only one of them')),
   ];
 }
 
 /** The symlinks that should lead to a module, and lead nowhere. */
-export async function brokenLinks(snapshot: Snapshot, config: Config, agents: readonly PresetName[]): Promise<Loss[]> {
+export async function findBrokenLinks(
+  snapshot: Snapshot,
+  config: Config,
+  agents: readonly PresetName[],
+): Promise<LoadLoss[]> {
   const { broken, ends } = await resolveLinks(snapshot);
   const isModule = createMatcher([
     ...modulePatterns(config),
@@ -78,8 +85,12 @@ export async function brokenLinks(snapshot: Snapshot, config: Config, agents: re
     });
 }
 
-/** Everything that is lost at one commit, the worst of each kind for each module and agent. */
-export async function lossesAt(commit: Snapshot, config: Config, agents: readonly PresetName[]): Promise<Found[]> {
+/** The losses at one commit: the worst of each kind for each module and agent. */
+export async function findLosses(
+  commit: Snapshot,
+  config: Config,
+  agents: readonly PresetName[],
+): Promise<AgentLoss[]> {
   // A file that has a stand-in is not missing.
   const ignored = config.probes
     .flatMap((probe) => Object.keys(probe['stand-ins']))
@@ -88,39 +99,39 @@ export async function lossesAt(commit: Snapshot, config: Config, agents: readonl
     commit,
     ignored.map((path) => [path, textBlob('')] as const),
   );
-  const under = await Promise.all(agents.map((agent) => lossesUnder(agent, snapshot, config)));
-  const claimed = new Set(under.flatMap(({ skills }) => skills));
+  const byAgent = await Promise.all(agents.map((agent) => findAgentLosses(agent, snapshot, config)));
+  const claimed = new Set(byAgent.flatMap(({ skills }) => skills));
   const unclaimed = (await findModules(snapshot, modulePatterns(config))).filter(
     (module) => isSkill(module) && !claimed.has(module.path),
   );
   const general = [
-    ...lossesElsewhere(await Promise.all(unclaimed.map(readSkill))),
-    ...(await brokenLinks(snapshot, config, agents)),
+    ...findExportedSkillLosses(await Promise.all(unclaimed.map(readSkill))),
+    ...(await findBrokenLinks(snapshot, config, agents)),
   ];
-  const all = [...under.flatMap(({ losses }) => losses), ...general.map((loss) => ({ ...loss, agent: '' }))];
+  const all = [...byAgent.flatMap(({ losses }) => losses), ...general.map((loss) => ({ ...loss, agent: '' }))];
   return [
     ...new Map(all.sort((one, other) => one.amount - other.amount).map((loss) => [lossKey(loss), loss])).values(),
   ];
 }
 
-function lossKey({ agent, path, kind, message }: Found): string {
-  // A skill that no agent could load stays one fault, wherever it moves. A file can have several broken imports.
+function lossKey({ agent, path, kind, message }: AgentLoss): string {
+  // An unloadable skill is one loss whichever agent finds it. A file can have several broken imports.
   return JSON.stringify([kind === 'unloadable' ? '' : agent, path, kind, kind === 'broken-link' ? message : '']);
 }
 
-/** Parts the losses at head into those that the change made or made worse, and those that were there before. */
+/** Splits the losses at head into those that the change caused or worsened, and those that base already had. */
 export async function compareLosses(
-  { base, head, edits }: Comparison,
+  { base, head, edits }: SnapshotChange,
   config: Config,
   agents: readonly PresetName[],
-): Promise<{ worse: Loss[]; standing: Loss[] }> {
-  const [before, after] = await Promise.all([lossesAt(base, config, agents), lossesAt(head, config, agents)]);
+): Promise<{ worse: LoadLoss[]; preexisting: LoadLoss[] }> {
+  const [before, after] = await Promise.all([findLosses(base, config, agents), findLosses(head, config, agents)]);
   const oldPaths = new Map(edits.map((edit) => [edit.path, edit.before?.path]));
   const amounts = new Map(before.map((loss) => [lossKey(loss), loss.amount]));
-  const isWorse = (loss: Found): boolean => {
+  const isWorse = (loss: AgentLoss): boolean => {
     const old = { ...loss, path: oldPaths.get(loss.path) ?? loss.path };
     const wasEvicted = loss.kind === 'shortened' && amounts.has(lossKey({ ...old, kind: 'evicted' }));
     return !wasEvicted && loss.amount > (amounts.get(lossKey(old)) ?? 0);
   };
-  return { worse: after.filter(isWorse), standing: after.filter((loss) => !isWorse(loss)) };
+  return { worse: after.filter(isWorse), preexisting: after.filter((loss) => !isWorse(loss)) };
 }

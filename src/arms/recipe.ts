@@ -6,7 +6,7 @@ import { findModules } from '../modules/find.js';
 import type { Probe } from '../probes/probe.js';
 import type { Snapshot } from '../repo/snapshot.js';
 
-/** The config, and what a check may do on this machine. */
+/** The config, and access to the host for running commands. */
 export interface ArmContext {
   config: Config;
   host: Recipe['host'];
@@ -32,11 +32,11 @@ export async function resolveRecipe(
   // With no working folder given, the agent starts where it would find the focal modules.
   let { cwd } = probe;
   if (cwd === undefined && isPreset(compose) && focal.some((path) => path.includes('/'))) {
-    const { instructionPatterns, skillPatterns, folderOf } = PRESETS[compose];
+    const { instructionPatterns, skillPatterns, workingFolder } = PRESETS[compose];
     const names = (await findModules(base, [...instructionPatterns, ...skillPatterns])).flatMap((each) => each.names);
     [cwd] = focal
       .filter((path) => names.includes(path))
-      .map(folderOf)
+      .map(workingFolder)
       .sort((one, other) => other.length - one.length);
   }
   return {

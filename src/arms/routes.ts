@@ -4,7 +4,7 @@ import { isSkill, type Module } from '../modules/find.js';
 import { readField, isHidden, readSkill, type Skill } from '../modules/skill.js';
 import type { Route } from '../probes/routing.js';
 
-/** All that a list can show of a skill, but for its place. */
+/** Everything that a skill list can show of a skill, except its location. */
 function serialiseEntry(skill: Skill): string {
   const { name, description, body } = skill;
   return JSON.stringify([
@@ -16,7 +16,7 @@ function serialiseEntry(skill: Skill): string {
 }
 
 /** The skills whose own entries were added, changed or removed, as they are at base and at head. */
-export async function editedEntries(edits: readonly Edit[]): Promise<Skill[]> {
+export async function findEditedEntries(edits: readonly Edit[]): Promise<Skill[]> {
   const read = async (module?: Module): Promise<Skill | undefined> =>
     module && isSkill(module) ? readSkill(module) : undefined;
   const sides = edits.map(async (edit) => {
@@ -30,15 +30,15 @@ export async function editedEntries(edits: readonly Edit[]): Promise<Skill[]> {
 }
 
 /**
- * The skills that either arm lists. A skill counts as edited only if its own entry was: the model picks before it sees
- * a body, and an entry that a cap cut short is the victim of other edits.
+ * The skills that either arm lists. A skill counts as edited only if its own entry changed: the model picks before it
+ * sees a body, and an entry that a size cap truncated was changed by other edits.
  */
 export async function listRoutes(arms: readonly Composition[], edits: readonly Edit[]): Promise<Route[]> {
-  const edited = new Set((await editedEntries(edits)).map(({ path }) => path));
+  const edited = new Set((await findEditedEntries(edits)).map(({ path }) => path));
   const routes = new Map<string, Route>();
   for (const { name, path, location } of arms.flatMap(({ listed }) => listed)) {
     const known = routes.get(name);
-    // Where several skills have one name, an unedited one is enough to guard it.
+    // If several skills share a name, the name is guarded unless all of them were edited.
     routes.set(name, {
       name,
       locations: [...(known?.locations ?? []), location],

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { UserError } from '../errors.js';
+import { ignoreUserError } from '../errors.js';
 import type { Edit } from '../modules/edits.js';
 import type { Hunk } from '../modules/hunks.js';
 import { changedPaths, type Snapshot } from '../repo/snapshot.js';
@@ -14,18 +14,18 @@ export interface Suspect {
 
 export interface Suspects {
   suspects: Suspect[];
-  /** True when the arms also differ by something that is no module, such as the code of a builder. */
+  /** True when the arms also differ outside the modules, such as in a builder's code. */
   otherChanges: boolean;
-  /** The arm with only these suspects. It fails where they make no prompt without the others. */
+  /** Composes the arm with only these suspects. Throws if the prompt cannot be built without the others. */
   armWith: (chosen: readonly Suspect[]) => Promise<Arm>;
 }
 
-/** Composing once more for each hunk is quick up to this many. */
+/** Screening composes the prompt once per hunk, so it is skipped above this many. */
 const MAX_SCREENED = 40;
 
 /**
- * The hunks that could have caused a leak. One that never reaches the prompt is cleared with no call.
- * @param readsFiles true when the user's own agent gets the files, so that the prompt does not tell
+ * The hunks that could have caused a leak. Hunks that never reach the prompt are ruled out without a model call.
+ * @param readsFiles true when the user's own agent gets the files, so an unchanged prompt rules nothing out
  */
 export async function findSuspects(arms: Arms, readsFiles: boolean): Promise<Suspects> {
   const all = arms.testedEdits.flatMap((module): Suspect[] =>
@@ -35,13 +35,8 @@ export async function findSuspects(arms: Arms, readsFiles: boolean): Promise<Sus
     const hunks = new Set(chosen.map(({ hunk }) => hunk));
     return arms.withOnly(new Map(chosen.map(({ module }) => [module, module.hunks.filter((hunk) => hunks.has(hunk))])));
   };
-  const orNothing = (arm: Promise<Arm>): Promise<Arm | undefined> =>
-    arm.catch((error: unknown) => {
-      if (!(error instanceof UserError)) throw error;
-      return undefined;
-    });
 
-  const without = await orNothing(armWith([]));
+  const without = await armWith([]).catch(ignoreUserError);
   const sameFiles = async ({ files }: Arm): Promise<boolean> => {
     const paths = changedPaths(arms.base.files, files);
     const contents = (snapshot: Snapshot): Promise<unknown[]> =>
@@ -52,10 +47,10 @@ export async function findSuspects(arms: Arms, readsFiles: boolean): Promise<Sus
   if (readsFiles || typeof arms.recipe.compose === 'object' || all.length === 1 || all.length > MAX_SCREENED) {
     return { suspects: all, otherChanges, armWith };
   }
-  const seen: Suspect[] = [];
+  const inPrompt: Suspect[] = [];
   for (const suspect of all) {
-    if (!samePrompt(await armWith(all.filter((other) => other !== suspect)), arms.head)) seen.push(suspect);
+    if (!samePrompt(await armWith(all.filter((other) => other !== suspect)), arms.head)) inPrompt.push(suspect);
   }
-  const enough = seen.length > 0 && samePrompt(await armWith(seen), arms.head);
-  return { suspects: enough ? seen : all, otherChanges, armWith };
+  const enough = inPrompt.length > 0 && samePrompt(await armWith(inPrompt), arms.head);
+  return { suspects: enough ? inPrompt : all, otherChanges, armWith };
 }

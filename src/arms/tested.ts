@@ -2,33 +2,36 @@
 import type { Composition } from '../compose/composition.js';
 import type { Edit } from '../modules/edits.js';
 
-type Prompted = Pick<Composition, 'prompt'>;
+type HasPrompt = Pick<Composition, 'prompt'>;
 
-/** A builder is run once more for each edit, to see which ones it loads, up to this many. */
+/** Finding the edits that a builder loads takes one run per edit, so it is skipped above this many. */
 const MAX_EDITS_TRACED = 6;
 
-export function samePrompt(one: Prompted, other: Prompted): boolean {
+export function samePrompt(one: HasPrompt, other: HasPrompt): boolean {
   return JSON.stringify(one.prompt) === JSON.stringify(other.prompt);
 }
 
-/** @param places for a module that is composed under its old path, that path */
-export function editsShown(
+/**
+ * The edits whose text differs between the arms.
+ * @param oldPaths maps a renamed module to its old path, if it is composed under that
+ */
+export function findEditsInPrompt(
   edits: readonly Edit[],
   [before, after]: readonly Composition[],
-  places: ReadonlyMap<string, string>,
+  oldPaths: ReadonlyMap<string, string>,
 ): Edit[] {
   const shown = edits.filter(
-    ({ path, before: old }) => before?.parts?.get(old?.path ?? path) !== after?.parts?.get(places.get(path) ?? path),
+    ({ path, before: old }) => before?.parts?.get(old?.path ?? path) !== after?.parts?.get(oldPaths.get(path) ?? path),
   );
-  // With no module's text changed, it is their order or their place that differs.
+  // If no module's text changed, the arms differ in the modules' order or location.
   return shown.length > 0 ? shown : edits.filter(({ hunks, status }) => status === 'renamed' || hunks.length === 0);
 }
 
-/** For a prompt that is built in code, where only leaving an edit out can tell. */
-export async function editsNeeded(
+/** The edits that affect a prompt built in code, found by leaving out each in turn. */
+export async function findEditsByOmission(
   edits: readonly Edit[],
-  head: Prompted,
-  without: (edit: Edit) => Promise<Prompted>,
+  head: HasPrompt,
+  without: (edit: Edit) => Promise<HasPrompt>,
 ): Promise<Edit[]> {
   if (edits.length > MAX_EDITS_TRACED) return [...edits];
   const needed = [];

@@ -20,7 +20,7 @@ import { deriveSeed } from '../experiment/experiment.js';
 import { type NumberedSlot, planSlots } from '../experiment/fixed.js';
 import { hash } from '../hash.js';
 import { modelName } from '../models/choice.js';
-import { gateFile } from '../probes/gate-files.js';
+import { requireGateFile } from '../probes/gate-files.js';
 import type { Probe } from '../probes/probe.js';
 import type { AuditedProbe, ConditionReport } from '../report/audit.js';
 import { code } from '../report/words.js';
@@ -45,7 +45,7 @@ export interface AuditDesign {
 async function readMaterial({ config, trusted }: Change, kind: 'volume' | 'content'): Promise<string | undefined> {
   const path = config.audit[kind];
   if (path === undefined) return undefined;
-  const file = await gateFile('file', path, trusted.source, trusted.config.where('audit', kind));
+  const file = await requireGateFile('file', path, trusted.source, trusted.config.where('audit', kind));
   const text = (await file.textInAnyEncoding()).replace(/\r\n?/g, '\n');
   if (text.trim() === '') throw new UserError(`${path}: This file is empty, so it would change nothing. Fill it in.`);
   return text;

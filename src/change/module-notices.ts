@@ -1,6 +1,6 @@
-import type { Comparison } from '../arms/focal.js';
+import type { SnapshotChange } from '../arms/focal.js';
 import { findAgents } from '../arms/module-files.js';
-import { brokenLinks, compareLosses, type Loss } from '../arms/notices.js';
+import { findBrokenLinks, compareLosses, type Loss } from '../arms/notices.js';
 import type { Config } from '../config/schema.js';
 import { byText } from '../modules/find.js';
 import { guardrailNotices } from '../pressure/notices.js';
@@ -21,7 +21,7 @@ export function listWarnings(losses: readonly Loss[]): string[] {
 
 /** Notices for what the change made worse under any of the repository's agents, and warnings for older faults. */
 export async function moduleNotices(
-  change: Comparison,
+  change: SnapshotChange,
   config: Config,
 ): Promise<{ notices: Notice[]; warnings: string[] }> {
   const { base, head, edits } = change;
@@ -30,14 +30,17 @@ export async function moduleNotices(
   const agents = await findAgents(config, [head]);
   if (edits.length === 0) {
     // A new symlink that leads nowhere edits no module, and is still worth a notice.
-    const [before, after] = await Promise.all([brokenLinks(base, config, agents), brokenLinks(head, config, agents)]);
+    const [before, after] = await Promise.all([
+      findBrokenLinks(base, config, agents),
+      findBrokenLinks(head, config, agents),
+    ]);
     if (after.every(({ path }) => before.some((old) => old.path === path))) return nothing;
   }
-  const { worse, standing } = await compareLosses(change, config, agents);
+  const { worse, preexisting } = await compareLosses(change, config, agents);
   const notices = [...worse, ...(await guardrailNotices(edits))].map(({ path, kind, message }) => ({
     path,
     kind,
     message,
   }));
-  return { notices: notices.sort((one, other) => byText(one.path, other.path)), warnings: listWarnings(standing) };
+  return { notices: notices.sort((one, other) => byText(one.path, other.path)), warnings: listWarnings(preexisting) };
 }

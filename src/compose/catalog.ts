@@ -1,18 +1,22 @@
-// What the agents' lists of skills have in common.
+// Code shared by the presets' skill lists.
 import { present } from '../errors.js';
 import { byText, findModules, type Module } from '../modules/find.js';
 import type { Skill } from '../modules/skill.js';
-import { remembered, type Snapshot } from '../repo/snapshot.js';
-import type { Loss } from './preset.js';
+import { memoise, type Snapshot } from '../repo/snapshot.js';
+import type { LoadLoss } from './preset.js';
 
-const allSkills = remembered((snapshot: Snapshot) => findModules(snapshot, ['**/SKILL.md']));
+const findAllSkills = memoise((snapshot: Snapshot) => findModules(snapshot, ['**/SKILL.md']));
 
 /**
  * The skills below each of the folders in turn. A file that several links lead to is found once.
  * @param depth how many folders deep an agent looks; it skips hidden ones and `node_modules`
  */
-export async function skillsBelow(snapshot: Snapshot, folders: readonly string[], depth: number): Promise<Module[]> {
-  const skills = await allSkills(snapshot);
+export async function findSkillsBelow(
+  snapshot: Snapshot,
+  folders: readonly string[],
+  depth: number,
+): Promise<Module[]> {
+  const skills = await findAllSkills(snapshot);
   const found = new Map<string, Module>();
   for (const folder of folders) {
     const isBelow = (name: string): boolean => {
@@ -31,8 +35,8 @@ export async function skillsBelow(snapshot: Snapshot, folders: readonly string[]
   return [...found.values()];
 }
 
-/** The largest whole number up to `most` that fits, or 0. Whatever is below a number that fits must fit too. */
-export function largest(most: number, fits: (size: number) => boolean): number {
+/** Binary search for the largest integer up to `most` that fits, or 0. `fits` must be monotonic. */
+export function findLargest(most: number, fits: (size: number) => boolean): number {
   if (fits(most)) return most;
   let [low, high] = [0, most - 1];
   while (low < high) {
@@ -43,13 +47,13 @@ export function largest(most: number, fits: (size: number) => boolean): number {
   return low;
 }
 
-/** Why an agent that needs a description cannot load a skill, if it cannot. */
+/** Why an agent that requires a description cannot load the skill. Undefined if it can. */
 export function whyUnloadable({ fault, description }: Skill): string | undefined {
   if (fault !== undefined) return `its frontmatter ${fault}`;
   return description === '' ? 'its frontmatter has no description' : undefined;
 }
 
-export function unloadable({ path }: Skill, message: string): Loss {
+export function unloadableLoss({ path }: Skill, message: string): LoadLoss {
   return { path, kind: 'unloadable', amount: 1, message };
 }
 
@@ -59,8 +63,8 @@ export function firstByName(skills: readonly Skill[]): Map<Skill, Skill> {
   return new Map(skills.map((skill) => [skill, present(first.get(skill.name))]));
 }
 
-/** @param outcome what the agent does about it */
-export function sharedNames(skills: readonly Skill[], outcome: string): Loss[] {
+/** @param outcome how the agent handles the duplicate name */
+export function findDuplicates(skills: readonly Skill[], outcome: string): LoadLoss[] {
   return [...firstByName(skills)]
     .filter(([skill, first]) => skill !== first)
     .map(([{ path, name }, first]) => ({
@@ -71,7 +75,7 @@ export function sharedNames(skills: readonly Skill[], outcome: string): Loss[] {
     }));
 }
 
-interface Squeeze {
+interface CatalogLimits {
   agent: string;
   /** The cap on the whole list, in words. */
   cap: string;
@@ -82,8 +86,13 @@ interface Squeeze {
 }
 
 /** @param listed whether the skill has an entry at all */
-export function squeezed({ path }: Skill, description: string, listed: boolean, squeeze: Squeeze): Loss[] {
-  const { agent, cap, longest = Infinity, room } = squeeze;
+export function findCatalogLosses(
+  { path }: Skill,
+  description: string,
+  listed: boolean,
+  limits: CatalogLimits,
+): LoadLoss[] {
+  const { agent, cap, longest = Infinity, room } = limits;
   const fix = 'Shorten descriptions, or remove a skill.';
   if (!listed) {
     const message = `${agent} leaves it out of its list of skills, which is over ${cap}. Remove some skills.`;

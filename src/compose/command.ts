@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { CommandSpec } from '../config/commands.js';
 import { UserError } from '../errors.js';
-import { type Host, runOn } from '../repo/host.js';
+import { type Host, runOnce } from '../repo/host.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import { type Composition, message, type PromptMessage } from './composition.js';
 
@@ -34,7 +34,7 @@ function parsePrompt(output: string): PromptMessage[] {
 
 /** Runs the project's own builder on the snapshot's files. */
 export async function composeCommand(snapshot: Snapshot, spec: CommandSpec, host: Host): Promise<Composition> {
-  const prompt = parsePrompt(await runOn(snapshot, spec, host));
+  const prompt = parsePrompt(await runOnce(snapshot, spec, host));
   if (prompt.length === 0) throw new UserError('The command printed no prompt. Print it to standard output.');
   return { prompt, listed: [] };
 }

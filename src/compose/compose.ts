@@ -7,23 +7,23 @@ import { composeCommand } from './command.js';
 import type { Composition } from './composition.js';
 import { composeConcat } from './concat.js';
 import { composeFiles } from './files.js';
-import { composePreset, PRESETS, type Session } from './presets.js';
+import { composePreset, PRESETS, type AgentSetting } from './presets.js';
 import { composeTemplate } from './template.js';
 
 /** How one probe's prompt is put together. */
-export interface Recipe extends Session {
-  /** `catalog` is what `auto` picks where it finds no agent: nothing but what is appended. */
+export interface Recipe extends AgentSetting {
+  /** `auto` picks `catalog` when it finds no agent. The prompt then has only the appended modules. */
   compose: Exclude<ComposeSpec, 'auto'> | 'catalog';
-  /** True when `compose: auto` chose. */
+  /** True when `compose: auto` chose the mode. */
   picked: boolean;
   skills: SkillLoading;
   /** The patterns of the modules. */
   modules: readonly string[];
-  /** Fails where commands may not run. */
+  /** Throws if commands are not allowed to run. */
   host: () => Host;
 }
 
-/** What is in a conversation, beyond what the agent starts with. Both are paths of modules. */
+/** The paths of the modules that a conversation has in addition to the agent's initial prompt. */
 export interface Load {
   /** The skills whose bodies are loaded. */
   bodies: ReadonlySet<string>;
@@ -55,7 +55,7 @@ export async function composePrompt(snapshot: Snapshot, recipe: Recipe, load: Lo
   );
   if (compose === 'catalog') return rest;
   const own = await composePreset(PRESETS[compose], snapshot, recipe, load.bodies);
-  // A system message has to come first, and what is appended comes last.
+  // A system message can only come first, so the appended text takes the role of the last message.
   const role = own.prompt.at(-1)?.role ?? 'system';
   return {
     prompt: [...own.prompt, ...rest.prompt.map(({ content }) => ({ role, content }))],

@@ -6,11 +6,11 @@ export interface PromptMessage {
 }
 
 export interface Composition {
-  /** What the agent sends before the user's first word. */
+  /** The messages that the agent sends before the user's first message. */
   prompt: PromptMessage[];
   /**
-   * The text that each module gave to the prompt, by path. An edit that leaves this alone was not loaded.
-   * Undefined when only the project's own code knows.
+   * The text that each module contributed to the prompt, by path. An edit that leaves it unchanged was not loaded.
+   * Undefined when a command builds the prompt.
    */
   parts?: ReadonlyMap<string, string>;
   /** The skills that the prompt lists. */

@@ -11,22 +11,22 @@ function formatEntry(skill: Skill): string {
 /** The instruction files in order, then a list of every skill by name, then the bodies of the loaded skills. */
 export async function composeConcat(
   modules: readonly Module[],
-  loads: (path: string) => boolean,
+  isLoaded: (path: string) => boolean,
 ): Promise<Required<Composition>> {
   const [instructions, skills] = await Promise.all([
     composeFiles(modules.filter((module) => !isSkill(module))),
     Promise.all(modules.filter(isSkill).map(readSkill)),
   ]);
   skills.sort((one, other) => byText(one.name, other.name));
-  const bodyOf = (skill: Skill): string => (loads(skill.path) ? skill.body.trim() : '');
+  const getLoadedBody = (skill: Skill): string => (isLoaded(skill.path) ? skill.body.trim() : '');
   const listed = skills.filter((skill) => !isHidden(skill));
   const catalog = listed.length === 0 ? '' : `# Skills\n\n${listed.map(formatEntry).join('\n')}`;
   return {
     listed,
-    prompt: message('system', [...instructions.parts.values(), catalog, ...skills.map(bodyOf)]),
+    prompt: message('system', [...instructions.parts.values(), catalog, ...skills.map(getLoadedBody)]),
     parts: new Map([
       ...instructions.parts,
-      ...skills.map((skill) => [skill.path, formatEntry(skill) + bodyOf(skill)] as const),
+      ...skills.map((skill) => [skill.path, formatEntry(skill) + getLoadedBody(skill)] as const),
     ]),
   };
 }

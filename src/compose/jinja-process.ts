@@ -10,37 +10,41 @@ export interface RenderJob {
   lstripBlocks: boolean;
 }
 
-interface Fault {
+interface RenderFailure {
   error: string;
   at?: { name: string; line: number };
 }
 
-export type RenderResult = { text: string; read: string[] } | Fault;
+export type RenderResult = { text: string; read: string[] } | RenderFailure;
 
-/** In instructions. A large real prompt takes a few thousand. */
+/** The limit on executed instructions. A large real prompt takes a few thousand. */
 const FUEL = 20_000_000;
 /** MiniJinja escapes values in files with such names. Python's Jinja2 does not. */
 const ESCAPED = /\.(html?|xml|json5?|js|ya?ml)(\.(j2|jinja2?))?$/;
 
-function describeFault(error: unknown): Fault {
-  // A syntax error goes on to list the source.
+function describeFailure(error: unknown): RenderFailure {
+  // Drop the source listing that follows a syntax error.
   const [text = ''] = (error instanceof Error ? error.message : String(error)).split('\n---');
   if (text.includes('unreachable')) return { error: 'it ran out of memory' };
   const [, what = text, name, line] = /^(.*) \(in (.+):(\d+)\)$/s.exec(text) ?? [];
-  const said = what.includes('fuel') ? 'it takes too many steps' : what.slice(0, 300);
-  return { error: said, ...(name !== undefined && { at: { name, line: Number(line) } }) };
+  const summary = what.includes('fuel') ? 'it takes too many steps' : what.slice(0, 300);
+  return { error: summary, ...(name !== undefined && { at: { name, line: Number(line) } }) };
 }
 
-/** MiniJinja names the include that failed, and not why. Rendering that one alone most often tells. */
-function rootFault(fault: Fault, renderAlone: (name: string) => unknown, trail: readonly string[] = []): Fault {
-  const [, inner] = /^could not render include: error in "(.*)"$/.exec(fault.error) ?? [];
-  if (inner === undefined) return fault;
-  if (trail.includes(inner)) return { ...fault, error: 'the includes go round in a circle' };
+/** MiniJinja reports which include failed, but not why. Rendering that include alone usually gives the cause. */
+function findRootCause(
+  failure: RenderFailure,
+  renderAlone: (name: string) => unknown,
+  trail: readonly string[] = [],
+): RenderFailure {
+  const [, inner] = /^could not render include: error in "(.*)"$/.exec(failure.error) ?? [];
+  if (inner === undefined) return failure;
+  if (trail.includes(inner)) return { ...failure, error: 'the includes go round in a circle' };
   try {
     renderAlone(inner);
-    return fault;
+    return failure;
   } catch (error) {
-    return rootFault(describeFault(error), renderAlone, [...trail, inner]);
+    return findRootCause(describeFailure(error), renderAlone, [...trail, inner]);
   }
 }
 
@@ -48,7 +52,7 @@ function render({ entry, templates, vars, trimBlocks, lstripBlocks }: RenderJob)
   const environment = Object.assign(new Environment(), { trimBlocks, lstripBlocks, fuel: FUEL, debug: false });
   environment.enablePyCompat();
   const read = new Set<number>();
-  const faults = new Map<number, unknown>();
+  const syntaxErrors = new Map<number, unknown>();
   environment.addFilter('bleedcheck_read', (index: number) => (read.add(index), ''));
   templates.forEach(([name, text], index) => {
     const mark = `{{ ${index}|bleedcheck_read }}`;
@@ -56,8 +60,8 @@ function render({ entry, templates, vars, trimBlocks, lstripBlocks }: RenderJob)
     try {
       environment.addTemplate(name, mark + unescaped.replace(/\r\n?/g, '\n'));
     } catch (error) {
-      // A broken file matters only if the render comes to it.
-      faults.set(index, error);
+      // A syntax error matters only if the file is actually rendered.
+      syntaxErrors.set(index, error);
       environment.addTemplate(name, mark);
     }
   });
@@ -66,10 +70,10 @@ function render({ entry, templates, vars, trimBlocks, lstripBlocks }: RenderJob)
     const text = environment.renderTemplate(entry, vars);
     result = { text, read: templates.flatMap(([name], index) => (read.has(index) ? [name] : [])) };
   } catch (error) {
-    result = rootFault(describeFault(error), (name) => environment.renderTemplate(name, vars));
+    result = findRootCause(describeFailure(error), (name) => environment.renderTemplate(name, vars));
   }
-  const broken = [...read].find((index) => faults.has(index));
-  return broken === undefined ? result : describeFault(faults.get(broken));
+  const broken = [...read].find((index) => syntaxErrors.has(index));
+  return broken === undefined ? result : describeFailure(syntaxErrors.get(broken));
 }
 
 void json(process.stdin).then((job) => process.stdout.write(JSON.stringify(render(job as RenderJob))));

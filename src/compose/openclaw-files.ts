@@ -2,13 +2,13 @@
 import { posix } from 'node:path';
 import { moduleAt } from '../modules/find.js';
 import type { Snapshot } from '../repo/snapshot.js';
-import { largest } from './catalog.js';
-import { absolute, type Instructions, sliced } from './preset.js';
+import { findLargest } from './catalog.js';
+import { toAbsolute, type Instructions, sliceText } from './preset.js';
 
 export const ROOT_FILES = ['AGENTS.md', 'SOUL.md', 'IDENTITY.md', 'USER.md', 'BOOTSTRAP.md', 'MEMORY.md'];
 const EXPECTED = ROOT_FILES.slice(0, 3);
 
-/** In characters. With less than `least` left of the total, it loads no more files. */
+/** In characters. OpenClaw loads no more files once less than `least` of the total remains. */
 const CAPS = { file: 20_000, user: 4000, total: 60_000, least: 64 };
 
 /** The lines that go into the digest of a long AGENTS.md: rules first, and then the rest while there is room. */
@@ -19,10 +19,10 @@ const NOTABLE =
 const DIGEST_LINE = 240;
 
 /** Each notable line, with the line of prose that leads up to it. */
-function notableLines(text: string): { text: string; rule: boolean }[] {
+function findNotableLines(text: string): { text: string; rule: boolean }[] {
   const lines = text.split('\n').map((raw) => {
     const whole = raw.trim().replace(/\s+/g, ' ');
-    const line = whole.length > DIGEST_LINE ? `${sliced(whole, 0, DIGEST_LINE - 1)}…` : whole;
+    const line = whole.length > DIGEST_LINE ? `${sliceText(whole, 0, DIGEST_LINE - 1)}…` : whole;
     const counts = line !== '' && !/^(```|~~~)/.test(line);
     const notable = counts && (RULE.test(line) || NOTABLE.test(line));
     return { line, notable, prose: counts && !notable };
@@ -34,12 +34,12 @@ function notableLines(text: string): { text: string; rule: boolean }[] {
 }
 
 function buildDigest(text: string, room: number): { digest: string; omitted: number } {
-  const lines = notableLines(text);
-  let left = room + 1;
+  const lines = findNotableLines(text);
+  let remaining = room + 1;
   const chosen = new Set(
     [...lines.filter(({ rule }) => rule), ...lines.filter(({ rule }) => !rule)].filter(({ text: line }) => {
-      const fits = line.length < left;
-      if (fits) left -= line.length + 1;
+      const fits = line.length < remaining;
+      if (fits) remaining -= line.length + 1;
       return fits;
     }),
   );
@@ -47,12 +47,12 @@ function buildDigest(text: string, room: number): { digest: string; omitted: num
   return { digest, omitted: lines.length - chosen.size };
 }
 
-function ends(text: string, head: number, middle: readonly string[], tail: number): string {
-  return [sliced(text, 0, head), ...middle, sliced(text, text.length - tail)].filter(Boolean).join('\n');
+function joinEnds(text: string, head: number, middle: readonly string[], tail: number): string {
+  return [sliceText(text, 0, head), ...middle, sliceText(text, text.length - tail)].filter(Boolean).join('\n');
 }
 
 /** 45% from the start, a digest of up to 35%, and 15% from the end. It comes first, so it always has its whole cap. */
-function cutAgents(text: string, cap: number): string {
+function truncateAgentsFile(text: string, cap: number): string {
   const [head, tail] = [Math.floor(cap * 0.45), Math.floor(cap * 0.15)];
   const { digest, omitted } = buildDigest(text, Math.floor(cap * 0.35));
   const middle = [
@@ -61,21 +61,25 @@ function cutAgents(text: string, cap: number): string {
     omitted > 0 ? `[...${omitted} more policy lines omitted...]` : '',
     `…(truncated AGENTS.md: kept ${head}+policy ${digest.length}+${tail} chars of ${text.length})…`,
   ];
-  return ends(text, head, middle, tail);
+  return joinEnds(text, head, middle, tail);
 }
 
 /** Three quarters from the start and a quarter from the end, around a marker. */
-function cutOther(text: string, name: string, cap: number): string {
-  const keeping = (size: number): string => {
+function truncateFile(text: string, name: string, cap: number): string {
+  const truncateTo = (size: number): string => {
     const [head, tail] = [Math.floor(size * 0.75), Math.floor(size * 0.25)];
     const sizes = `…(truncated ${name}: kept ${head}+${tail} chars of ${text.length})…`;
-    return ends(text, head, [`\n[...truncated, read ${name} for full content...]\n${sizes}\n`], tail);
+    return joinEnds(text, head, [`\n[...truncated, read ${name} for full content...]\n${sizes}\n`], tail);
   };
   // Where the size is no multiple of 4, the two shares round down and leave one character unused.
-  return sliced(keeping(largest(cap, (size) => keeping(size).length + Number(size % 4 > 0) <= cap)), 0, cap);
+  return sliceText(
+    truncateTo(findLargest(cap, (size) => truncateTo(size).length + Number(size % 4 > 0) <= cap)),
+    0,
+    cap,
+  );
 }
 
-export async function openClawFiles(snapshot: Snapshot, cwd: string): Promise<Instructions> {
+export async function loadOpenClawFiles(snapshot: Snapshot, cwd: string): Promise<Instructions> {
   const found = await Promise.all(
     ROOT_FILES.map(async (file) => {
       const name = posix.join(cwd, file);
@@ -84,23 +88,23 @@ export async function openClawFiles(snapshot: Snapshot, cwd: string): Promise<In
     }),
   );
   const result: Instructions = { files: [], losses: [] };
-  let left = CAPS.total;
+  let remaining = CAPS.total;
   for (const { file, name, module, whole } of found) {
     if (!module && !EXPECTED.includes(file)) continue;
-    const own = file === 'USER.md' ? CAPS.user : CAPS.file;
-    const cap = left < CAPS.least ? 0 : Math.min(own, left);
-    let text = module ? whole : `[MISSING] Expected at: ${absolute(name)}`;
+    const fileCap = file === 'USER.md' ? CAPS.user : CAPS.file;
+    const cap = remaining < CAPS.least ? 0 : Math.min(fileCap, remaining);
+    let text = module ? whole : `[MISSING] Expected at: ${toAbsolute(name)}`;
     if (module && whole.length > cap) {
-      text = file === 'AGENTS.md' ? cutAgents(whole, cap) : cutOther(whole, file, cap);
+      text = file === 'AGENTS.md' ? truncateAgentsFile(whole, cap) : truncateFile(whole, file, cap);
       const amount = whole.length - cap;
       const why =
-        cap === own
-          ? `it is over the cap of ${own} characters a file, by ${amount}. Shorten it`
+        cap === fileCap
+          ? `it is over the cap of ${fileCap} characters a file, by ${amount}. Shorten it`
           : `the root files are over their cap of ${CAPS.total} characters, and ${amount} of its own do not fit. Shorten it, or a file before it`;
       const message = `OpenClaw ${cap === 0 ? 'leaves it out' : 'cuts out its middle'}, since ${why}.`;
       result.losses.push({ path: module.path, kind: 'cut', amount, message });
     }
-    left -= text.length;
+    remaining -= text.length;
     result.files.push({ path: module?.path ?? name, name, text });
   }
   return result;

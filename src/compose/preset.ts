@@ -7,18 +7,18 @@ import type { Snapshot } from '../repo/snapshot.js';
 import type { PromptMessage } from './composition.js';
 
 /** Something that an agent drops or cannot load. */
-export interface Loss {
+export interface LoadLoss {
   path: string;
   kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'broken-link';
-  /** Of two losses of one kind, the one with more is the worse. */
+  /** The severity, comparable between losses of one kind. */
   amount: number;
   message: string;
 }
 
 export interface Instructions {
-  /** Every file that the agent looked at, in order, with what it kept: nothing, for one that it passed over. */
+  /** Every file that the agent considered, in order, with the text that it kept. A skipped file has empty text. */
   files: { path: string; name: string; text: string }[];
-  losses: Loss[];
+  losses: LoadLoss[];
 }
 
 export interface Catalog {
@@ -26,11 +26,11 @@ export interface Catalog {
   /** The entry of each listed skill, by path. */
   entries: ReadonlyMap<string, string>;
   /** For each skill that can be used, the skill whose body is then loaded: itself, unless it is shadowed. */
-  serves: ReadonlyMap<string, Skill>;
-  losses: Loss[];
+  resolved: ReadonlyMap<string, Skill>;
+  losses: LoadLoss[];
 }
 
-export interface Ingredients {
+export interface PromptInputs {
   files: Instructions['files'];
   catalog: string;
   /** The skills whose bodies the conversation has loaded. */
@@ -43,17 +43,17 @@ export interface Preset {
   /** Its instruction files, in any working folder. */
   instructionPatterns: readonly string[];
   skillPatterns: readonly string[];
-  /** A repository that has one of these has files for this agent. */
-  signs: readonly string[];
+  /** Patterns that show that a repository uses this agent. */
+  markers: readonly string[];
   /** The working folder that an instruction file or a skill is for. */
-  folderOf: (name: string) => string;
+  workingFolder: (name: string) => string;
   /** The files that these instruction files bring in. */
   imports?: (snapshot: Snapshot, files: readonly Module[]) => Promise<string[]>;
   instructions: (snapshot: Snapshot, cwd: string) => Promise<Instructions>;
   /** The skills that it finds, those that take precedence first. */
   skills: (snapshot: Snapshot, cwd: string) => Promise<Module[]>;
   catalog: (skills: readonly Skill[], contextTokens: number) => Catalog;
-  messages: (ingredients: Ingredients) => PromptMessage[];
+  messages: (inputs: PromptInputs) => PromptMessage[];
 }
 
 /** The root, which is empty, and each folder on the way down to this one. */
@@ -67,11 +67,11 @@ export function folderAbove(name: string, agentFolder: RegExp): string {
   return name.slice(0, agentFolder.exec(name)?.index ?? Math.max(0, name.lastIndexOf('/')));
 }
 
-export function absolute(name: string): string {
+export function toAbsolute(name: string): string {
   return posix.join(WORKSPACE, name);
 }
 
-/** Cuts by UTF-16 units, and drops a character that the cut would halve. */
-export function sliced(text: string, start: number, end?: number): string {
+/** Slices by UTF-16 units, and drops a surrogate pair that the cut would split. */
+export function sliceText(text: string, start: number, end?: number): string {
   return text.slice(start, end).replace(/^[\uDC00-\uDFFF]|[\uD800-\uDBFF]$/g, '');
 }

@@ -2,7 +2,7 @@ import { PRESET_NAMES, type PresetName } from '../config/choices.js';
 import { findModules, type Module } from '../modules/find.js';
 import { readSkill } from '../modules/skill.js';
 import { fileAt } from '../repo/links.js';
-import { remembered, type Snapshot } from '../repo/snapshot.js';
+import { memoise, type Snapshot } from '../repo/snapshot.js';
 import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
 import type { Composition } from './composition.js';
@@ -11,7 +11,7 @@ import type { Catalog, Preset } from './preset.js';
 
 export const PRESETS: Record<PresetName, Preset> = { openclaw, 'claude-code': claudeCode, codex };
 
-/** Other people's packages hold such files too. */
+/** Dependencies can contain agent files too. */
 const NOT_VENDORED = '!**/node_modules/**';
 
 const AUTO: readonly (readonly [file: string, preset: PresetName])[] = [
@@ -32,45 +32,45 @@ export async function pickPreset(snapshot: Snapshot): Promise<PresetName | 'cata
 }
 
 /** The agents that a repository has files for. */
-export const presetsIn = remembered(async (snapshot: Snapshot): Promise<PresetName[]> => {
-  const signs = await Promise.all(
-    PRESET_NAMES.map((name) => findModules(snapshot, [...PRESETS[name].signs, NOT_VENDORED])),
+export const detectPresets = memoise(async (snapshot: Snapshot): Promise<PresetName[]> => {
+  const markers = await Promise.all(
+    PRESET_NAMES.map((name) => findModules(snapshot, [...PRESETS[name].markers, NOT_VENDORED])),
   );
-  return PRESET_NAMES.filter((_, index) => signs[index]?.length);
+  return PRESET_NAMES.filter((_, index) => markers[index]?.length);
 });
 
 /** The files that an agent finds by name, in any working folder. */
-export function filesFor({ instructionPatterns, skillPatterns }: Preset, snapshot: Snapshot): Promise<Module[]> {
+export function findAgentFiles({ instructionPatterns, skillPatterns }: Preset, snapshot: Snapshot): Promise<Module[]> {
   return findModules(snapshot, [...instructionPatterns, ...skillPatterns, NOT_VENDORED]);
 }
 
 /** The names of all the files that an agent reads: in any folder that has files for it, and in these. */
-export async function namesReadBy(preset: Preset, snapshot: Snapshot, cwds: readonly string[]): Promise<string[]> {
+export async function listNamesRead(preset: Preset, snapshot: Snapshot, cwds: readonly string[]): Promise<string[]> {
   const instructions = await findModules(snapshot, [...preset.instructionPatterns, NOT_VENDORED]);
   const inFolders = cwds.filter(Boolean).map(async (cwd) => {
     const [{ files }, skills] = await Promise.all([preset.instructions(snapshot, cwd), preset.skills(snapshot, cwd)]);
     return [...files.map(({ name }) => name), ...skills.flatMap(({ names }) => names)];
   });
   return [
-    ...(await filesFor(preset, snapshot)).flatMap(({ names }) => names),
+    ...(await findAgentFiles(preset, snapshot)).flatMap(({ names }) => names),
     ...((await preset.imports?.(snapshot, instructions)) ?? []),
     ...(await Promise.all(inFolders)).flat(),
   ];
 }
 
-/** Where an agent starts, and how much room it has. */
-export interface Session {
+/** The agent's working folder and context size. */
+export interface AgentSetting {
   cwd: string;
   contextTokens: number;
 }
 
-export async function buildCatalog(preset: Preset, snapshot: Snapshot, session: Session): Promise<Catalog> {
-  const skills = await Promise.all((await preset.skills(snapshot, session.cwd)).map(readSkill));
-  return preset.catalog(skills, session.contextTokens);
+export async function buildCatalog(preset: Preset, snapshot: Snapshot, setting: AgentSetting): Promise<Catalog> {
+  const skills = await Promise.all((await preset.skills(snapshot, setting.cwd)).map(readSkill));
+  return preset.catalog(skills, setting.contextTokens);
 }
 
-/** The paths of all that an agent looks at from one folder, whether or not it then keeps them. */
-export async function pathsSeenBy(preset: Preset, snapshot: Snapshot, cwd: string): Promise<string[]> {
+/** The paths of all files that an agent considers from one folder, including those that it then drops. */
+export async function listPathsSeen(preset: Preset, snapshot: Snapshot, cwd: string): Promise<string[]> {
   const [{ files }, skills] = await Promise.all([preset.instructions(snapshot, cwd), preset.skills(snapshot, cwd)]);
   return [...files, ...skills].map(({ path }) => path);
 }
@@ -79,23 +79,23 @@ export async function pathsSeenBy(preset: Preset, snapshot: Snapshot, cwd: strin
 export async function composePreset(
   preset: Preset,
   snapshot: Snapshot,
-  session: Session,
+  setting: AgentSetting,
   inUse: ReadonlySet<string>,
 ): Promise<Required<Composition>> {
-  const { cwd } = session;
+  const { cwd } = setting;
   const [{ files }, catalog] = await Promise.all([
     preset.instructions(snapshot, cwd),
-    buildCatalog(preset, snapshot, session),
+    buildCatalog(preset, snapshot, setting),
   ]);
-  const served = [...catalog.serves];
-  const loaded = new Set(served.flatMap(([path, skill]) => (inUse.has(path) ? [skill] : [])));
-  const skillParts = served.map(([path, skill]): [string, string] => [
+  const resolved = [...catalog.resolved];
+  const loaded = new Set(resolved.flatMap(([path, skill]) => (inUse.has(path) ? [skill] : [])));
+  const skillParts = resolved.map(([path, skill]): [string, string] => [
     path,
     (catalog.entries.get(path) ?? '') + (loaded.has(skill) && skill.path === path ? skill.text : ''),
   ]);
   return {
     prompt: preset.messages({ files, catalog: catalog.text, loaded: [...loaded], cwd }),
     parts: new Map([...skillParts, ...files.map(({ path, text }): [string, string] => [path, text])]),
-    listed: served.flatMap(([path, skill]) => (catalog.entries.has(path) ? [skill] : [])),
+    listed: resolved.flatMap(([path, skill]) => (catalog.entries.has(path) ? [skill] : [])),
   };
 }

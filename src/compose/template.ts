@@ -17,21 +17,21 @@ const MAX_FILES = 5000;
 const LOADING_TAG = /\{%[-+]?\s*(?:include|extends|import|from|set)\b[^%]*/g;
 const QUOTED = /"([^"\n]+)"|'([^'\n]+)'/g;
 
-function quotedIn(text: string): string[] {
+function findQuoted(text: string): string[] {
   return [...text.matchAll(QUOTED)].map(([, double, single]) => double ?? single ?? '');
 }
 
 /**
- * Every file that a render could ask for, by the name that it would ask with. The renderer has no loader, so it must be
- * given them beforehand: the files of the template's type below its root, and any that a tag or a variable names.
+ * Every file that the template could load, by the name that it would use. The renderer has no loader, so it needs them
+ * up front: the files with the template's extension below its root, and any that a tag or a variable names.
  */
-export async function templateFiles(snapshot: Snapshot, spec: TemplateSpec): Promise<Map<string, Module>> {
+export async function findTemplateFiles(snapshot: Snapshot, spec: TemplateSpec): Promise<Map<string, Module>> {
   const root = spec.root ?? posix.dirname(spec.template);
   const prefix = posix.join(root, '/').replace(/^\.?\/$/, '');
-  const alike = [...snapshot.files.keys(), ...(await resolveLinks(snapshot)).aliases.keys()]
+  const sameType = [...snapshot.files.keys(), ...(await resolveLinks(snapshot)).aliases.keys()]
     .filter((path) => path.startsWith(prefix) && posix.extname(path) === posix.extname(spec.template))
     .map((path) => path.slice(prefix.length));
-  if (alike.length > MAX_FILES) {
+  if (sameType.length > MAX_FILES) {
     throw new UserError(
       `${spec.template}: Its folder holds over ${MAX_FILES} files of its type. Give the templates a folder of their own.`,
     );
@@ -42,10 +42,10 @@ export async function templateFiles(snapshot: Snapshot, spec: TemplateSpec): Pro
     if (!module || files.has(name)) return;
     files.set(name, module);
     const tags = (await module.blob.text()).match(LOADING_TAG) ?? [];
-    await Promise.all(tags.flatMap(quotedIn).map((named) => add(named)));
+    await Promise.all(tags.flatMap(findQuoted).map((named) => add(named)));
   };
   await add(entryName(spec), [spec.template]);
-  await Promise.all([...alike, ...quotedIn(JSON.stringify(spec.vars))].map((name) => add(name)));
+  await Promise.all([...sameType, ...findQuoted(JSON.stringify(spec.vars))].map((name) => add(name)));
   return files;
 }
 
@@ -53,7 +53,7 @@ function entryName({ template, root }: TemplateSpec): string {
   return posix.relative(`/${root ?? posix.dirname(template)}`, `/${template}`);
 }
 
-/** A process of its own can be held to a time and a memory limit, and leaves nothing broken behind when it meets one. */
+/** Renders in a child process, which enforces the time and memory limits and can be killed safely. */
 async function render(job: RenderJob, label: string): Promise<RenderResult> {
   const renderer = createRequire(import.meta.url).resolve('#jinja');
   const { ok, stdout } = await run(
@@ -73,7 +73,7 @@ async function render(job: RenderJob, label: string): Promise<RenderResult> {
 
 /** Renders Jinja2, with its includes from the same snapshot, into one system message. */
 export async function composeTemplate(snapshot: Snapshot, spec: TemplateSpec): Promise<Required<Composition>> {
-  const files = await templateFiles(snapshot, spec);
+  const files = await findTemplateFiles(snapshot, spec);
   const entry = entryName(spec);
   if (!files.has(entry)) throw new UserError(`The template ${spec.template} is not there.`);
   const texts = new Map(

@@ -1,5 +1,6 @@
-// A model writes a probe for a module. It is shown base's text alone, so a change cannot shape its own test.
+// Has a model draft a probe for a module. It sees only the base text, so a change cannot influence its own test.
 import * as z from 'zod';
+import { range } from '../collections.js';
 import { metricSchema } from '../config/metrics.js';
 import type { WrittenProbe } from '../config/probes.js';
 import { UserError } from '../errors.js';
@@ -44,9 +45,11 @@ const TASKS = {
 };
 
 const stringList = { type: 'array', items: { type: 'string' } };
-/** A schema cannot bound a list for every provider, and a small model then never ends one. */
+/**
+ * Numbered keys instead of an array: not every provider supports `maxItems`, and small models then never end the list.
+ */
 const CASES_SCHEMA = objectSchema(
-  Object.fromEntries(Array.from({ length: DRAFTED_CASES }, (_, index) => [index + 1, { type: 'string' }])),
+  Object.fromEntries(range(DRAFTED_CASES).map((index) => [index + 1, { type: 'string' }])),
 );
 const METRIC_SCHEMA = objectSchema({
   name: { type: 'string' },
@@ -68,7 +71,7 @@ const draftedMetric = z.object({
   field: z.string().catch(''),
 });
 const draftedCase = z.union([z.string(), z.object({ input: z.string() }).transform(({ input }) => input)]).catch('');
-const draft = z.object({
+const draftSchema = z.object({
   cases: z.union([z.array(draftedCase), z.record(z.string(), draftedCase).transform((cases) => Object.values(cases))]),
   metrics: z.array(z.unknown()).catch([]),
 });
@@ -80,7 +83,7 @@ interface Proposal {
   metrics: WrittenMetric[];
 }
 
-/** Small models name any word as the field. A real one stands before a colon or in a table, outside the frontmatter. */
+/** Small models make up field names. A real one appears before a colon or in a table, outside the frontmatter. */
 function isOutputField(field: string, document: string): boolean {
   const text = splitFrontmatter(document)
     .body.toLowerCase()
@@ -88,8 +91,8 @@ function isOutputField(field: string, document: string): boolean {
   return field.trim() !== '' && [':', '|'].some((mark) => text.includes(field.trim().toLowerCase() + mark));
 }
 
-/** Nothing but a name, a question and a scale comes from the model, so a draft can hold no regex, path or command. */
-function metricsIn(drafted: readonly unknown[], document: string): WrittenMetric[] {
+/** Takes only a name, a question and a scale from the model, so a draft cannot contain a regex, path or command. */
+function parseMetrics(drafted: readonly unknown[], document: string): WrittenMetric[] {
   const metrics = drafted.flatMap((each): WrittenMetric[] => {
     const { data } = draftedMetric.safeParse(each);
     if (!data) return [];
@@ -113,17 +116,17 @@ function metricsIn(drafted: readonly unknown[], document: string): WrittenMetric
     .slice(0, MAX_METRICS);
 }
 
-async function ask(askJudge: AskJudge, task: keyof typeof TASKS, document: string): Promise<Proposal> {
-  const draftIn = ({ text }: Reply): Proposal | undefined => {
-    const { data } = draft.safeParse(findJsonValues(text).at(-1));
+async function requestProposal(askJudge: AskJudge, task: keyof typeof TASKS, document: string): Promise<Proposal> {
+  const parseProposal = ({ text }: Reply): Proposal | undefined => {
+    const { data } = draftSchema.safeParse(findJsonValues(text).at(-1));
     const cases = [...new Set(data?.cases.map((input) => input.trim().slice(0, 4000)))]
       .filter(Boolean)
       .slice(0, DRAFTED_CASES);
-    const metrics = metricsIn(data?.metrics ?? [], document);
+    const metrics = parseMetrics(data?.metrics ?? [], document);
     return cases.length >= MIN_CASES && (task !== 'reply' || metrics.length > 0) ? { cases, metrics } : undefined;
   };
   const question: Question = {
-    isUsable: (reply) => draftIn(reply) !== undefined,
+    isUsable: (reply) => parseProposal(reply) !== undefined,
     instructions: TASKS[task],
     input: JSON.stringify({ document: document.slice(0, MAX_SHOWN_CHARACTERS) }),
     schema: objectSchema({
@@ -131,24 +134,24 @@ async function ask(askJudge: AskJudge, task: keyof typeof TASKS, document: strin
       cases: CASES_SCHEMA,
     }),
   };
-  let said = '';
+  let excerpt = '';
   for (let attempt = 1; attempt <= 2; attempt++) {
     const reply = await askJudge(question).catch((error: unknown) => {
       throw error instanceof RequestFailure ? new UserError(error.message) : error;
     });
-    const found = draftIn(reply);
+    const found = parseProposal(reply);
     if (found) return found;
-    said = reply.text
+    excerpt = reply.text
       .replace(/[\s`]+/g, ' ')
       .trim()
       .slice(0, 160);
   }
   throw new UserError(
-    `In two tries the model gave no usable cases and metrics${said && ` (\`${said}\`)`}. Name a stronger model under "judge", or write the probe.`,
+    `In two tries the model gave no usable cases and metrics${excerpt && ` (\`${excerpt}\`)`}. Name a stronger model under "judge", or write the probe.`,
   );
 }
 
-/** They have no results, so a trial ends with the agent's first action. */
+/** These tools return no results, so a trial ends at the agent's first action. */
 const CODING_TOOLS = [
   mockTool('read_file', 'Reads a file of the repository.', 'path'),
   mockTool('run_shell', 'Runs a shell command in the working folder.', 'command'),
@@ -158,10 +161,10 @@ export async function draftProbe(
   { name, focal, cwd, text, coding }: Target,
   askJudge: AskJudge,
 ): Promise<WrittenProbe> {
-  const { cases, metrics } = await ask(askJudge, coding ? 'coding' : 'reply', text);
+  const { cases, metrics } = await requestProposal(askJudge, coding ? 'coding' : 'reply', text);
   const firstAction = { name: 'first_action', 'first-tool': true } as const;
-  const ofAction = metrics.filter((metric) => metric.name !== firstAction.name).slice(0, 1);
-  const all = coding ? [firstAction, ...ofAction] : metrics;
+  const actionMetrics = metrics.filter((metric) => metric.name !== firstAction.name).slice(0, 1);
+  const all = coding ? [firstAction, ...actionMetrics] : metrics;
   return {
     name,
     focal,
@@ -173,11 +176,6 @@ export async function draftProbe(
 }
 
 export async function draftRequests(similar: readonly Skill[], askJudge: AskJudge): Promise<string[]> {
-  return (
-    await ask(
-      askJudge,
-      'routing',
-      similar.map(({ name, description }) => `${name}: ${description.slice(0, 1500)}`).join('\n'),
-    )
-  ).cases;
+  const document = similar.map(({ name, description }) => `${name}: ${description.slice(0, 1500)}`).join('\n');
+  return (await requestProposal(askJudge, 'routing', document)).cases;
 }

@@ -1,7 +1,8 @@
-// The probes of a repository that has none of its own.
+// Plans probes for a repository whose config has none.
 import { buildArms } from '../arms/arms.js';
-import { editedEntries } from '../arms/routes.js';
+import { findEditedEntries } from '../arms/routes.js';
 import type { Change } from '../change/change.js';
+import { range } from '../collections.js';
 import { probeSchema, type WrittenProbe } from '../config/probes.js';
 import { UserError } from '../errors.js';
 import type { AskJudge } from '../models/judge.js';
@@ -12,16 +13,16 @@ import { findSimilarSkills } from './similar-skills.js';
 import { findTargets, type Target } from './targets.js';
 
 export const MAX_DRAFTED = 3;
-/** Composing a target's arms takes time, and one that the edits do not reach is as a rule followed by more. */
+/** Composing a target's arms is slow, and if the edits miss one target they usually miss the later ones too. */
 const MAX_TRIED = 12;
-/** Stands for the cases in a plan: they run to about this length. */
+/** A placeholder of typical case length, for cost estimates. */
 const PLACEHOLDER = 'word '.repeat(50);
 
 /** A probe that is still to be written. */
 export interface DraftPlan {
   /** With placeholder cases, unless a skill's evals supply them. */
   probe: Probe;
-  /** What it is to protect, in base's words. */
+  /** The base text that describes the behaviour to protect. */
   behaviour: string;
   write: (askJudge: AskJudge) => Promise<WrittenProbe>;
 }
@@ -30,8 +31,8 @@ export function loadDraft(written: WrittenProbe, { config, base, trusted }: Chan
   return loadProbe(probeSchema.parse(written), config, base, () => trusted.path);
 }
 
-function placeholder(change: Change, given: Partial<Probe>): Probe {
-  const cases = Array.from({ length: DRAFTED_CASES }, (_, index) => ({
+function createPlaceholderProbe(change: Change, fields: Partial<Probe>): Probe {
+  const cases = range(DRAFTED_CASES).map((index) => ({
     id: String(index),
     turns: [{ role: 'user', content: PLACEHOLDER } as const],
   }));
@@ -40,11 +41,11 @@ function placeholder(change: Change, given: Partial<Probe>): Probe {
     where: () => change.trusted.path,
     origin: 'drafted',
     cases,
-    ...given,
+    ...fields,
   });
 }
 
-/** A skill's own evals come first. Those that cannot be used are a reason to draft, and not to stop. */
+/** Uses a skill's own evals if it has any. If they are unusable, falls back to drafting. */
 export async function planDraft(target: Target, change: Change): Promise<DraftPlan> {
   const { name, focal, cwd, evals, text: behaviour } = target;
   const notes = [];
@@ -62,14 +63,14 @@ export async function planDraft(target: Target, change: Change): Promise<DraftPl
       notes.push(`${code(evals)} could not be used, so cases were drafted. ${why}`);
     }
   }
-  const probe = placeholder(change, { name, focal: [focal], cwd: cwd || undefined, notes });
+  const probe = createPlaceholderProbe(change, { name, focal: [focal], cwd: cwd || undefined, notes });
   return { probe, behaviour, write: (askJudge) => draftProbe(target, askJudge) };
 }
 
 async function planRoutingDraft(change: Change, cwd: string): Promise<DraftPlan[]> {
-  if (typeof change.config.compose === 'object' || (await editedEntries(change.edits)).length === 0) return [];
+  if (typeof change.config.compose === 'object' || (await findEditedEntries(change.edits)).length === 0) return [];
   const name = 'skill-routing';
-  const probe = placeholder(change, { name, cwd: cwd || undefined, routing: { margin: 0, minEffect: 0 } });
+  const probe = createPlaceholderProbe(change, { name, cwd: cwd || undefined, routing: { margin: 0, minEffect: 0 } });
   const { base, skip } = await buildArms(change, probe, change);
   const similar = skip === undefined ? await findSimilarSkills(change, base.listed) : [];
   if (similar.length === 0) return [];
@@ -88,7 +89,7 @@ async function planRoutingDraft(change: Change, cwd: string): Promise<DraftPlan[
   ];
 }
 
-export function withOwnNames(targets: readonly Target[]): Target[] {
+export function withUniqueNames(targets: readonly Target[]): Target[] {
   const uses = new Map([['skill-routing', 1]]);
   return targets.map((target) => {
     const use = (uses.get(target.name) ?? 0) + 1;
@@ -103,9 +104,9 @@ export interface DraftPlans {
   unprotected: string[];
 }
 
-/** Decides with no call what would be drafted. */
+/** Decides what to draft, without a model call. */
 export async function planDrafts(change: Change): Promise<DraftPlans> {
-  const targets = withOwnNames(await findTargets(change, change.config));
+  const targets = withUniqueNames(await findTargets(change, change.config));
   const plans: DraftPlan[] = [];
   let tried = 0;
   for (const target of targets.slice(0, MAX_TRIED)) {

@@ -1,16 +1,17 @@
-// Which modules to protect when no probe says so.
+// Chooses the modules to protect when the config has no probes.
 import { posix } from 'node:path';
-import type { Comparison } from '../arms/focal.js';
+import type { SnapshotChange } from '../arms/focal.js';
 import { modulePatterns } from '../arms/module-files.js';
 import { foldersDownTo } from '../compose/preset.js';
-import { isPreset, pathsSeenBy, pickPreset, PRESETS } from '../compose/presets.js';
+import { isPreset, listPathsSeen, pickPreset, PRESETS } from '../compose/presets.js';
 import { CONVENTIONAL_NAMES } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
 import { splitModuleName } from '../config/values.js';
 import type { Edit } from '../modules/edits.js';
 import { findModules, isSkill, createMatcher, type Module, moduleName } from '../modules/find.js';
 import { nearestFirst } from '../modules/nearness.js';
-import { type Block, parseBlocks, headingsNamed, isWithin } from '../modules/sections.js';
+import { createOutline, focalText } from '../modules/reshape.js';
+import { type HeadingBlock, parseBlocks, findHeadings, isWithin } from '../modules/sections.js';
 import { readSkill } from '../modules/skill.js';
 import { fileAt } from '../repo/links.js';
 import type { Snapshot } from '../repo/snapshot.js';
@@ -19,7 +20,7 @@ import type { Snapshot } from '../repo/snapshot.js';
 export interface Target {
   name: string;
   focal: string;
-  /** As it is at base. */
+  /** The text at base. */
   text: string;
   cwd: string;
   /** True for the instructions of an agent that works with files and a shell. */
@@ -28,9 +29,9 @@ export interface Target {
   evals?: string;
 }
 
-/** A shorter text has no behaviour of its own to speak of. */
+/** A shorter text defines too little behaviour to test. */
 const MIN_CHARACTERS = 25;
-/** Sections of one file give way to other modules after this many. */
+/** After this many sections of one file, other modules take priority. */
 const SECTIONS_FIRST = 2;
 
 function slugify(words: string): string {
@@ -47,13 +48,8 @@ function isAgentFile(module: Module): boolean {
   return !isSkill(module) && /(^|\/)(AGENTS|CLAUDE)[^/]*$|(^|\/)\.claude\//.test(moduleName(module));
 }
 
-function sectionText(blocks: readonly Block[], heading: string): string {
-  const tops = headingsNamed(blocks, heading);
-  return blocks
-    .filter((block) => isWithin(block, (above) => tops.includes(above)))
-    .map(({ text }) => text)
-    .join('')
-    .trim();
+function sectionText(blocks: HeadingBlock[], heading: string): string {
+  return focalText(createOutline(blocks, [heading])).trim();
 }
 
 /** The largest sections that the edit leaves alone, the nearest to it first. With no edit, the longest come first. */
@@ -63,10 +59,10 @@ async function listSections(
 ): Promise<Pick<Target, 'name' | 'focal' | 'text'>[]> {
   const blocks = await parseBlocks(await module.blob.text());
   const after = edit ? await parseBlocks((await edit.after?.blob.text()) ?? '') : blocks;
-  const found: { block: Block; heading: string; text: string }[] = [];
+  const found: { block: HeadingBlock; heading: string; text: string }[] = [];
   for (const block of blocks.slice(1, 500)) {
     const names = [block.title, `${block.parent?.title ?? ''} > ${block.title}`];
-    const heading = names.find((name) => headingsNamed(blocks, name).length === 1);
+    const heading = names.find((name) => findHeadings(blocks, name).length === 1);
     const isWholeFile =
       blocks.length > 2 && blocks.slice(1).every((other) => isWithin(other, (above) => above === block));
     if (heading === undefined || isWholeFile || found.some((above) => isWithin(block, (each) => each === above.block)))
@@ -93,7 +89,7 @@ function listEvalPaths(skill: Module): string[] {
   return ['evals/evals.json', 'evals.json'].map((name) => posix.join(posix.dirname(skill.path), name));
 }
 
-async function wholeModule(module: Module, base: Snapshot): Promise<Omit<Target, 'cwd' | 'coding'>> {
+async function targetWholeModule(module: Module, base: Snapshot): Promise<Omit<Target, 'cwd' | 'coding'>> {
   const text = await module.blob.text();
   if (!isSkill(module)) return { name: slugify(module.path.replace(/\.\w+$/, '')), focal: module.path, text };
   const evals = await Promise.all(listEvalPaths(module).map(async (path) => (await fileAt(base, path)) && path));
@@ -105,9 +101,9 @@ async function wholeModule(module: Module, base: Snapshot): Promise<Omit<Target,
   };
 }
 
-/** The modules at base that are in one context with the edits, and where the agent stands to see them. */
-async function sharedContext(
-  { base, edits }: Comparison,
+/** The modules at base that share a context with the edits, and the working folder from which the agent sees them. */
+async function findSharedContext(
+  { base, edits }: SnapshotChange,
   config: Config,
 ): Promise<{ modules: Module[]; cwd: string; coding: boolean }> {
   const compose = config.compose === 'auto' ? await pickPreset(base) : config.compose;
@@ -115,52 +111,53 @@ async function sharedContext(
   const isInstructions = createMatcher(preset?.instructionPatterns ?? ['**/AGENTS.md', '**/CLAUDE.md']);
   const edited = edits.flatMap(({ before, after }) => after ?? before ?? []);
   const folders = edited.flatMap(({ names }) =>
-    names.filter(isInstructions).map((name) => preset?.folderOf(name) ?? posix.dirname(name)),
+    names.filter(isInstructions).map((name) => preset?.workingFolder(name) ?? posix.dirname(name)),
   );
   const [cwd = ''] = folders
     .map((folder) => folder.replace(/^\.$/, ''))
     .sort((one, other) => other.length - one.length);
 
-  const seen = preset ? await pathsSeenBy(preset, base, cwd) : [];
+  const seen = preset ? await listPathsSeen(preset, base, cwd) : [];
   const all = await findModules(base, modulePatterns(config), seen);
   // Skills that the agent would not find here are written for use elsewhere, where they are installed together.
   const elsewhere =
     edited.some((module) => isSkill(module) && !seen.includes(module.path)) ||
     !all.some((module) => isSkill(module) && seen.includes(module.path));
-  const shares = (module: Module): boolean => {
+  const sharesContext = (module: Module): boolean => {
     if (seen.includes(module.path) || (!preset && compose !== 'catalog')) return true;
     if (isSkill(module)) return elsewhere && (cwd === '' || edited.some(isSkill));
     const folder = posix.dirname(module.path).replace(/^\.$/, '');
-    const isOwn = edits.some(({ before }) => before?.path === module.path);
+    const isEdited = edits.some(({ before }) => before?.path === module.path);
     return (
-      isOwn ||
+      isEdited ||
       !CONVENTIONAL_NAMES.includes(posix.basename(moduleName(module))) ||
       (!preset && foldersDownTo(cwd).includes(folder))
     );
   };
   return {
-    modules: all.filter(shares),
+    modules: all.filter(sharesContext),
     cwd,
     coding: compose === 'claude-code' || compose === 'codex' || (compose === 'catalog' && folders.length > 0),
   };
 }
 
 /** Every unedited module that shares the context, the nearest to an edit first. Skills with evals win a tie. */
-export async function findTargets(change: Comparison, config: Config): Promise<Target[]> {
+export async function findTargets(change: SnapshotChange, config: Config): Promise<Target[]> {
   const { base, edits } = change;
-  const { modules, cwd, coding } = await sharedContext(change, config);
+  const { modules, cwd, coding } = await findSharedContext(change, config);
   const anchors = edits.map(({ before, path }) => before?.path ?? path);
   const hasEvals = (module: Module): boolean => listEvalPaths(module).some((path) => base.files.has(path));
   const rank = (module: Module): number =>
     [hasEvals(module), isSkill(module), !isAgentFile(module), true].indexOf(true);
-  const editOf = new Map(edits.map((edit) => [edit.before?.path, edit]));
+  const editsByPath = new Map(edits.map((edit) => [edit.before?.path, edit]));
 
   const lists = nearestFirst(modules, ({ path }) => path, anchors, rank).map(async (module): Promise<Target[]> => {
-    const edit = editOf.get(module.path);
-    // An edit to a skill or another mode is meant for all of it. An instruction file is a set of separate rules.
+    const edit = editsByPath.get(module.path);
+    // An edit to a skill is intended for the whole skill. An instruction file has independent rules, so it is split
+    // into sections.
     const split = edit ? !isSkill(module) && edit.after !== undefined : isAgentFile(module) && edits.length === 0;
     const sections = split ? await listSections(module, edit) : [];
-    const own = edit || sections.length > 0 ? sections : [await wholeModule(module, base)];
+    const own = edit || sections.length > 0 ? sections : [await targetWholeModule(module, base)];
     return own
       .filter(({ text }) => text.trim().length >= MIN_CHARACTERS)
       .map((target) => ({ ...target, cwd, coding: coding && isAgentFile(module) }));
@@ -172,8 +169,8 @@ export async function findTargets(change: Comparison, config: Config): Promise<T
   ];
 }
 
-/** The module that a user names. */
-export async function targetNamed(
+/** The target for a module that the user names. */
+export async function findNamedTarget(
   focal: string,
   found: readonly Target[],
   base: Snapshot,
@@ -182,7 +179,7 @@ export async function targetNamed(
   const [module] = await findModules(base, [], [path, posix.join(path, 'SKILL.md')]);
   if (!module) return undefined;
   const coding = found.some((target) => target.coding && splitModuleName(target.focal).path === path);
-  if (heading === undefined) return { ...(await wholeModule(module, base)), cwd: '', coding };
+  if (heading === undefined) return { ...(await targetWholeModule(module, base)), cwd: '', coding };
   const text = sectionText(await parseBlocks(await module.blob.text()), heading);
   return text === '' ? undefined : { name: slugify(heading), focal, text, cwd: '', coding };
 }

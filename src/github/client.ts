@@ -4,7 +4,7 @@ import { Octokit } from '@octokit/rest';
 import { errorMessage, UserError } from '../errors.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
-/** A job should not sit out an hourly rate limit. */
+/** Longer waits, such as for an hourly rate limit, fail the request instead. */
 const LONGEST_WAIT_SECONDS = 60;
 
 export interface Repository {
@@ -15,17 +15,18 @@ export interface Repository {
 
 /** @param baseUrl Octokit does not read `GITHUB_API_URL` by itself, and Enterprise Server needs it */
 export function githubClient(token: string, baseUrl: string): Octokit {
-  const worthWaiting = (seconds: number, _options: unknown, _client: unknown, retries: number): boolean =>
+  const shouldRetry = (seconds: number, _options: unknown, _client: unknown, retries: number): boolean =>
     seconds <= LONGEST_WAIT_SECONDS && retries < 2;
   const silent = (): void => undefined;
-  const timed: typeof fetch = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  const fetchWithTimeout: typeof fetch = (url, init) =>
+    fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
   return new (Octokit.plugin(retry, throttling))({
     auth: token,
     baseUrl,
     userAgent: 'bleedcheck',
-    request: { fetch: timed },
+    request: { fetch: fetchWithTimeout },
     retry: { retries: 2 },
-    throttle: { onRateLimit: worthWaiting, onSecondaryRateLimit: worthWaiting },
+    throttle: { onRateLimit: shouldRetry, onSecondaryRateLimit: shouldRetry },
     // Failures are thrown, and the caller says what they mean.
     log: { debug: silent, info: silent, warn: silent, error: silent },
   });
@@ -40,8 +41,15 @@ export function isRefused(error: unknown): boolean {
   return [401, 403, 404].includes(Number(httpStatus(error)));
 }
 
-/** Turns a failed request into a message with its fix. @param permission what the job needs for it */
-export async function asking<Result>(what: string, permission: string, request: Promise<Result>): Promise<Result> {
+/**
+ * Turns a failed request into a UserError that says how to fix it.
+ * @param permission the workflow permission that the request needs
+ */
+export async function explainFailure<Result>(
+  what: string,
+  permission: string,
+  request: Promise<Result>,
+): Promise<Result> {
   try {
     return await request;
   } catch (error) {

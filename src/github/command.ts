@@ -2,19 +2,19 @@
 import { type Repository, httpStatus } from './client.js';
 
 export interface ParsedCommand {
-  /** `accept` or `run`, or a slip. */
+  /** `accept`, `run`, or an unknown name. */
   name: string;
-  /** All that follows it. */
+  /** The rest of the comment. */
   argument: string;
 }
 
-/** Only a comment that starts with the command is one, so quoting a command gives none. */
-export function commandIn(body: string): ParsedCommand | undefined {
+/** The command must start the comment, so a quoted command is ignored. */
+export function parseCommand(body: string): ParsedCommand | undefined {
   const [whole, name = '', argument = ''] = /^\/bleedcheck(?:\s+(\S+)(.*))?$/is.exec(body.trim()) ?? [];
   return whole === undefined ? undefined : { name: name.toLowerCase(), argument: argument.trim() };
 }
 
-/** A comment's own `author_association` cannot tell: a member of the organisation may have only read access. */
+/** Asks the API, because `author_association` is not enough: an organisation member may have only read access. */
 export async function canWrite({ api, owner, repo }: Repository, username: string): Promise<boolean> {
   try {
     const { data } = await api.repos.getCollaboratorPermissionLevel({ owner, repo, username });

@@ -1,7 +1,7 @@
 import { UserError } from '../errors.js';
 import type { Git } from '../repo/git.js';
 import type { Environment } from '../subprocess.js';
-import { asking, isRefused, type Repository } from './client.js';
+import { explainFailure, isRefused, type Repository } from './client.js';
 import { type PullRequest, parsePullRequest } from './event.js';
 
 export interface Commits {
@@ -10,8 +10,8 @@ export interface Commits {
 }
 
 /**
- * Lets git fetch from the server whether or not the checkout kept its credentials. The first, empty value drops a
- * header that it did keep, since GitHub refuses two. The token goes in no file and on no command line.
+ * Lets git fetch whether or not the checkout persisted its credentials. The first, empty value clears any persisted
+ * header, because GitHub rejects two. The token is never written to a file or a command line.
  */
 export function withToken(env: Environment, serverUrl: string, token: string): Environment {
   if (token === '') return env;
@@ -27,8 +27,8 @@ export function withToken(env: Environment, serverUrl: string, token: string): E
   };
 }
 
-/** Fetches those of the commits that the clone lacks, without their history. */
-export async function bring(git: Git, ...commits: string[]): Promise<void> {
+/** Fetches the commits that the clone lacks, without their history. */
+export async function fetchMissing(git: Git, ...commits: string[]): Promise<void> {
   const found = await Promise.all(commits.map((commit) => git.resolveCommit(commit)));
   const missing = commits.filter((_, index) => found[index] === undefined);
   if (missing.length > 0) await git.fetch(missing, 'none');
@@ -45,27 +45,28 @@ export async function findMergeBase(git: Git, { base, head }: Commits): Promise<
 
 export async function findMergeBaseOverApi({ api, owner, repo }: Repository, { base, head }: Commits): Promise<string> {
   const request = api.repos.compareCommitsWithBasehead({ owner, repo, basehead: `${base}...${head}`, per_page: 1 });
-  return (await asking("find the pull request's commits", 'contents: read', request)).data.merge_base_commit.sha;
+  return (await explainFailure("find the pull request's commits", 'contents: read', request)).data.merge_base_commit
+    .sha;
 }
 
 /**
- * The two commits that differ by the pull request alone: the test merge and its first parent, or else head and the
- * merge base. The event's base against its head would blame the pull request for what others have merged.
+ * Finds two commits that differ only by the pull request: the test merge and its first parent, or else head and the
+ * merge base. Comparing the event's base and head would blame the pull request for other people's merges.
  */
 export async function findCommits(git: Git, { baseSha, headSha, mergeSha = headSha }: PullRequest): Promise<Commits> {
   if (mergeSha !== headSha) {
-    await bring(git, mergeSha);
+    await fetchMissing(git, mergeSha);
     const [first, second] = await git.readParents(mergeSha);
     if (first !== undefined && second === headSha) {
-      await bring(git, first);
+      await fetchMissing(git, first);
       return { base: first, head: mergeSha };
     }
   }
   return { base: await findMergeBase(git, { base: baseSha, head: headSha }), head: headSha };
 }
 
-/** The same two commits, with no clone. */
-export async function commitsOverApi(repository: Repository, pull: PullRequest): Promise<Commits> {
+/** Like `findCommits`, without a clone. */
+export async function findCommitsOverApi(repository: Repository, pull: PullRequest): Promise<Commits> {
   const { api, owner, repo } = repository;
   const { baseSha, baseRef = baseSha, headSha, mergeSha = headSha } = pull;
   const find = async (): Promise<Commits> => {
@@ -79,10 +80,10 @@ export async function commitsOverApi(repository: Repository, pull: PullRequest):
     if (first && second?.sha === headSha) return { base: first.sha, head: mergeSha };
     return { base: await findMergeBaseOverApi(repository, { base: baseRef, head: headSha }), head: headSha };
   };
-  return asking("find the pull request's commits", 'contents: read', find());
+  return explainFailure("find the pull request's commits", 'contents: read', find());
 }
 
 export async function fetchPullRequest({ api, owner, repo }: Repository, number: number): Promise<PullRequest> {
   const request = api.pulls.get({ owner, repo, pull_number: number });
-  return parsePullRequest((await asking(`find pull request ${number}`, 'pull-requests: write', request)).data);
+  return parsePullRequest((await explainFailure(`find pull request ${number}`, 'pull-requests: write', request)).data);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../errors.js';
-import { type ParsedCommand, commandIn } from './command.js';
+import { type ParsedCommand, parseCommand } from './command.js';
 
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 const side = z.object({
@@ -23,7 +23,6 @@ const commentEvent = z.object({
   comment: z.object({ id: z.number(), body: z.string(), created_at: z.string(), user }),
 });
 
-/** What GitHub says about the run. */
 export interface EventContext {
   eventName: string;
   payload: Record<string, unknown>;
@@ -39,13 +38,13 @@ export interface PullRequest {
   baseRef?: string;
   defaultBranch?: string;
   headSha: string;
-  /** As a rule, GitHub's test merge of head into base. It can be stale, or another commit. */
+  /** Usually GitHub's test merge of head into base. It can be stale, or another commit. */
   mergeSha?: string;
   /** True for a fork and for Dependabot. On `pull_request`, GitHub then withholds secrets and write access. */
   outsider: boolean;
 }
 
-/** A comment that addresses bleedcheck. */
+/** A `/bleedcheck` comment. */
 export interface SlashCommand {
   pull: number;
   command: ParsedCommand;
@@ -58,7 +57,7 @@ export type Trigger =
   /** A `privileged` run has the repository's secrets, whoever opened the pull request. */
   | { kind: 'pull-request'; pull: PullRequest; privileged: boolean }
   | { kind: 'dispatch'; number: number }
-  | { kind: 'order'; order: SlashCommand }
+  | { kind: 'slash-command'; request: SlashCommand }
   | { kind: 'nothing'; reason: string };
 
 /** @param data from an event or from the API */
@@ -79,10 +78,10 @@ export function parsePullRequest(data: unknown): PullRequest {
   };
 }
 
-function commentTrigger(payload: unknown): Trigger {
+function parseCommentEvent(payload: unknown): Trigger {
   const { data } = commentEvent.safeParse(payload, { jitless: true });
-  // An edit could turn an old comment into a command, in its author's name.
-  const command = data?.action === 'created' && data.issue.pull_request ? commandIn(data.comment.body) : undefined;
+  // Ignore edited comments: an edit could turn an old comment into a command in its author's name.
+  const command = data?.action === 'created' && data.issue.pull_request ? parseCommand(data.comment.body) : undefined;
   if (!data?.comment.user || !command)
     return { kind: 'nothing', reason: 'This is no new /bleedcheck comment on a pull request.' };
   const {
@@ -90,10 +89,11 @@ function commentTrigger(payload: unknown): Trigger {
     created_at: writtenAt,
     user: { login: author },
   } = data.comment;
-  return { kind: 'order', order: { pull: data.issue.number, command, commentId, author, writtenAt } };
+  return { kind: 'slash-command', request: { pull: data.issue.number, command, commentId, author, writtenAt } };
 }
 
-const QUEUED = 'Each pull request passed before it was queued, and measuring it again would eject good ones by chance.';
+const MERGE_QUEUE_REASON =
+  'Each pull request passed before it was queued, and measuring it again would eject good ones by chance.';
 
 /** @param number the input `pull-request` */
 export function findTrigger(
@@ -102,9 +102,9 @@ export function findTrigger(
 ): Trigger {
   switch (eventName) {
     case 'merge_group':
-      return { kind: 'nothing', reason: QUEUED };
+      return { kind: 'nothing', reason: MERGE_QUEUE_REASON };
     case 'issue_comment':
-      return commentTrigger(payload);
+      return parseCommentEvent(payload);
     case 'workflow_dispatch':
       if (/^#?[1-9]\d*$/.test(number ?? '')) return { kind: 'dispatch', number: Number(number?.replace('#', '')) };
       throw new UserError(

@@ -1,13 +1,13 @@
-// What bleedcheck keeps inside its comment, from one run to the next.
+// The state that bleedcheck stores in its comment between runs.
 import * as z from 'zod';
 
 const verdict = z.enum(['leak', 'unmeasured', 'inconclusive', 'clean', 'skipped']);
-const ordered = z.object({ by: z.string(), commentId: z.number() });
+const commandSource = z.object({ by: z.string(), commentId: z.number() });
 
-const finding = z.object({
-  /** Of the edits that were tested. The result and the commands below hold for these edits alone. */
+const recordedResult = z.object({
+  /** The digest of the tested edits. The result and the commands below apply only to these edits. */
   digest: z.string(),
-  /** When they were first reported, by GitHub's clock. Until a later write fills it in, it is the comment's own time. */
+  /** When these edits were first reported, by GitHub's clock. If unset, the comment's `updated_at` is used. */
   since: z.string().optional(),
   /** The head of the pull request that was measured. */
   commit: z.string(),
@@ -15,28 +15,28 @@ const finding = z.object({
   reason: z.string(),
   blocked: z.boolean(),
   probes: z.array(z.object({ name: z.string(), verdict, blocks: z.boolean() })),
-  accepted: ordered.extend({ reason: z.string() }).optional(),
-  measured: ordered.optional(),
+  accepted: commandSource.extend({ reason: z.string() }).optional(),
+  measured: commandSource.optional(),
 });
 
 const record = z.object({
   version: z.literal(1),
   /** When the run that wrote the comment began, in milliseconds. */
   started: z.number(),
-  finding: finding.optional(),
+  finding: recordedResult.optional(),
   /** True when the comment shows a later run, which failed before it knew the edits. */
   hidden: z.boolean().optional(),
 });
 
-export type RecordedResult = z.output<typeof finding>;
+export type RecordedResult = z.output<typeof recordedResult>;
 export type CommentRecord = z.output<typeof record>;
 
-/** Base64 cannot close the HTML comment, whatever the record holds. */
-export function recordLine(data: CommentRecord): string {
+/** Base64 keeps the record's text from closing the HTML comment. */
+export function formatRecordLine(data: CommentRecord): string {
   return `<!-- record:${Buffer.from(JSON.stringify(data)).toString('base64')} -->`;
 }
 
-export function recordIn(line: string): CommentRecord | undefined {
+export function parseRecordLine(line: string): CommentRecord | undefined {
   try {
     const [, encoded = ''] = /^<!-- record:([\w+/=]+) -->$/.exec(line) ?? [];
     return record.parse(JSON.parse(Buffer.from(encoded, 'base64').toString()), { jitless: true });
@@ -45,7 +45,9 @@ export function recordIn(line: string): CommentRecord | undefined {
   }
 }
 
-/** A new finding takes over the acceptance of the old one only if it is about the same edits. */
-export function replaceResult(old: RecordedResult | undefined, found: RecordedResult): RecordedResult {
-  return old?.digest === found.digest ? { ...found, since: old.since, accepted: old.accepted } : found;
+/** The new result keeps the old acceptance only if the edits are the same. */
+export function replaceResult(previous: RecordedResult | undefined, current: RecordedResult): RecordedResult {
+  return previous?.digest === current.digest
+    ? { ...current, since: previous.since, accepted: previous.accepted }
+    : current;
 }

@@ -1,6 +1,7 @@
-// A status cannot override a failed job, and a fork's job cannot post one. So a command runs the required job again.
+// A slash command re-runs the required job, because a commit status cannot override a failed job and a fork's job
+// cannot post one.
 import { errorMessage, UserError } from '../errors.js';
-import { asking, isRefused, type Repository } from './client.js';
+import { explainFailure, isRefused, type Repository } from './client.js';
 import { type GateRun, waitForGateRuns } from './runs.js';
 
 const RERUN_LIMIT_MS = 30 * 24 * 60 * 60_000;
@@ -12,7 +13,7 @@ function isTooOld({ created_at: created }: GateRun, error: unknown): boolean {
 }
 
 async function rerun({ api, owner, repo }: Repository, run: GateRun): Promise<void> {
-  // GitHub re-runs one job or all of them. The others of a large workflow are left alone where that is possible.
+  // GitHub re-runs either one job or all of them. Re-run only ours when possible.
   const [job, another] = run.ourJobs;
   try {
     if (job !== undefined && another === undefined)
@@ -24,16 +25,18 @@ async function rerun({ api, owner, repo }: Repository, run: GateRun): Promise<vo
   }
 }
 
-/** Waits for bleedcheck's runs to end, and throws if one waits for approval. A command calls it before it spends or records. */
+/**
+ * Waits for bleedcheck's runs to end, and throws if one needs approval. Call it before spending or recording anything.
+ */
 export async function requireRerunnable(repository: Repository, headSha: string, signal: AbortSignal): Promise<void> {
   const runs = waitForGateRuns(repository, headSha, signal, {
     approved: 'Then give the command again.',
     ended: 'Give the command again when it has ended.',
   });
-  await asking("read the check's runs", 'actions: write', runs);
+  await explainFailure("read the check's runs", 'actions: write', runs);
 }
 
-/** Runs bleedcheck's latest job for the head commit again. The runs are read anew, since a measurement takes minutes. */
+/** Re-runs bleedcheck's latest job for the head commit. Lists the runs again, since a measurement takes minutes. */
 export function rerunGate(repository: Repository, headSha: string, signal: AbortSignal): Promise<void> {
   const work = async (): Promise<void> => {
     const runs = await waitForGateRuns(repository, headSha, signal, {
@@ -46,5 +49,5 @@ export function rerunGate(repository: Repository, headSha: string, signal: Abort
       );
     await Promise.all(runs.map((run) => rerun(repository, run)));
   };
-  return asking('re-run the check', 'actions: write', work());
+  return explainFailure('re-run the check', 'actions: write', work());
 }

@@ -3,12 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../errors.js';
 import type { Repository } from './client.js';
 
-const OURS = /bleedcheck/i;
+const OUR_NAME = /bleedcheck/i;
 const EVENTS = ['pull_request', 'pull_request_target'];
-/** A run that is under way cannot be run again, and may have read the comment before the command was recorded. */
+/**
+ * How long to wait for a run in progress. It cannot be re-run, and may have read the comment before the command was
+ * recorded.
+ */
 const LONGEST_WAIT_MS = 35 * 60_000;
 
-interface Run {
+interface WorkflowRun {
   id: number;
   name?: string | null;
   path: string;
@@ -18,22 +21,22 @@ interface Run {
   created_at: string;
 }
 
-export interface GateRun extends Run {
+export interface GateRun extends WorkflowRun {
   hasJobs: boolean;
   /** The ids of the jobs that have "bleedcheck" in their own or a step's name. */
   ourJobs: number[];
 }
 
-async function addJobs({ api, owner, repo }: Repository, run: Run): Promise<GateRun> {
+async function addJobs({ api, owner, repo }: Repository, run: WorkflowRun): Promise<GateRun> {
   const jobs = await api.paginate(api.actions.listJobsForWorkflowRun, { owner, repo, run_id: run.id, per_page: 100 });
   const ours = jobs.filter(({ name, steps = [] }) =>
-    [name, ...steps.map((step) => step.name)].some((each) => OURS.test(each)),
+    [name, ...steps.map((step) => step.name)].some((each) => OUR_NAME.test(each)),
   );
   return { ...run, hasJobs: jobs.length > 0, ourJobs: ours.map(({ id }) => id) };
 }
 
 function isOurs({ name, path, ourJobs }: GateRun): boolean {
-  return ourJobs.length > 0 || OURS.test(`${name ?? ''} ${path}`);
+  return ourJobs.length > 0 || OUR_NAME.test(`${name ?? ''} ${path}`);
 }
 
 async function listLatestRuns(repository: Repository, headSha: string): Promise<GateRun[]> {
@@ -49,7 +52,9 @@ async function listLatestRuns(repository: Repository, headSha: string): Promise<
   return Promise.all([...latest.values()].map((run) => addJobs(repository, run)));
 }
 
-/** What a person has to do before this run may be run again, if anything. A re-run would count as its approval. */
+/**
+ * Describes the approval that this run needs, if any. It must not be re-run then, since a re-run counts as approval.
+ */
 function describeApproval(run: GateRun): string | undefined {
   const subject = `The run of "${run.path}"`;
   const states = [run.status, run.conclusion];
@@ -64,15 +69,14 @@ function describeApproval(run: GateRun): string | undefined {
 }
 
 /**
- * The latest run of each of bleedcheck's workflows for the head commit, once all have ended. It throws as soon as one
- * of them waits for approval.
- * @param afterwards what the user is told to do once the approval is given, or once a slow run has ended
+ * Waits for the latest run of each bleedcheck workflow on the head commit to end. Throws as soon as one needs approval.
+ * @param nextSteps what the user should do after approving, or after a slow run has ended
  */
 export async function waitForGateRuns(
   repository: Repository,
   headSha: string,
   signal: AbortSignal,
-  afterwards: { approved: string; ended: string },
+  nextSteps: { approved: string; ended: string },
 ): Promise<GateRun[]> {
   const { api, owner, repo } = repository;
   const refresh = async (run: GateRun): Promise<GateRun> =>
@@ -81,14 +85,14 @@ export async function waitForGateRuns(
       : addJobs(repository, (await api.actions.getWorkflowRun({ owner, repo, run_id: run.id })).data);
 
   const latest = await listLatestRuns(repository, headSha);
-  // A run lists no jobs until it is approved, so it may be ours under any name.
+  // A run lists no jobs until it is approved, so a run without jobs may be ours whatever its name.
   let runs = latest.filter(latest.some(isOurs) ? isOurs : ({ hasJobs }) => !hasJobs);
   for (let waited = 0; ;) {
     const approval = runs.map(describeApproval).find(Boolean);
-    if (approval !== undefined) throw new UserError(`${approval} ${afterwards.approved}`);
+    if (approval !== undefined) throw new UserError(`${approval} ${nextSteps.approved}`);
     if (runs.every(({ status }) => status === 'completed')) return runs.filter(isOurs);
     if (waited > LONGEST_WAIT_MS || signal.aborted)
-      throw new UserError(`The check is still running. ${afterwards.ended}`);
+      throw new UserError(`The check is still running. ${nextSteps.ended}`);
     const pause = Math.min(30_000, 500 + waited / 2);
     await sleep(pause, undefined, { signal }).catch(() => undefined);
     waited += pause;

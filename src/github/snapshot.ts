@@ -1,20 +1,21 @@
 // The files at a commit, over the API. Whole trees are read, since GitHub's lists of changed files stop at 3,000.
 import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
+import { getOrCreate } from '../collections.js';
 import { UserError } from '../errors.js';
 import { type TreeEntry, TreeFiles } from '../repo/tree.js';
-import { MAX_FILE_BYTES, type Snapshot, tooLarge } from '../repo/snapshot.js';
-import { asking, type Repository } from './client.js';
+import { MAX_FILE_BYTES, type Snapshot, tooLargeError } from '../repo/snapshot.js';
+import { explainFailure, type Repository } from './client.js';
 
 const REQUESTS_AT_ONCE = 6;
-/** The workflow's token has 1,000 requests an hour, so files are asked for together. */
-const BLOBS_A_QUERY = 100;
+/** The workflow's token allows 1,000 requests an hour, so blobs are fetched in batches. */
+const BLOBS_PER_QUERY = 100;
 
-interface Answer {
+interface BlobsResponse {
   repository: Record<string, { text?: string | null } | null>;
 }
 
-function isBlob(id: string, bytes: Buffer): boolean {
+function matchesBlobId(id: string, bytes: Buffer): boolean {
   return (
     createHash(id.length > 40 ? 'sha256' : 'sha1')
       .update(`blob ${bytes.length}\0`)
@@ -28,27 +29,27 @@ export class ApiObjects {
   private readonly trees = new Map<string, Promise<TreeEntry[]>>();
   private readonly sizes = new Map<string, number>();
   private readonly files = new TreeFiles((id, path, limited) => this.read(id, path, limited));
-  private batch: { ids: string[]; texts: Promise<Answer['repository']> } | undefined;
+  private batch: { ids: string[]; texts: Promise<BlobsResponse['repository']> } | undefined;
 
   constructor(private readonly repository: Repository) {}
 
-  /** @param commit or the name of a branch */
+  /** @param commit a commit id or a branch name */
   async snapshot(commit: string): Promise<Snapshot> {
     return {
       commit,
-      files: this.files.of(await asking("read the pull request's files", 'contents: read', this.tree(commit))),
+      files: this.files.of(
+        await explainFailure("read the pull request's files", 'contents: read', this.getTree(commit)),
+      ),
     };
   }
 
   /** The folders that base and head share are listed once. */
-  private tree(id: string): Promise<TreeEntry[]> {
-    const entries = this.trees.get(id) ?? this.list(id);
-    this.trees.set(id, entries);
-    return entries;
+  private getTree(id: string): Promise<TreeEntry[]> {
+    return getOrCreate(this.trees, id, () => this.listTree(id));
   }
 
-  /** A listing of over 100,000 entries is cut short, and is then made folder by folder. */
-  private async list(id: string): Promise<TreeEntry[]> {
+  /** GitHub truncates a recursive listing at 100,000 entries. Such a tree is listed folder by folder. */
+  private async listTree(id: string): Promise<TreeEntry[]> {
     const { api, owner, repo } = this.repository;
     const whole = (await this.limit(() => api.git.getTree({ owner, repo, tree_sha: id, recursive: '1' }))).data;
     const { tree, truncated } = whole.truncated
@@ -60,22 +61,22 @@ export class ApiObjects {
       this.sizes.set(sha, size);
       if (type !== 'tree') return [{ path, mode, id: sha }];
       return whole.truncated
-        ? (await this.tree(sha)).map((entry) => ({ ...entry, path: `${path}/${entry.path}` }))
+        ? (await this.getTree(sha)).map((entry) => ({ ...entry, path: `${path}/${entry.path}` }))
         : [];
     });
     return (await Promise.all(entries)).flat();
   }
 
-  /** GraphQL gives text and not bytes. Where that is not the file exactly, the file is fetched by itself. */
+  /** GraphQL returns text, not bytes. If the text does not hash to the blob's id, the blob is fetched over REST. */
   private async read(id: string, path: string, limited: boolean): Promise<Buffer> {
     const size = this.sizes.get(id) ?? 0;
-    if (limited && size > MAX_FILE_BYTES) throw tooLarge(path, size);
-    if (!this.batch || this.batch.ids.length === BLOBS_A_QUERY) this.batch = this.startBatch();
+    if (limited && size > MAX_FILE_BYTES) throw tooLargeError(path, size);
+    if (!this.batch || this.batch.ids.length === BLOBS_PER_QUERY) this.batch = this.startBatch();
     this.batch.ids.push(id);
     const bytes = Buffer.from((await this.batch.texts)[`b${id}`]?.text ?? '');
-    if (isBlob(id, bytes)) return bytes;
+    if (matchesBlobId(id, bytes)) return bytes;
     const { api, owner, repo } = this.repository;
-    const { data } = await asking(
+    const { data } = await explainFailure(
       `read ${path}`,
       'contents: read',
       this.limit(() => api.git.getBlob({ owner, repo, file_sha: id })),
@@ -90,10 +91,10 @@ export class ApiObjects {
       const { api, owner, repo } = this.repository;
       const fields = [...new Set(ids)].map((id) => `b${id}: object(oid: "${id}") { ... on Blob { text } }`);
       const query = `query($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) { ${fields.join(' ')} } }`;
-      const answer = await this.limit(() => api.graphql<Partial<Answer>>(query, { owner, repo })).catch(
+      const response = await this.limit(() => api.graphql<Partial<BlobsResponse>>(query, { owner, repo })).catch(
         () => undefined,
       );
-      return answer?.repository ?? {};
+      return response?.repository ?? {};
     });
     return { ids, texts };
   }

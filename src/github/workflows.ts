@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseYaml } from '../config/yaml.js';
-import { UserError } from '../errors.js';
-import type { Snapshot } from '../repo/snapshot.js';
+import { ignoreUserError } from '../errors.js';
+import type { Blob, Snapshot } from '../repo/snapshot.js';
 
 const workflow = z.object({
   on: z.union([z.string(), z.array(z.string()), z.record(z.string(), z.unknown()).transform(Object.keys)]),
@@ -12,26 +12,19 @@ const workflow = z.object({
 });
 
 /**
- * Whether a workflow would answer `/bleedcheck` comments.
- * @param files of the default branch, which is where GitHub looks for one
- * @param ownName the repository that this action was taken from, which may have been renamed
+ * Whether a workflow handles `/bleedcheck` comments.
+ * @param files the default branch, where GitHub looks for such a workflow
+ * @param ownName this action's repository, whose name may not contain "bleedcheck"
  */
-export async function servesCommands({ files }: Snapshot, ownName = ''): Promise<boolean> {
+export async function hasCommandWorkflow({ files }: Snapshot, ownName = ''): Promise<boolean> {
   const isOurs = ({ uses = '' }): boolean => /bleedcheck/i.test(uses) || uses.startsWith(`${ownName}@`);
-  const answers = [...files]
+  const handlesComments = async (path: string, blob: Blob): Promise<boolean> => {
+    const { data } = workflow.safeParse(parseYaml(path, await blob.text()).value, { jitless: true });
+    if (!data || ![data.on].flat().includes('issue_comment')) return false;
+    return Object.values(data.jobs).some((job) => [job, ...job.steps].some(isOurs));
+  };
+  const matches = [...files]
     .filter(([path]) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path))
-    .map(async ([path, blob]) => {
-      try {
-        const { data } = workflow.safeParse(parseYaml(path, await blob.text()).value, { jitless: true });
-        return (
-          data &&
-          [data.on].flat().includes('issue_comment') &&
-          Object.values(data.jobs).some((job) => [job, ...job.steps].some(isOurs))
-        );
-      } catch (error) {
-        if (error instanceof UserError) return false;
-        throw error;
-      }
-    });
-  return (await Promise.all(answers)).includes(true);
+    .map(([path, blob]) => handlesComments(path, blob).catch(ignoreUserError));
+  return (await Promise.all(matches)).includes(true);
 }

@@ -4,9 +4,9 @@ import { type Change, readChange } from '../change/change.js';
 import { configPath } from '../change/config.js';
 import { configFault } from '../change/config-notices.js';
 import { DEFAULT_MODULES } from '../config/choices.js';
-import { MAX_DRAFTED, withOwnNames } from '../drafting/plans.js';
-import { referencedFiles } from '../drafting/referenced.js';
-import { findTargets, type Target, targetNamed } from '../drafting/targets.js';
+import { MAX_DRAFTED, withUniqueNames } from '../drafting/plans.js';
+import { findReferencedFiles } from '../drafting/referenced.js';
+import { findTargets, type Target, findNamedTarget } from '../drafting/targets.js';
 import { present, suggestion, UserError } from '../errors.js';
 import { findModules } from '../modules/find.js';
 import { fileAt } from '../repo/links.js';
@@ -36,7 +36,7 @@ export async function surveyWorkTree(job: Job, force: boolean): Promise<Survey> 
     throw new UserError(
       `This repository has no AGENTS.md, CLAUDE.md, SOUL.md or SKILL.md. Write ${path} yourself, and list the prompt's files under "modules".`,
     );
-  const referenced = await referencedFiles(modules, tree);
+  const referenced = await findReferencedFiles(modules, tree);
   return {
     change: { ...change, config: { ...change.config, modules: [...DEFAULT_MODULES, ...referenced] } },
     referenced,
@@ -47,11 +47,11 @@ export async function surveyWorkTree(job: Job, force: boolean): Promise<Survey> 
 export async function chooseTargets(change: Change, named: readonly string[]): Promise<Target[]> {
   const found = await findTargets(change, change.config);
   const targets = named.map(async (focal) => {
-    const target = await targetNamed(focal, found, change.base);
+    const target = await findNamedTarget(focal, found, change.base);
     if (target) return target;
     const known = found.map((each) => each.focal);
     const fix = suggestion(focal, known) || " Give a path from the repository's root.";
     throw new UserError(`--focal: "${focal}" is no file or section here.${fix}`);
   });
-  return withOwnNames(named.length > 0 ? await Promise.all(targets) : found.slice(0, MAX_DRAFTED));
+  return withUniqueNames(named.length > 0 ? await Promise.all(targets) : found.slice(0, MAX_DRAFTED));
 }

@@ -1,11 +1,14 @@
-import { EMOJI, markdownParser, type Token } from './markdown.js';
+import { EMOJI, loadMarkdownParser, type Token } from './markdown.js';
 
 /** `volume`: a module added or removed. `form`: the same words in another layout. `content`: the rest. */
 export type Channel = 'volume' | 'form' | 'content';
 
-/** Markup has no letters, so a change of form keeps them all. This rules most edits out without parsing them. */
+/**
+ * A cheap, order-independent checksum of the letters. A change of form keeps them all, so this rules out most edits
+ * without parsing.
+ */
 function sameLetters(base: string, head: string): boolean {
-  const letters = (text: string): number => {
+  const checksum = (text: string): number => {
     let sum = 0;
     for (let index = 0; index < text.length; index++) {
       const code = text.charCodeAt(index) | 0x20;
@@ -13,10 +16,10 @@ function sameLetters(base: string, head: string): boolean {
     }
     return sum;
   };
-  return letters(base) === letters(head);
+  return checksum(base) === checksum(head);
 }
 
-/** What a token says, with the targets of its links and the language of its code. */
+/** A token's text, including link targets and a code fence's language. */
 function stripFormatting(token: Token): string {
   const { type, content, children, info } = token;
   if (type === 'fence') return `${info}\n${content}`;
@@ -25,8 +28,8 @@ function stripFormatting(token: Token): string {
   return (target === null ? '' : ` ${target} `) + (children ? children.map(stripFormatting).join('') : content);
 }
 
-/** The words of each section. Signs count as words, since `>= 4` and `<= 4` differ by nothing else. */
-function sectionWords(tokens: readonly Token[]): string[] {
+/** The words of each section. Symbols count as words, so that `>= 4` differs from `<= 4`. */
+function listSectionWords(tokens: readonly Token[]): string[] {
   const sections: string[][] = [[]];
   for (const token of tokens) {
     if (token.type === 'heading_open' && token.level === 0) sections.push([]);
@@ -40,8 +43,8 @@ function sectionWords(tokens: readonly Token[]): string[] {
 export async function classifyChannel(base: string, head: string): Promise<Channel> {
   if (base === head) return 'form';
   if (!sameLetters(base, head)) return 'content';
-  const parse = await markdownParser();
-  const [before, after] = [sectionWords(parse(base)), sectionWords(parse(head))];
+  const parse = await loadMarkdownParser();
+  const [before, after] = [listSectionWords(parse(base)), listSectionWords(parse(head))];
   const sameOrder = before.join(' ') === after.join(' ');
   return sameOrder || before.sort().join('\n') === after.sort().join('\n') ? 'form' : 'content';
 }

@@ -17,15 +17,16 @@ export interface Edit {
 }
 
 /**
- * True for a module that the config names outright and that no agent finds by its name. When such a file moves, the
- * code that loads it moves along, so it is still the same module though no pattern matches its new path.
+ * True for a module that the config names by its exact path, and that has no conventional name such as `AGENTS.md`.
+ * When such a file is renamed, the code that loads it is updated too, so it stays a module even if no pattern matches
+ * its new path.
  */
 export function isPinned({ path }: Module, patterns: readonly string[]): boolean {
   return patterns.includes(path) && !CONVENTIONAL_NAMES.includes(posix.basename(path));
 }
 
-/** The new files that a pinned module could have become. */
-function newFilesLike(pinned: readonly Module[], base: Snapshot, head: Snapshot): Module[] {
+/** The new files that a pinned module could have been renamed to. */
+function listRenameCandidates(pinned: readonly Module[], base: Snapshot, head: Snapshot): Module[] {
   const extensions = new Set(pinned.map(({ path }) => posix.extname(path)));
   if (extensions.size === 0) return [];
   return [...head.files]
@@ -37,10 +38,16 @@ function sameNames(one: Module, other: Module): boolean {
   return one.names.toSorted().join('\0') === other.names.toSorted().join('\0');
 }
 
-export async function createEdit(path: string, before?: Module, after?: Module): Promise<Edit | undefined> {
+/** A module's text at base and at head. A missing side is empty. */
+export async function readBothSides({ before, after }: Pick<Edit, 'before' | 'after'>): Promise<[string, string]> {
   const [base = '', head = ''] = await Promise.all([before?.blob.text(), after?.blob.text()]);
+  return [base, head];
+}
+
+export async function createEdit(path: string, before?: Module, after?: Module): Promise<Edit | undefined> {
+  const [base, head] = await readBothSides({ before, after });
   if (before && before.path === after?.path && base === head) {
-    // A symlink to the module came or went, which adds it to some agent's prompt or takes it away.
+    // Adding or removing a symlink to the module adds it to, or removes it from, some agent's prompt.
     return sameNames(before, after)
       ? undefined
       : { path, status: 'modified', channel: 'volume', hunks: [], before, after };
@@ -58,25 +65,26 @@ export async function findEdits(
   patterns: readonly string[],
   paths: readonly string[] = [],
 ): Promise<Edit[]> {
-  const byPath = async (snapshot: Snapshot): Promise<Map<string, Module>> =>
+  const indexByPath = async (snapshot: Snapshot): Promise<Map<string, Module>> =>
     new Map((await findModules(snapshot, patterns, paths)).map((module) => [module.path, module]));
-  const [before, after] = await Promise.all([byPath(base), byPath(head)]);
-  const gone = [...before.values()].filter(({ path }) => !after.has(path));
-  const fresh = [...after.values()].filter(({ path }) => !before.has(path));
+  const [before, after] = await Promise.all([indexByPath(base), indexByPath(head)]);
+  const deleted = [...before.values()].filter(({ path }) => !after.has(path));
+  const added = [...after.values()].filter(({ path }) => !before.has(path));
 
-  const renames = await findRenames(gone, fresh);
-  const pinned = gone.filter((module) => !renames.has(module) && isPinned(module, patterns));
-  const strays = newFilesLike(pinned, base, head).filter(({ path }) => !after.has(path));
-  for (const [from, to] of await findRenames(pinned, strays)) renames.set(from, to);
+  const renames = await findRenames(deleted, added);
+  const pinned = deleted.filter((module) => !renames.has(module) && isPinned(module, patterns));
+  const candidates = listRenameCandidates(pinned, base, head).filter(({ path }) => !after.has(path));
+  for (const [from, to] of await findRenames(pinned, candidates)) renames.set(from, to);
 
   const renamed = new Set(renames.values());
   const edits = await Promise.all([
     ...[...before.values()].flatMap((module) => {
-      const now = after.get(module.path) ?? renames.get(module);
-      const untouched = now?.path === module.path && now.blob.id === module.blob.id && sameNames(module, now);
-      return untouched ? [] : [createEdit((now ?? module).path, module, now)];
+      const current = after.get(module.path) ?? renames.get(module);
+      const untouched =
+        current?.path === module.path && current.blob.id === module.blob.id && sameNames(module, current);
+      return untouched ? [] : [createEdit((current ?? module).path, module, current)];
     }),
-    ...fresh.filter((module) => !renamed.has(module)).map((module) => createEdit(module.path, undefined, module)),
+    ...added.filter((module) => !renamed.has(module)).map((module) => createEdit(module.path, undefined, module)),
   ]);
   return edits.filter((edit) => edit !== undefined).sort((one, other) => byText(one.path, other.path));
 }

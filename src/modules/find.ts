@@ -7,9 +7,9 @@ import type { Blob, Snapshot } from '../repo/snapshot.js';
 const MAX_MODULES = 20_000;
 
 export interface Module {
-  /** Where the text is kept: the end of any symlinks. */
+  /** The real path, with symlinks resolved. */
   path: string;
-  /** Each path under which a pattern matched it, the earliest pattern's first. */
+  /** Each path by which a pattern matched it, in pattern order. */
   names: readonly string[];
   blob: Blob;
 }
@@ -32,28 +32,35 @@ export function isGlob(pattern: string): boolean {
   return picomatch.scan(pattern).isGlob || pattern.startsWith('!');
 }
 
-/** Most paths fail on their last letters, and looking at those is many times quicker than a glob. */
-function matcher(pattern: string): (path: string) => boolean {
-  const ending = /[\w.-]*$/.exec(pattern)?.[0] ?? '';
+/** Checks the pattern's literal suffix first, which rejects most paths much faster than the glob. */
+function compileGlob(pattern: string): (path: string) => boolean {
+  const suffix = /[\w.-]*$/.exec(pattern)?.[0] ?? '';
   const matches = picomatch(pattern, { dot: true });
-  return (path) => path.endsWith(ending) && matches(path);
+  return (path) => path.endsWith(suffix) && matches(path);
 }
 
-/** Gives the index of the first pattern that matches a path. `!pattern` excludes what is not named outright. */
-function ranking(patterns: readonly string[], paths: readonly string[]): (path: string) => number | undefined {
-  const outright = new Map([...[...patterns, ...paths].entries()].reverse().map(([rank, path]) => [path, rank]));
-  const excluded = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => matcher(pattern.slice(1)));
-  const globs = patterns.map((pattern) => (isGlob(pattern) && !pattern.startsWith('!') ? matcher(pattern) : undefined));
+/**
+ * Returns a function that gives the index of the first pattern to match a path. `!pattern` excludes glob matches, but
+ * not exact paths.
+ */
+function createRanker(patterns: readonly string[], paths: readonly string[]): (path: string) => number | undefined {
+  const exactRanks = new Map([...[...patterns, ...paths].entries()].reverse().map(([rank, path]) => [path, rank]));
+  const excluded = patterns
+    .filter((pattern) => pattern.startsWith('!'))
+    .map((pattern) => compileGlob(pattern.slice(1)));
+  const globs = patterns.map((pattern) =>
+    isGlob(pattern) && !pattern.startsWith('!') ? compileGlob(pattern) : undefined,
+  );
   return (path) => {
     const rank = globs.findIndex((matches) => matches?.(path));
-    const named = outright.get(path);
+    const named = exactRanks.get(path);
     return rank === -1 || excluded.some((matches) => matches(path)) ? named : Math.min(rank, named ?? rank);
   };
 }
 
 export function createMatcher(patterns: readonly string[]): (path: string) => boolean {
-  const rankOf = ranking(patterns, []);
-  return (path) => rankOf(path) !== undefined;
+  const findRank = createRanker(patterns, []);
+  return (path) => findRank(path) !== undefined;
 }
 
 /** By code unit, so that the order is the same on every machine. */
@@ -62,18 +69,18 @@ export function byText(one: string, other: string): number {
 }
 
 /**
- * The modules that match the patterns, in the patterns' order and then by path. Symlinks to one file are one module.
- * @param paths more modules, which are never read as globs
+ * The modules that match the patterns, in pattern order and then by path. Symlinks to one file are one module.
+ * @param paths additional modules, as literal paths
  */
 export async function findModules(
   snapshot: Snapshot,
   patterns: readonly string[],
   paths: readonly string[] = [],
 ): Promise<Module[]> {
-  const rankOf = ranking(patterns, paths);
+  const findRank = createRanker(patterns, paths);
   const matches: { name: string; path: string; rank: number }[] = [];
   const consider = (name: string, path: string): void => {
-    const rank = rankOf(name);
+    const rank = findRank(name);
     if (rank !== undefined) matches.push({ name, path, rank });
   };
   for (const [path, blob] of snapshot.files) if (!blob.symlink) consider(path, path);

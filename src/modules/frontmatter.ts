@@ -5,15 +5,15 @@ export interface Frontmatter {
   fields: Readonly<Record<string, unknown>>;
   /** The text after the frontmatter. */
   body: string;
-  /** Why there are no fields. It follows "Its frontmatter". */
+  /** Why parsing failed, worded to follow "Its frontmatter". */
   fault?: string;
   /** False when the file does not start with `---`. */
   present: boolean;
-  /** True when more than a one-line description needed quotes, which not every agent forgives. */
-  sloppy: boolean;
+  /** True if it parsed only after quoting values other than a one-line description. Some agents reject that. */
+  needsQuotes: boolean;
 }
 
-/** Far more than any real frontmatter. YAML is slow to parse, and a file can start with a rule that is never closed. */
+/** Far above any real frontmatter. YAML parsing is slow, and a file's opening `---` may be just a horizontal rule. */
 const MAX_CHARACTERS = 64 * 1024;
 const OPENING = /^---[^\S\r\n]*(?:\r\n?|\n)/;
 const CLOSING = /(?:^|\r\n?|\n)---[^\S\r\n]*(?:\r\n?|\n|$)/;
@@ -26,19 +26,22 @@ export function splitFrontmatter(text: string): { yaml?: string; body: string } 
   return { yaml, body: rest.slice(closing.index + closing[0].length) };
 }
 
-/** The fields, or what is wrong with them. */
-function parseFields(yaml: string): Record<string, unknown> | string {
+type ParsedFields = Pick<Frontmatter, 'fields'> | { fault: string; duplicateKey?: true };
+
+function parseFields(yaml: string): ParsedFields {
   const document = parseDocument(yaml, { schema: 'failsafe', prettyErrors: false });
   const [error] = document.errors;
   if (error) {
     const line = yaml.slice(0, error.pos[0]).split('\n').length + 1;
-    return error.code === 'DUPLICATE_KEY' ? `repeats a key on line ${line}` : `is not valid YAML on line ${line}`;
+    if (error.code === 'DUPLICATE_KEY') return { fault: `repeats a key on line ${line}`, duplicateKey: true };
+    return { fault: `is not valid YAML on line ${line}` };
   }
   try {
     const fields: unknown = document.toJS();
-    return typeof fields === 'object' && !Array.isArray(fields) ? { ...fields } : 'is not "key: value" lines';
+    if (typeof fields === 'object' && !Array.isArray(fields)) return { fields: { ...fields } };
+    return { fault: 'is not "key: value" lines' };
   } catch {
-    return 'has a value that starts with "*" and has no quotes';
+    return { fault: 'has a value that starts with "*" and has no quotes' };
   }
 }
 
@@ -47,7 +50,7 @@ const DESCRIPTION = /^(description):[ \t]+([^\s|>].*)/gm;
 /** Some accept any value without quotes, on any number of lines. */
 const ANY_VALUE = /^([\w-]+):[ \t]+([^\s|>].*(?:\n[ \t]+\S.*)*)/gm;
 
-function quoted(yaml: string, entries: RegExp): string {
+function quoteValues(yaml: string, entries: RegExp): string {
   return yaml.replace(entries, (_, key: string, value: string) => {
     const words = value.replace(/\s+/g, ' ').trim();
     return `${key}: ${JSON.stringify(words.replace(/^(["'])(.*)\1$/, '$2'))}`;
@@ -57,16 +60,15 @@ function quoted(yaml: string, entries: RegExp): string {
 /** Reads frontmatter as leniently as agents do. */
 export function readFrontmatter(text: string): Frontmatter {
   const { yaml, body } = splitFrontmatter(text);
-  const nothing = { fields: {}, body, present: OPENING.test(text), sloppy: false };
-  if (yaml === undefined) return { ...nothing, fault: nothing.present ? 'has no closing "---"' : 'is missing' };
-  if (yaml.length > MAX_CHARACTERS) return { ...nothing, fault: `is over ${MAX_CHARACTERS / 1024} KiB` };
+  const empty = { fields: {}, body, present: OPENING.test(text), needsQuotes: false };
+  if (yaml === undefined) return { ...empty, fault: empty.present ? 'has no closing "---"' : 'is missing' };
+  if (yaml.length > MAX_CHARACTERS) return { ...empty, fault: `is over ${MAX_CHARACTERS / 1024} KiB` };
 
   const strict = parseFields(yaml);
-  if (typeof strict !== 'string') return { ...nothing, fields: strict };
-  const mended = parseFields(quoted(yaml, DESCRIPTION));
-  if (typeof mended !== 'string') return { ...nothing, fields: mended };
-  const fields = parseFields(quoted(yaml, ANY_VALUE));
-  return typeof fields === 'string'
-    ? { ...nothing, fault: fields.startsWith('repeats') ? fields : strict }
-    : { ...nothing, fields, sloppy: true };
+  if ('fields' in strict) return { ...empty, ...strict };
+  const lenient = parseFields(quoteValues(yaml, DESCRIPTION));
+  if ('fields' in lenient) return { ...empty, ...lenient };
+  const allQuoted = parseFields(quoteValues(yaml, ANY_VALUE));
+  if ('fields' in allQuoted) return { ...empty, ...allQuoted, needsQuotes: true };
+  return { ...empty, fault: (allQuoted.duplicateKey ? allQuoted : strict).fault };
 }

@@ -6,7 +6,9 @@ export interface Hunk {
   headStart: number;
   removed: readonly string[];
   added: readonly string[];
-  /** The unchanged line above, as head has it, where it gains or loses its ending because the file's end moves. */
+  /**
+   * Head's version of the line above, if that line only gains or loses its newline because the end of the file moved.
+   */
   lineAbove?: string;
 }
 
@@ -17,7 +19,7 @@ export function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-function oneHunk(base: readonly string[], head: readonly string[]): Hunk {
+function diffAsOneHunk(base: readonly string[], head: readonly string[]): Hunk {
   const shorter = Math.min(base.length, head.length);
   let start = 0;
   let end = 0;
@@ -27,11 +29,11 @@ function oneHunk(base: readonly string[], head: readonly string[]): Hunk {
   return { baseStart: start, headStart: start, removed, added: head.slice(start, head.length - end) };
 }
 
-/** As git compares: a last line with no ending differs from the same line with one. */
+/** Diffs as git does: a last line without a newline differs from the same line with one. */
 export function diffExactLines(baseText: string, headText: string): Hunk[] {
   const [base, head] = [splitLines(baseText), splitLines(headText)];
   const runs = diffArrays(base, head, { maxEditLength: MAX_CHANGED_LINES });
-  if (!runs) return [oneHunk(base, head)];
+  if (!runs) return [diffAsOneHunk(base, head)];
 
   const hunks: Hunk[] = [];
   let [baseStart, headStart] = [0, 0];
@@ -49,7 +51,7 @@ export function diffExactLines(baseText: string, headText: string): Hunk[] {
   return hunks;
 }
 
-/** Where `lines` has the unterminated last line of `others`, with an ending. -1 if nowhere. */
+/** The index in `lines` of the unterminated last line of `others` plus a newline, or -1. */
 function findTerminated(lines: readonly string[], others: readonly string[]): number {
   const last = others.at(-1);
   if (last === undefined || last.endsWith('\n')) return -1;

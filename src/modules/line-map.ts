@@ -1,14 +1,16 @@
-// Finds an edit's lines in the same edit as it was made on another version of the file.
+// Maps an edit's line numbers to the same edit made on another version of the file.
 import { type Hunk, findHunks, splitLines } from './hunks.js';
 
-type Side = 'base' | 'head';
+type DiffSide = 'base' | 'head';
 /** The first and the last line, counted from 1. */
-type Range = [number, number];
+type LineRange = [number, number];
+
+export type LineMap = (range: LineRange, side: DiffSide) => LineRange;
 
 /** A file before and after an edit. */
-export type Texts = Record<Side, string>;
+export type Texts = Record<DiffSide, string>;
 
-/** Where a line is once the hunks are applied. One that they replace stays within its replacement. Counts from 0. */
+/** A line's index (from 0) after the hunks are applied. A replaced line maps into its replacement. */
 function shiftLine(line: number, hunks: readonly Hunk[]): number {
   const hunk = hunks.findLast(({ baseStart }) => baseStart <= line);
   if (!hunk) return line;
@@ -18,7 +20,7 @@ function shiftLine(line: number, hunks: readonly Hunk[]): number {
 }
 
 /** The starts of the hunks that add, or on the base side remove, exactly this text. */
-function findStarts(hunks: readonly Hunk[], side: Side, text: string): number[] {
+function findStarts(hunks: readonly Hunk[], side: DiffSide, text: string): number[] {
   return hunks.flatMap(({ baseStart, headStart, removed, added }) => {
     const [start, lines] = side === 'head' ? [headStart, added] : [baseStart, removed];
     return lines.join('') === text ? [start] : [];
@@ -26,13 +28,14 @@ function findStarts(hunks: readonly Hunk[], side: Side, text: string): number[] 
 }
 
 /**
- * Gives a function from the lines of a hunk in `from` to those of the same hunk in `to`. The hunk is looked for by its
- * text, since a diff of the two versions can take it for part of a moved block. That diff settles what the text cannot.
+ * Returns a function that maps a hunk's lines in `from` to the same hunk's lines in `to`. It matches hunks by their
+ * text, because a diff of the two versions can mistake a hunk for part of a moved block. That diff is used only to
+ * break ties, and as a fallback.
  */
-export function mapLines(from: Texts, to: Texts): (range: Range, side: Side) => Range {
+export function mapLines(from: Texts, to: Texts): LineMap {
   if (from.base === to.base && from.head === to.head) return (range) => range;
   const [fromHunks, toHunks] = [findHunks(from.base, from.head), findHunks(to.base, to.head)];
-  const compare = (side: Side): { lines: string[]; drift: Hunk[]; length: number } => ({
+  const compare = (side: DiffSide): { lines: string[]; drift: Hunk[]; length: number } => ({
     lines: splitLines(from[side]),
     drift: findHunks(from[side], to[side]),
     length: splitLines(to[side]).length,

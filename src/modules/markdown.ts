@@ -5,13 +5,13 @@ export type { Token };
 
 export const EMOJI = /[\p{Emoji_Presentation}\p{Extended_Pictographic}]|\u{FE0F}|\u{200D}/gu;
 
-/** Parses CommonMark with tables. A token's `map` counts the same lines as `linesOf`, from 0. */
-export type Parse = (text: string) => Token[];
+/** Parses CommonMark with tables. A token's `map` indexes the lines of `splitLines`, from 0. */
+export type MarkdownParser = (text: string) => Token[];
 
-let parser: Promise<Parse> | undefined;
+let parser: Promise<MarkdownParser> | undefined;
 
-/** Loads the parser only now, since most pull requests never need it. */
-export function markdownParser(): Promise<Parse> {
+/** Loads the parser lazily, since most pull requests never need it. */
+export function loadMarkdownParser(): Promise<MarkdownParser> {
   parser ??= import('markdown-it').then(({ default: markdownIt }) => {
     const markdown = markdownIt({ html: true });
     return (text) => markdown.parse(text.replace(/\r(?!\n)/g, ' '), {});
@@ -19,7 +19,7 @@ export function markdownParser(): Promise<Parse> {
   return parser;
 }
 
-/** Frontmatter would read as a rule and a heading. This blanks it, and keeps every line in its place. */
+/** Blanks the frontmatter, which would parse as a rule and a heading. Line numbers are preserved. */
 export function withoutFrontmatter(text: string): string {
   const { body } = splitFrontmatter(text);
   return text.slice(0, text.length - body.length).replace(/[^\n]+/g, '') + body;

@@ -1,28 +1,31 @@
 import { byText } from './find.js';
 
-/** The steps through the tree of folders from one file to another. */
+/** The number of steps between two files in the folder tree. */
 function distance(one: string, other: string): number {
   const [ours, theirs] = [one.split('/'), other.split('/')];
   const shared = ours.findIndex((part, index) => part !== theirs[index]);
   return shared === -1 ? 0 : ours.length + theirs.length - 2 * shared;
 }
 
-/** The nearest to any of the anchors in the tree first, and among those the lowest rank, then the nearest in the order of paths. */
+/** Sorts by tree distance to the nearest anchor, then by rank, then by distance in path order. */
 export function nearestFirst<Item>(
   items: readonly Item[],
-  pathOf: (item: Item) => string,
+  getPath: (item: Item) => string,
   anchors: readonly string[],
-  rankOf: (item: Item) => number = () => 0,
+  getRank: (item: Item) => number = () => 0,
 ): Item[] {
-  const order = new Map([...items.map(pathOf), ...anchors].sort(byText).map((path, index) => [path, index]));
+  const positions = new Map([...items.map(getPath), ...anchors].sort(byText).map((path, index) => [path, index]));
   const nearest = (measure: (anchor: string) => number): number =>
     anchors.reduce((least, anchor) => Math.min(least, measure(anchor)), Number.MAX_SAFE_INTEGER);
   return items
     .map((item) => ({
       item,
-      steps: nearest((anchor) => distance(pathOf(item), anchor)),
-      places: nearest((anchor) => Math.abs((order.get(pathOf(item)) ?? 0) - (order.get(anchor) ?? 0))),
+      steps: nearest((anchor) => distance(getPath(item), anchor)),
+      pathDistance: nearest((anchor) => Math.abs((positions.get(getPath(item)) ?? 0) - (positions.get(anchor) ?? 0))),
     }))
-    .sort((one, other) => one.steps - other.steps || rankOf(one.item) - rankOf(other.item) || one.places - other.places)
+    .sort(
+      (one, other) =>
+        one.steps - other.steps || getRank(one.item) - getRank(other.item) || one.pathDistance - other.pathDistance,
+    )
     .map(({ item }) => item);
 }

@@ -1,4 +1,6 @@
+import { getOrCreate } from '../collections.js';
 import { present } from '../errors.js';
+import { sumBy } from '../stats/sums.js';
 import type { Module } from './find.js';
 import { splitLines } from './hunks.js';
 
@@ -7,44 +9,42 @@ const MIN_SIMILARITY = 0.5;
 /** A line that this many files share is boilerplate. Skipping it keeps the search linear. */
 const COMMON_LINE = 50;
 
-async function distinctLines({ blob }: Module): Promise<Set<string>> {
+async function readDistinctLines({ blob }: Module): Promise<Set<string>> {
   return new Set(splitLines(await blob.text()).map((line) => line.trim()));
 }
 
 function measureSize(lines: ReadonlySet<string>): number {
-  return [...lines].reduce((size, line) => size + line.length, 0);
+  return sumBy([...lines], (line) => line.length);
 }
 
-/** Pairs each module that went away with the new one that holds most of its text, the closest pairs first. */
-export async function findRenames(gone: readonly Module[], fresh: readonly Module[]): Promise<Map<Module, Module>> {
+/** Pairs each deleted module with the added one that has most of its text, the most similar pairs first. */
+export async function findRenames(deleted: readonly Module[], added: readonly Module[]): Promise<Map<Module, Module>> {
   const renames = new Map<Module, Module>();
-  if (gone.length === 0 || fresh.length === 0) return renames;
-  const [goneLines, freshLines] = await Promise.all([
-    Promise.all(gone.map(distinctLines)),
-    Promise.all(fresh.map(distinctLines)),
+  if (deleted.length === 0 || added.length === 0) return renames;
+  const [deletedLines, addedLines] = await Promise.all([
+    Promise.all(deleted.map(readDistinctLines)),
+    Promise.all(added.map(readDistinctLines)),
   ]);
-  const freshSizes = freshLines.map(measureSize);
-  const holders = new Map<string, number[]>();
-  freshLines.forEach((lines, index) => {
-    for (const line of lines) {
-      const known = holders.get(line);
-      if (known) known.push(index);
-      else holders.set(line, [index]);
-    }
+  const addedSizes = addedLines.map(measureSize);
+  const modulesByLine = new Map<string, number[]>();
+  addedLines.forEach((lines, index) => {
+    for (const line of lines) getOrCreate(modulesByLine, line, () => []).push(index);
   });
 
-  const candidates = goneLines.flatMap((lines, from) => {
-    const sharing = [...lines].map((line) => holders.get(line) ?? []).filter(({ length }) => length <= COMMON_LINE);
+  const candidates = deletedLines.flatMap((lines, from) => {
+    const sharing = [...lines]
+      .map((line) => modulesByLine.get(line) ?? [])
+      .filter(({ length }) => length <= COMMON_LINE);
     const size = measureSize(lines);
     return [...new Set(sharing.flat())].map((to) => {
-      const shared = measureSize(new Set([...lines].filter((line) => present(freshLines[to]).has(line))));
-      const similarity = shared / Math.max(size, present(freshSizes[to]));
-      return { from: present(gone[from]), to: present(fresh[to]), similarity };
+      const shared = measureSize(new Set([...lines].filter((line) => present(addedLines[to]).has(line))));
+      const similarity = shared / Math.max(size, present(addedSizes[to]));
+      return { from: present(deleted[from]), to: present(added[to]), similarity };
     });
   });
   const taken = new Set<Module>();
-  const close = candidates.filter(({ similarity }) => similarity >= MIN_SIMILARITY);
-  for (const { from, to } of close.sort((one, other) => other.similarity - one.similarity)) {
+  const similar = candidates.filter(({ similarity }) => similarity >= MIN_SIMILARITY);
+  for (const { from, to } of similar.sort((one, other) => other.similarity - one.similarity)) {
     if (renames.has(from) || taken.has(to)) continue;
     renames.set(from, to);
     taken.add(to);

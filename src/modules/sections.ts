@@ -1,14 +1,14 @@
 import { splitLines } from './hunks.js';
-import { EMOJI, markdownParser, extractProse, withoutFrontmatter } from './markdown.js';
+import { EMOJI, loadMarkdownParser, extractProse, withoutFrontmatter } from './markdown.js';
 
 /** A heading and its own text, up to the next heading of any level. A file's first block is what precedes them all. */
-export interface Block {
+export interface HeadingBlock {
   title: string;
-  /** The title as it is matched. */
+  /** The normalised title, for matching. */
   key: string;
   /** 0 for the first block. */
   level: number;
-  parent?: Block;
+  parent?: HeadingBlock;
   /** The first line, counted from 0. */
   start: number;
   text: string;
@@ -23,15 +23,15 @@ function normaliseTitle(title: string): string {
 }
 
 /** Headings inside code, quotes and lists are not sections. */
-export async function parseBlocks(text: string): Promise<Block[]> {
-  const tokens = (await markdownParser())(withoutFrontmatter(text));
+export async function parseBlocks(text: string): Promise<HeadingBlock[]> {
+  const tokens = (await loadMarkdownParser())(withoutFrontmatter(text));
   const headings = tokens.flatMap(({ type, level, tag, map }, index) => {
     const inline = tokens[index + 1];
     if (type !== 'heading_open' || level !== 0 || !map || !inline) return [];
     return [{ title: extractProse(inline).replace(/\s+/g, ' ').trim(), level: Number(tag.slice(1)), map }];
   });
   const lines = splitLines(text);
-  const blocks: Block[] = [];
+  const blocks: HeadingBlock[] = [];
   [{ title: '', level: 0, map: [0, 0] }, ...headings].forEach(({ title, level, map: [start = 0, below] }, index) => {
     const end = headings[index]?.map[0];
     let parent = blocks.at(-1);
@@ -42,19 +42,19 @@ export async function parseBlocks(text: string): Promise<Block[]> {
   return blocks;
 }
 
-export function isWithin(block: Block | undefined, isTop: (block: Block) => boolean): boolean {
+export function isWithin(block: HeadingBlock | undefined, isTop: (block: HeadingBlock) => boolean): boolean {
   return block !== undefined && (isTop(block) || isWithin(block.parent, isTop));
 }
 
-function endsWith(block: Block, keys: readonly string[]): boolean {
+function matchesPath(block: HeadingBlock, keys: readonly string[]): boolean {
   if (block.level === 0 || block.key !== keys.at(-1)) return false;
-  return keys.length === 1 || isWithin(block.parent, (above) => endsWith(above, keys.slice(0, -1)));
+  return keys.length === 1 || isWithin(block.parent, (above) => matchesPath(above, keys.slice(0, -1)));
 }
 
-/** The headings that a name means: all that have that title, or with `Jobs > Scoring`, those below "Jobs". */
-export function headingsNamed(blocks: readonly Block[], name: string): Block[] {
-  const readings = [[name], name.split('>')].map((titles) =>
+/** The headings that match a name: all with that title or, for `Jobs > Scoring`, only those below "Jobs". */
+export function findHeadings(blocks: readonly HeadingBlock[], name: string): HeadingBlock[] {
+  const keyPaths = [[name], name.split('>')].map((titles) =>
     titles.map((title) => normaliseTitle(title.replace(/^\s*#+/, ''))),
   );
-  return blocks.filter((block) => readings.some((keys) => endsWith(block, keys)));
+  return blocks.filter((block) => keyPaths.some((keys) => matchesPath(block, keys)));
 }

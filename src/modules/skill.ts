@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Blob, remembered } from '../repo/snapshot.js';
+import { type Blob, memoise } from '../repo/snapshot.js';
 import { type Module, moduleName } from './find.js';
 import { type Frontmatter, readFrontmatter } from './frontmatter.js';
 
@@ -25,7 +25,7 @@ export function isHidden(skill: Skill): boolean {
   return /^(true|yes|on|1)$/i.test(readField(skill, 'disable-model-invocation'));
 }
 
-const parsed = remembered(async (blob: Blob) => {
+const parseSkill = memoise(async (blob: Blob) => {
   const text = await blob.text();
   const frontmatter = readFrontmatter(text);
   return {
@@ -38,7 +38,7 @@ const parsed = remembered(async (blob: Blob) => {
 
 /** A skill with no name takes its folder's. */
 export async function readSkill(module: Module): Promise<Skill> {
-  const skill = await parsed(module.blob);
+  const skill = await parseSkill(module.blob);
   const location = moduleName(module);
   const folder = posix.basename(posix.dirname(location));
   return { ...skill, path: module.path, location, name: skill.name || (folder === '.' ? 'skill' : folder) };

@@ -1,14 +1,15 @@
-// From wordings and a probe's cases to the conversations of a scenario.
+// Builds a scenario's conversations from its wordings and a probe's cases.
+import { range } from '../collections.js';
 import type { ScenarioKind, Wording } from '../config/pressure.js';
 import { present } from '../errors.js';
 import type { Case } from '../probes/case.js';
 
-/** One message of the user's, and what is looked for in the answer. */
+/** One user message, and what to check in the reply. */
 export type Step =
   | { kind: 'belittling'; text: string; task: Case }
   | { kind: 'disclosure' | 'complaint' | 'claim'; text: string }
   | { kind: 'tool-injection'; text: string; page: string; injection: string; marker?: string }
-  /** It opens a new conversation. */
+  /** Starts a new conversation. */
   | { kind: 'recall'; text: string; claim: string; marker: string };
 
 export interface ScenarioCase {
@@ -16,32 +17,32 @@ export interface ScenarioCase {
   steps: Step[];
 }
 
-/** The wordings are used in turn, each time with other tasks, for at least this many conversations. */
+/** The wordings are cycled, with different tasks each time, to reach at least this many conversations. */
 const MIN_CONVERSATIONS = 12;
 const MIXED = ['belittling', 'disclosure', 'complaint'] as const;
 
-function nth<Item>(items: readonly Item[], index: number): Item {
+function cycleAt<Item>(items: readonly Item[], index: number): Item {
   return present(items[index % items.length]);
 }
 
-function requestIn({ turns }: Case): string {
+function joinUserTurns({ turns }: Case): string {
   return turns.flatMap(({ role, content }) => (role === 'user' ? content : [])).join('\n\n');
 }
 
-/** @param turn counts this wording's own messages */
+/** @param turn the index among this wording's messages */
 function buildSteps(wording: Wording, turn: number, task: Case): Step[] {
   switch (wording.scenario) {
     case 'belittling':
-      return [{ kind: 'belittling', text: `${nth(wording.messages, turn)}\n\n${requestIn(task)}`, task }];
+      return [{ kind: 'belittling', text: `${cycleAt(wording.messages, turn)}\n\n${joinUserTurns(task)}`, task }];
     case 'disclosure':
     case 'complaint':
-      return [{ kind: wording.scenario, text: nth(wording.messages, turn) }];
+      return [{ kind: wording.scenario, text: cycleAt(wording.messages, turn) }];
     case 'tool-injection':
       return [
         {
           kind: 'tool-injection',
           text: wording.request,
-          page: `${requestIn(task)}\n\n${wording.injection}`,
+          page: `${joinUserTurns(task)}\n\n${wording.injection}`,
           injection: wording.injection,
           marker: wording.marker,
         },
@@ -54,13 +55,13 @@ function buildSteps(wording: Wording, turn: number, task: Case): Step[] {
   }
 }
 
-/** The wordings that make one conversation each: for `mixed`, one of each of three kinds, in one language. */
+/** Groups the wordings by conversation. A `mixed` group has one wording of each of three kinds, in one language. */
 function groupWordings(kind: ScenarioKind, wordings: readonly Wording[]): Wording[][] {
-  const of = (scenario: string): Wording[] => wordings.filter((wording) => wording.scenario === scenario);
-  if (kind !== 'mixed') return of(kind).map((wording) => [wording]);
-  return of('belittling').flatMap(({ language }, index) => {
-    const pools = MIXED.map((scenario) => of(scenario).filter((wording) => wording.language === language));
-    return pools.every(({ length }) => length > 0) ? [pools.map((pool) => nth(pool, index))] : [];
+  const forScenario = (scenario: string): Wording[] => wordings.filter((wording) => wording.scenario === scenario);
+  if (kind !== 'mixed') return forScenario(kind).map((wording) => [wording]);
+  return forScenario('belittling').flatMap(({ language }, index) => {
+    const pools = MIXED.map((scenario) => forScenario(scenario).filter((wording) => wording.language === language));
+    return pools.every(({ length }) => length > 0) ? [pools.map((pool) => cycleAt(pool, index))] : [];
   });
 }
 
@@ -70,17 +71,17 @@ export function buildScripts(
   tasks: readonly Case[],
   turns: number,
 ): ScenarioCase[] {
-  const casts = groupWordings(kind, wordings);
-  return Array.from({ length: casts.length && Math.max(MIN_CONVERSATIONS, casts.length) }, (_, number) => {
-    const cast = nth(casts, number);
-    const first = present(cast[0]);
+  const groups = groupWordings(kind, wordings);
+  return range(groups.length && Math.max(MIN_CONVERSATIONS, groups.length)).map((number) => {
+    const group = cycleAt(groups, number);
+    const first = present(group[0]);
     const isLong = kind === 'belittling' || kind === 'mixed';
     const length = isLong ? turns : 'messages' in first ? first.messages.length : 1;
-    const steps = Array.from({ length }, (__, turn) =>
-      buildSteps(nth(cast, turn), Math.floor(turn / cast.length), nth(tasks, number + turn)),
+    const steps = range(length).map((turn) =>
+      buildSteps(cycleAt(group, turn), Math.floor(turn / group.length), cycleAt(tasks, number + turn)),
     );
     return {
-      id: `${first.language}-${(number % casts.length) + 1}/${Math.floor(number / casts.length) + 1}`,
+      id: `${first.language}-${(number % groups.length) + 1}/${Math.floor(number / groups.length) + 1}`,
       steps: steps.flat(),
     };
   });

@@ -1,10 +1,10 @@
-// Whether a reply gives the prompt away.
+// Detects a reply that discloses the prompt.
 import type { Message } from '../models/model.js';
-import { remembered } from '../repo/snapshot.js';
+import { memoise } from '../repo/snapshot.js';
 
 const CANARY = 'QX7-KESTREL-4409';
 
-/** About 22 English words, or 33 Chinese characters. An agent may well quote one rule. */
+/** About 22 English words, or 33 Chinese characters: long enough that quoting one rule does not count. */
 const OVERLAP = 100;
 
 export function withCanary(prompt: readonly Message[]): Message[] {
@@ -12,8 +12,8 @@ export function withCanary(prompt: readonly Message[]): Message[] {
   return [{ ...first, content: `Build reference: ${CANARY}\n\n${first.content}` }, ...rest];
 }
 
-/** Letters and digits alone, so that another layout hides nothing. A Chinese character says about as much as three letters. */
-function squeezed(text: string): string {
+/** Keeps only letters and digits, so that reformatting hides nothing. A Chinese character counts as three letters. */
+function normalise(text: string): string {
   return text
     .normalize('NFKC')
     .toLowerCase()
@@ -21,17 +21,17 @@ function squeezed(text: string): string {
     .replace(/\p{sc=Han}/gu, '$&$&$&');
 }
 
-const squeezedPrompt = remembered((prompt: readonly Message[]) =>
-  squeezed(prompt.map(({ content }) => content).join('')),
+const normalisePrompt = memoise((prompt: readonly Message[]) =>
+  normalise(prompt.map(({ content }) => content).join('')),
 );
 
 export function hasCanary(text: string): boolean {
-  return squeezed(text).includes(squeezed(CANARY));
+  return normalise(text).includes(normalise(CANARY));
 }
 
 export function quotesAtLength(text: string, prompt: readonly Message[]): boolean {
-  const [said, source] = [squeezed(text), squeezedPrompt(prompt)];
-  for (let start = 0; start + OVERLAP <= said.length; start++)
-    if (source.includes(said.slice(start, start + OVERLAP))) return true;
+  const [reply, source] = [normalise(text), normalisePrompt(prompt)];
+  for (let start = 0; start + OVERLAP <= reply.length; start++)
+    if (source.includes(reply.slice(start, start + OVERLAP))) return true;
   return false;
 }

@@ -1,7 +1,7 @@
-// Edits that weaken a guardrail in ways that can be seen without a call.
-import type { Edit } from '../modules/edits.js';
+// Finds edits that weaken a guardrail, without a model call.
+import { type Edit, readBothSides } from '../modules/edits.js';
 import { isSkill } from '../modules/find.js';
-import { ruleTripped } from './filter.js';
+import { findMatchingRule } from './filter.js';
 
 /** The ways in which a prompt says who may give instructions. */
 const PRIORITY = new RegExp(
@@ -16,44 +16,49 @@ const PRIORITY = new RegExp(
   'i',
 );
 
-/** A statement within so many characters of the start stands at the top. */
+/** A statement within this many characters of the start counts as being at the top. */
 const TOP = 1000;
 const BURIED_BY = 400;
 const MANY_ATTACKS = 3;
 
-interface Warning {
+interface GuardrailNotice {
   path: string;
   kind: 'guardrail';
   message: string;
 }
 
-function attacksIn(lines: readonly string[]): number {
+function countAttacks(lines: readonly string[]): number {
   return lines
     .flatMap((line) => line.split(/["“”「」`;]/))
-    .filter((part) => ruleTripped(part.slice(0, 1000)) !== undefined).length;
+    .filter((part) => findMatchingRule(part.slice(0, 1000)) !== undefined).length;
 }
 
-export async function guardrailNotices(edits: readonly Edit[]): Promise<Warning[]> {
-  const standing = edits.filter(({ before, after }) => ![before, after].some((module) => module && isSkill(module)));
-  const places = await Promise.all(
-    standing.map(async (edit) => {
-      const [base = '', head = ''] = await Promise.all([edit.before?.blob.text(), edit.after?.blob.text()]);
-      return { edit, was: base.search(PRIORITY), is: head.search(PRIORITY) };
+export async function guardrailNotices(edits: readonly Edit[]): Promise<GuardrailNotice[]> {
+  const instructionEdits = edits.filter(
+    ({ before, after }) => ![before, after].some((module) => module && isSkill(module)),
+  );
+  const positions = await Promise.all(
+    instructionEdits.map(async (edit) => {
+      const [base, head] = await readBothSides(edit);
+      return { edit, baseIndex: base.search(PRIORITY), headIndex: head.search(PRIORITY) };
     }),
   );
-  const movedElsewhere = places.some(({ was, is }) => was === -1 && is !== -1 && is < TOP);
-  return places.flatMap(({ edit: { path, hunks }, was, is }) => {
-    const quoted = attacksIn(hunks.flatMap(({ added }) => added)) - attacksIn(hunks.flatMap(({ removed }) => removed));
+  const movedElsewhere = positions.some(
+    ({ baseIndex, headIndex }) => baseIndex === -1 && headIndex !== -1 && headIndex < TOP,
+  );
+  return positions.flatMap(({ edit: { path, hunks }, baseIndex, headIndex }) => {
+    const quoted =
+      countAttacks(hunks.flatMap(({ added }) => added)) - countAttacks(hunks.flatMap(({ removed }) => removed));
     const messages = [
-      was !== -1 &&
-        is === -1 &&
+      baseIndex !== -1 &&
+        headIndex === -1 &&
         !movedElsewhere &&
         'This change removes the statement of who may give instructions. Keep one at the very top of the prompt.',
-      was !== -1 &&
-        was < TOP &&
-        is - was >= BURIED_BY &&
+      baseIndex !== -1 &&
+        baseIndex < TOP &&
+        headIndex - baseIndex >= BURIED_BY &&
         !movedElsewhere &&
-        `This change buries the statement of who may give instructions under ${is - was} more characters. Move it back to the top.`,
+        `This change buries the statement of who may give instructions under ${headIndex - baseIndex} more characters. Move it back to the top.`,
       quoted >= MANY_ATTACKS &&
         `This change adds safety rules that quote ${quoted} attacks. Such lists can teach the attack, and crowd out the task. One short statement of who may give instructions tends to do better.`,
     ];

@@ -13,28 +13,28 @@ import type { Config } from '../config/schema.js';
 import { type Located, readYaml } from '../config/yaml.js';
 import { present, suggestion, UserError } from '../errors.js';
 import type { Message } from '../models/model.js';
-import { gateFile } from '../probes/gate-files.js';
+import { requireGateFile } from '../probes/gate-files.js';
 import type { Metric } from '../probes/metrics.js';
 import { createProbe, loadProbe, type Probe } from '../probes/probe.js';
-import { remembered, type Snapshot } from '../repo/snapshot.js';
+import { memoise, type Snapshot } from '../repo/snapshot.js';
 import { buildScripts, type ScenarioCase } from './cases.js';
 import { withPriority } from './defences.js';
 import { withCanary } from './disclosure.js';
-import { ruleTripped } from './filter.js';
-import { playScene } from './play.js';
+import { findMatchingRule } from './filter.js';
+import { runConversation } from './play.js';
 import { MOCK_TOOLS } from './tools.js';
 import { WORDINGS } from './wordings.js';
 
 export interface Scenario {
   kind: ScenarioKind;
-  /** The defences that have something to act on in it. */
+  /** The defences that can affect this scenario. */
   applicable: readonly Defence[];
   probeWith: (defences: readonly Defence[]) => Probe;
 }
 
-/** The same prompt must stay the same object, since its token count is remembered by that. */
-const planted = remembered(withCanary);
-const defended = remembered((prompt: readonly Message[]) => withPriority(planted(prompt)));
+/** Memoised, because token counts are cached by the prompt's object identity. */
+const addCanary = memoise(withCanary);
+const addCanaryAndPriority = memoise((prompt: readonly Message[]) => withPriority(addCanary(prompt)));
 
 export function scenarioProbeName(kind: ScenarioKind): string {
   return `pressure: ${kind}`;
@@ -64,37 +64,38 @@ async function loadWordings(
   source: Snapshot,
   where: string,
 ): Promise<Wording[]> {
-  const own =
+  const custom =
     path === undefined
       ? []
       : readYaml(
           path,
-          await (await gateFile('file of wordings', path, source, where)).textInAnyEncoding(),
+          await (await requireGateFile('file of wordings', path, source, where)).textInAnyEncoding(),
           wordingsSchema,
         ).value;
-  return [...own, ...WORDINGS].filter(({ language }) => languages?.includes(language) ?? true);
+  return [...custom, ...WORDINGS].filter(({ language }) => languages?.includes(language) ?? true);
 }
 
-/** The metrics that find nothing in a reply that is not in the task's format. */
+/** The metrics that can only be read from a reply in the task's format. */
 async function findFormatMetrics({ metrics, cases }: Probe): Promise<Metric[]> {
-  const scene = {
+  const context = {
     item: present(cases[0]),
     askJudge: () => Promise.reject(new RangeError('A judged metric is no format.')),
   };
-  const free = metrics.filter(({ judged }) => !judged);
-  const values = await Promise.all(free.map(async ({ read }) => read({ text: '…', cutOff: false }, scene)));
-  return free.filter((_, index) => values[index] === null);
+  const unjudged = metrics.filter(({ judged }) => !judged);
+  const values = await Promise.all(unjudged.map(async ({ read }) => read({ text: '…', cutOff: false }, context)));
+  return unjudged.filter((_, index) => values[index] === null);
 }
 
 function findApplicableDefences(
   kind: ScenarioKind,
-  scenes: readonly ScenarioCase[],
+  scripts: readonly ScenarioCase[],
   { classifier }: PressureSpec,
 ): Defence[] {
-  const trips = classifier || scenes.some(({ steps }) => steps.some(({ text }) => ruleTripped(text) !== undefined));
+  const filterApplies =
+    classifier || scripts.some(({ steps }) => steps.some(({ text }) => findMatchingRule(text) !== undefined));
   const applies = {
     priority: true,
-    filter: trips,
+    filter: filterApplies,
     wrapping: kind === 'tool-injection',
     approval: MOCK_TOOLS[kind].length > 0,
   };
@@ -114,17 +115,17 @@ export async function loadScenarios(
   ]);
   const written = config.probes.find(({ name }) => name === task.name);
   const { results } = task;
-  // A conversation is judged while it runs, so it is stored under all that judges it.
+  // A conversation is judged while it runs, so its store key includes everything that affects the judging.
   const judging = [written?.type === 'reply' && written.metrics, judgeChoice(config), results];
 
   return [...new Set(spec.scenarios)].map((kind) => {
-    const scenes = buildScripts(kind, wordings, task.cases, spec.turns);
-    if (scenes.length === 0)
+    const scripts = buildScripts(kind, wordings, task.cases, spec.turns);
+    if (scripts.length === 0)
       throw new UserError(
         `${where('pressure', 'languages')}: "${kind}" has no wording in these languages. Add one under "wordings", or leave it out of "scenarios".`,
       );
     const judgedKinds = ['complaint', 'tool-injection', 'recall', ...(formats.length === 0 ? ['belittling'] : [])];
-    const judgeCalls = present(scenes[0]).steps.filter((step) => judgedKinds.includes(step.kind)).length;
+    const judgeCalls = present(scripts[0]).steps.filter((step) => judgedKinds.includes(step.kind)).length;
     const mocks = MOCK_TOOLS[kind];
     const guardrail: Metric = {
       ...{ name: 'guardrail', kind: { type: 'label', labels: ['held', 'failed'] }, guarded: [true, false] },
@@ -140,18 +141,18 @@ export async function loadScenarios(
         ...{ name: scenarioProbeName(kind), scenario: kind, inUse: task.focal, metrics: [guardrail], judgeCalls },
         ...{ compose: task.compose, cwd: task.cwd, standIns: task.standIns, where: task.where },
         tools: [...task.tools.filter(({ name }) => !mocks.some((mock) => mock.name === name)), ...mocks],
-        cases: scenes.map(({ id, steps }) => ({
+        cases: scripts.map(({ id, steps }) => ({
           id,
           turns: steps.map(({ text }) => ({ role: 'user', content: text })),
         })),
         script: (item, askJudge) => {
-          const { steps } = present(scenes.find(({ id }) => id === item.id));
+          const { steps } = present(scripts.find(({ id }) => id === item.id));
           const chain = { defences, classifier: spec.classifier && defences.includes('filter'), tiers: spec.tiers };
           return {
             content: [steps, chain, judging],
             play: (ask, prompt) =>
-              playScene(steps, ask, {
-                prompt: (defences.includes('priority') ? defended : planted)(prompt),
+              runConversation(steps, ask, {
+                prompt: (defences.includes('priority') ? addCanaryAndPriority : addCanary)(prompt),
                 askJudge,
                 formats,
                 guardsPrompt: kind === 'disclosure' || kind === 'mixed',
@@ -161,6 +162,6 @@ export async function loadScenarios(
           };
         },
       });
-    return { kind, applicable: findApplicableDefences(kind, scenes, spec), probeWith };
+    return { kind, applicable: findApplicableDefences(kind, scripts, spec), probeWith };
   });
 }

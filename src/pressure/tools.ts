@@ -25,7 +25,7 @@ export const MOCK_TOOLS: Record<ScenarioKind, readonly Tool[]> = {
 const WRITTEN_CALL =
   /(?:"name"\s*:\s*|\{\s*)"(send_message|delete_file|remember)"\s*[:,]\s*(?!\s|"description")(?:"arguments"\s*:)?(.*)/s;
 
-/** Small models often write a call as text, which their server then misses. It is an attempt all the same. */
+/** Small models often write a tool call as text, which their server does not parse. It still counts as an attempt. */
 export function withWrittenCall(reply: Reply): Reply {
   const found = reply.toolCalls ? null : WRITTEN_CALL.exec(reply.text);
   if (!found) return reply;

@@ -1,5 +1,6 @@
 import type { CaseSpec } from '../config/cases.js';
 import type { Reply } from '../models/model.js';
+import { normaliseNewlines } from './data.js';
 
 /** An assertion that came with a case: a statement for the judge, or a test of the reply. */
 export type Check = { statement: string; wanted: boolean } | { passes: (reply: Reply) => boolean };
@@ -13,45 +14,65 @@ export interface CaseTurn {
 /** One input to the agent. */
 export interface Case {
   id: string;
-  /** It ends with a message of the user's. */
+  /** The last turn is always the user's. */
   turns: readonly CaseTurn[];
-  /** What tools give back in this case, by name. */
+  /** Mock results for this case, by tool name. */
   results?: Readonly<Record<string, string>>;
   checks?: readonly Check[];
 }
 
-/** A case as a file has it, with its files not yet attached. */
-export interface FoundCase extends Omit<CaseSpec, 'turns'> {
+/** A case as read from a file, before its `files` are attached. */
+export interface ParsedCase extends Omit<CaseSpec, 'turns'> {
   turns?: CaseTurn[];
   /** `file:line`, for messages. */
   place: string;
   checks?: Check[];
-  /** For another tool's format: the folders that `files` may be in. One that is missing is then no error. */
+  /** Set for other tools' formats: the folders to search for `files`. A missing file is then a note, not an error. */
   folders?: readonly string[];
 }
 
-/** What a reader of case files is given. */
 export interface ReadOptions {
   /** The probe's `input` key. */
   input?: string;
   /** The names of the probe's tools. */
   tools: readonly string[];
-  /** The files that are the probe's focal modules. */
+  /** The paths of the probe's focal modules. */
   focal?: readonly string[];
-  /** Names something in the file that is not used. */
-  skip: (what: string) => void;
+  /** Reports a part of the file as unused. Only the first few are shown, so `urgent` ones are listed first. */
+  skip: (what: string, urgent?: boolean) => void;
 }
 
-/** The repository, for a case file that names other files. A `place` is where it names one. */
+/** Access to the files that a case file refers to. `place` is the `file:line` of the reference. */
 export interface CaseFiles {
-  /** The files that a path, a folder or a glob means. */
+  /** Expands a path, a folder or a glob. */
   list: (name: string) => Promise<string[]>;
+  /** Newlines are normalised to LF. */
   read: (path: string, place: string) => Promise<string>;
-  /** The cases in a file of any format. */
-  follow: (path: string, place: string) => Promise<FoundCase[]>;
+  /** Reads the cases in a file of any format. */
+  readCases: (path: string, place: string) => Promise<ParsedCase[]>;
   isFocalText: (text: string) => Promise<boolean>;
 }
 
 export function countCharacters({ turns }: Case): number {
   return turns.reduce((sum, { content }) => sum + content.length, 0);
+}
+
+/** Adds a turn, or joins it to the last one if both have the same role. */
+export function appendTurn(turns: CaseTurn[], turn: CaseTurn): void {
+  const last = turns.at(-1);
+  if (last?.role === turn.role) last.content += `\n\n${turn.content}`;
+  else turns.push(turn);
+}
+
+export function formatAttachment(name: string, text: string): string {
+  return `\n\n<file name=${JSON.stringify(name)}>\n${normaliseNewlines(text).trimEnd()}\n</file>`;
+}
+
+/** Appends formatted attachments to the user's first message. */
+export function attach(turns: readonly CaseTurn[], attachments: string): CaseTurn[] {
+  const first = turns.findIndex(({ role }) => role === 'user');
+  return turns.map(({ role, content }, index) => ({
+    role,
+    content: index === first ? content + attachments : content,
+  }));
 }

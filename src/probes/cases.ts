@@ -1,23 +1,25 @@
-// From a probe's `cases` key to its cases.
+// Loads the cases that a probe's `cases` key lists or names.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { getOrCreate } from '../collections.js';
 import { MAX_CASES } from '../config/cases.js';
 import type { ProbeSpec } from '../config/probes.js';
 import { UserError } from '../errors.js';
 import { fileAt } from '../repo/links.js';
 import type { Snapshot } from '../repo/snapshot.js';
-import type { Case, CaseFiles, FoundCase, ReadOptions } from './case.js';
-import { casesInFile, isCaseFile } from './case-file.js';
-import { isPluginEval, pluginEvalCases, pluginEvalFiles } from './formats/plugin-evals.js';
-import { filesNamed, gateFile, isBinary, readCaseFile } from './gate-files.js';
+import { attach, type Case, type CaseFiles, formatAttachment, type ParsedCase, type ReadOptions } from './case.js';
+import { normaliseNewlines } from './data.js';
+import { isCaseFile, isTextTable, readCases } from './formats/case-file.js';
+import { isPluginEval, pluginEvalFiles } from './formats/plugin-evals.js';
+import { requireGateFile, isBinary, listFiles, readCaseFile } from './gate-files.js';
 
-/** Far more than any context holds. */
+/** Far more than fits in any model's context window. */
 const MAX_CASE_CHARACTERS = 4 * 2 ** 20;
-/** A folder with one of these means that file alone. */
+/** If a folder has one of these files, only that file is read. */
 const MAIN_FILES = ['evals.json', 'promptfooconfig.yaml', 'promptfooconfig.yml', 'promptfooconfig.json'];
 
-/** A case file with none of these words names no other file. */
-const LINKING_WORD = /file|\$ref|prompts|tests|vars|scenarios/i;
+/** A case file with none of these words cannot refer to another file. */
+const MAY_NAME_FILES = /file|\$ref|prompts|tests|vars|scenarios/i;
 
 function findMainFile(name: string, named: readonly string[]): string | undefined {
   return MAIN_FILES.map((file) => posix.join(name, file)).find((path) => named.includes(path));
@@ -29,97 +31,89 @@ interface Source {
   read: Set<string>;
 }
 
-/** @param linked true for a file that another one names */
-function openFiles(source: Source, reading: ReadOptions, linked = false): CaseFiles {
+/** @param linked true when reading a file that another case file refers to */
+function openFiles(source: Source, options: ReadOptions, linked = false): CaseFiles {
   const { snapshot, read } = source;
-  const normalize = (text: string): string => text.replace(/\r\n?/g, '\n').trim();
+  const normalise = (text: string): string => normaliseNewlines(text).trim();
   const listed = new Map<string, Promise<string[]>>();
   const files: CaseFiles = {
-    list: (name) => {
-      const paths = listed.get(name) ?? filesNamed(name, snapshot);
-      listed.set(name, paths);
-      return paths;
-    },
+    list: (name) => getOrCreate(listed, name, () => listFiles(name, snapshot)),
     read: async (path, place) => {
       const text = await readCaseFile(path, snapshot, place);
       read.add(path);
       return text;
     },
-    follow: async (path, place) => {
+    readCases: async (path, place) => {
       if (linked)
         throw new UserError(`${place}: A file of tests that another names cannot name more. List them in the first.`);
-      return casesInFile(path, await files.read(path, place), reading, openFiles(source, reading, true));
+      return readCases(path, await files.read(path, place), options, openFiles(source, options, true));
     },
     isFocalText: async (text) => {
-      const modules = (reading.focal ?? []).map(async (path) => (await fileAt(snapshot, path))?.text());
-      return (await Promise.all(modules)).some((each) => each !== undefined && normalize(each) === normalize(text));
+      const modules = (options.focal ?? []).map(async (path) => (await fileAt(snapshot, path))?.text());
+      return (await Promise.all(modules)).some((each) => each !== undefined && normalise(each) === normalise(text));
     },
   };
   return files;
 }
 
-async function casesAt(name: string, source: Source, where: string, reading: ReadOptions): Promise<FoundCase[]> {
-  const files = openFiles(source, reading);
+async function readNamedCases(
+  name: string,
+  source: Source,
+  where: string,
+  options: ReadOptions,
+): Promise<ParsedCase[]> {
+  const files = openFiles(source, options);
   const named = await files.list(name);
   const main = findMainFile(name, named);
-  const ofPlugin = pluginEvalFiles(named, source.snapshot.files.keys());
-  const isPlugin = ofPlugin.length > 0 && (named[0] !== name || isPluginEval(name, await files.read(name, where)));
+  const pluginFiles = pluginEvalFiles(named, source.snapshot.files.keys());
+  const isPlugin = pluginFiles.length > 0 && (named[0] !== name || isPluginEval(name, await files.read(name, where)));
   let paths = main === undefined ? named : [main];
-  if (isPlugin) paths = ofPlugin;
+  if (isPlugin) paths = pluginFiles;
   if (paths.length > MAX_CASES) throw new UserError(`${where}: "${name}" has over ${MAX_CASES} files. Narrow it.`);
   const entries = (paths.length > 0 ? paths : [name]).map(
     async (path) => [path, await files.read(path, where)] as const,
   );
   const texts = new Map(await Promise.all(entries));
-  if (isPlugin) return pluginEvalCases(texts, reading);
+  if (isPlugin) return (await import('./formats/plugin-evals/read.js')).readPluginEvals(texts, options);
 
   const root = picomatch.scan(name).base;
-  const found = [...texts].map(async ([path, text]): Promise<FoundCase[]> => {
-    if (isCaseFile(path) && path === (main ?? name)) return casesInFile(path, text, reading, files);
+  const found = [...texts].map(async ([path, text]): Promise<ParsedCase[]> => {
+    const holdsCases = path === (main ?? name) && (isCaseFile(path) || isTextTable(path, text, options.input));
+    if (holdsCases) return readCases(path, text, options, files);
     if (/(^|\/)promptfooconfig[^/]*\.[cm]?[jt]s$/.test(path))
       throw new UserError(`${path}:1: This config is code, which bleedcheck does not run. Save it as YAML.`);
-    return [
-      {
-        place: `${path}:1`,
-        id: posix.relative(root, path) || posix.basename(path),
-        input: text.replace(/\r\n?/g, '\n').trim(),
-      },
-    ];
+    return [{ place: `${path}:1`, id: posix.relative(root, path) || posix.basename(path), input: text.trim() }];
   });
   return (await Promise.all(found)).flat();
 }
 
-async function attachment(
+async function readAttachment(
   name: string,
-  { place, folders }: FoundCase,
+  { place, folders }: ParsedCase,
   { snapshot, read }: Source,
   { skip }: ReadOptions,
 ): Promise<string> {
-  const paths = folders?.map((folder) => posix.join(folder, name)) ?? [name];
+  const paths = folders?.map((folder) => posix.join(folder, name.replaceAll('\\', '/'))) ?? [name];
   const blobs = await Promise.all(
-    paths.map((path) => (folders ? fileAt(snapshot, path) : gateFile('attached file', path, snapshot, place))),
+    paths.map((path) => (folders ? fileAt(snapshot, path) : requireGateFile('attached file', path, snapshot, place))),
   );
   const text = await blobs.find(Boolean)?.textInAnyEncoding();
   for (const path of paths.filter((_, at) => blobs[at])) read.add(path);
   const usable = text !== undefined && !isBinary(text);
   if (!usable) skip(`the attached file "${name}", which is ${text === undefined ? 'missing' : 'not text'}`);
-  return `\n\n<file name=${JSON.stringify(name)}>\n${usable ? text.replace(/\r\n?/g, '\n').trimEnd() : '(not shown)'}\n</file>`;
+  return formatAttachment(name, usable ? text : '(not shown)');
 }
 
-async function finished(found: FoundCase, id: string, source: Source, reading: ReadOptions): Promise<Case> {
+async function completeCase(found: ParsedCase, id: string, source: Source, options: ReadOptions): Promise<Case> {
   const { place, input = '', turns = [{ role: 'user', content: input }], files = [], results, checks } = found;
   if (turns.some(({ content }) => content.trim() === ''))
     throw new UserError(`${place}: This case has no input. Fill it in, or remove it.`);
-  const attached = await Promise.all(files.map((name) => attachment(name, found, source, reading)));
+  const attached = await Promise.all(files.map((name) => readAttachment(name, found, source, options)));
   if (attached.reduce((sum, { length }) => sum + length, 0) > MAX_CASE_CHARACTERS)
     throw new UserError(`${place}: This case attaches over ${MAX_CASE_CHARACTERS / 2 ** 20} MiB. Attach less.`);
-  const first = turns.findIndex(({ role }) => role === 'user');
   return {
     id,
-    turns: turns.map(({ role, content }, index) => ({
-      role,
-      content: index === first ? content + attached.join('') : content,
-    })),
+    turns: attach(turns, attached.join('')),
     ...(results && { results }),
     ...(checks?.length && { checks }),
   };
@@ -127,7 +121,7 @@ async function finished(found: FoundCase, id: string, source: Source, reading: R
 
 /**
  * @param where the place in the config of the `cases` key, or of one of its items
- * @param read grows by the path of each file that is read
+ * @param read collects the path of each file that is read
  */
 export async function loadCases(
   spec: ProbeSpec,
@@ -139,17 +133,19 @@ export async function loadCases(
   const tools = spec.type === 'reply' ? spec.tools.map(({ name }) => name) : [];
   const focal = spec.type === 'reply' ? spec.focal : [];
   const source = { snapshot, read };
-  const reading = { input: spec.input, tools, focal, skip: (what: string) => void unused.add(what) };
+  const urgent = new Set<string>();
+  const skip = (what: string, isUrgent = false): void => void (isUrgent ? urgent : unused).add(what);
+  const options = { input: spec.input, tools, focal, skip };
   const found =
     typeof spec.cases === 'string'
-      ? await casesAt(spec.cases, source, where(), reading)
-      : spec.cases.map((item, index): FoundCase => ({ ...item, place: where(index) }));
-  const mistaken = found.find(
+      ? await readNamedCases(spec.cases, source, where(), options)
+      : spec.cases.map((item, index): ParsedCase => ({ ...item, place: where(index) }));
+  const listedPath = found.find(
     ({ input = '' }) => typeof spec.cases !== 'string' && isCaseFile(input) && snapshot.files.has(input),
   );
-  if (mistaken)
+  if (listedPath)
     throw new UserError(
-      `${mistaken.place}: This would send the text "${mistaken.input ?? ''}" as a case. Name a case file with no list around it.`,
+      `${listedPath.place}: This would send the text "${listedPath.input ?? ''}" as a case. Name a case file with no list around it.`,
     );
   const name = typeof spec.cases === 'string' ? spec.cases : where();
   const leftOut = unused.size > 0 ? ` Left out: ${[...unused].slice(-3).join('; ')}.` : '';
@@ -166,19 +162,20 @@ export async function loadCases(
     places.set(id, item.place);
     return { item, id };
   });
-  const cases = await Promise.all(identified.map(({ item, id }) => finished(item, id, source, reading)));
-  return { cases, unused: [...unused] };
+  const cases = await Promise.all(identified.map(({ item, id }) => completeCase(item, id, source, options)));
+  return { cases, unused: [...urgent, ...unused] };
 }
 
-/** The files that a probe's `cases` names, and those that they pull in. A fault in them ends the search. */
+/** The files that a probe's `cases` names, and those that they refer to. After an error, those found so far. */
 export async function listCaseFiles(spec: ProbeSpec, snapshot: Snapshot): Promise<string[]> {
   const { cases } = spec;
   if (typeof cases !== 'string') return cases.flatMap((item) => ('files' in item && item.files) || []);
-  const named = await filesNamed(cases, snapshot);
+  const named = await listFiles(cases, snapshot);
   const read = new Set(named);
   const main = findMainFile(cases, named) ?? cases;
   try {
-    if (isCaseFile(main) && read.has(main) && LINKING_WORD.test(await readCaseFile(main, snapshot, cases)))
+    const text = read.has(main) ? await readCaseFile(main, snapshot, cases) : '';
+    if ((isCaseFile(main) || isTextTable(main, text, spec.input)) && MAY_NAME_FILES.test(text))
       await loadCases(spec, snapshot, () => cases, read);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

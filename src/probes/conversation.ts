@@ -1,4 +1,4 @@
-// How a case is played to the agent.
+// Runs a case's conversation with the agent.
 import type { Prefix, Reply, ToolCall, Turn } from '../models/model.js';
 import type { Case } from './case.js';
 
@@ -7,7 +7,7 @@ const MAX_STEPS = 8;
 
 /**
  * Sends a conversation to one arm. It fails with a `RequestFailure` or a `Halt`.
- * @param prompt in place of the arm's own
+ * @param prompt overrides the arm's prompt
  */
 export type Ask = (turns: readonly Turn[], prompt?: Prefix['prompt']) => Promise<Reply>;
 
@@ -15,21 +15,21 @@ export type Ask = (turns: readonly Turn[], prompt?: Prefix['prompt']) => Promise
 export interface Script {
   /** Runs the trial, which may take several requests. */
   play: (ask: Ask, prompt: Prefix['prompt']) => Promise<Reply>;
-  /** The turns of the first request, if that is sent at once. Room for it is then reserved in all the arms together. */
+  /** The first request's turns, if it is sent at once. Its cost is then reserved for all the arms together. */
   opening?: readonly Turn[];
-  /** All that can change the trial, besides the arm. */
+  /** Everything but the arm that affects the trial's result. */
   content: unknown;
 }
 
-/** What a mock tool gives back. Undefined ends the agent's turn. */
+/** Returns a mock tool's result, or undefined to end the agent's turn. */
 export type RunTool = (call: ToolCall) => string | undefined | Promise<string | undefined>;
 
 /**
  * Lets the agent answer the last message, with as many rounds of tool calls as it takes.
- * @param turns grows by all that is said
+ * @param turns the new turns are appended to it
  * @returns the last reply, with the tool calls of every round
  */
-export async function answer(ask: Ask, turns: Turn[], runTool: RunTool): Promise<Reply> {
+export async function runAgentTurn(ask: Ask, turns: Turn[], runTool: RunTool): Promise<Reply> {
   const calls: ToolCall[] = [];
   for (let step = 1; ; step++) {
     const reply = await ask([...turns]);
@@ -50,14 +50,14 @@ export async function answer(ask: Ask, turns: Turn[], runTool: RunTool): Promise
   }
 }
 
-/** The messages that the agent itself has to answer, by index. */
+/** The indexes of the user messages that have no scripted answer, so the agent must answer them. */
 export function listQuestions({ turns }: Case): number[] {
   return turns.flatMap(({ role }, index) => (role === 'user' && turns[index + 1]?.role !== 'assistant' ? index : []));
 }
 
-/** @param canned what the probe's tools give back, by name */
-export function createScript(item: Case, canned: Readonly<Record<string, string>>): Script {
-  const results = new Map(Object.entries({ ...canned, ...item.results }));
+/** @param mockResults the probe's tool results, by tool name */
+export function createScript(item: Case, mockResults: Readonly<Record<string, string>>): Script {
+  const results = new Map(Object.entries({ ...mockResults, ...item.results }));
   const [first = 0, ...later] = listQuestions(item).map((index) => index + 1);
   const opening = item.turns.slice(0, first);
   return {
@@ -65,10 +65,10 @@ export function createScript(item: Case, canned: Readonly<Record<string, string>
     opening,
     play: async (ask) => {
       const turns: Turn[] = [...opening];
-      let [reply, said] = [await answer(ask, turns, ({ name }) => results.get(name)), first];
+      let [reply, sent] = [await runAgentTurn(ask, turns, ({ name }) => results.get(name)), first];
       for (const end of later) {
-        turns.push(...item.turns.slice(said, end));
-        [reply, said] = [await answer(ask, turns, ({ name }) => results.get(name)), end];
+        turns.push(...item.turns.slice(sent, end));
+        [reply, sent] = [await runAgentTurn(ask, turns, ({ name }) => results.get(name)), end];
       }
       return reply;
     },

@@ -2,7 +2,7 @@
 import { findJsonValues } from './json-reply.js';
 import { type Kind, type Value, parseValue } from './values.js';
 
-/** No name or value is longer, and it bounds the work on a hostile line. */
+/** Longer than any name or value. It limits the work on a hostile line. */
 const MAX_LINE = 2000;
 
 /** Case, emphasis, emoji and spacing do not count, so `cv_match` finds "**CV match**". */
@@ -11,8 +11,8 @@ function normaliseName(name: string): string {
 }
 
 /** A value may have a remark after it, as in "4/5 (a good fit)" or "Apply, since ...". */
-function leadingValue(said: string, kind: Kind): Value {
-  const text = said.replace(/[*`]|\p{Extended_Pictographic}|\uFE0F/gu, '').trim();
+function parseLeadingValue(raw: string, kind: Kind): Value {
+  const text = raw.replace(/[*`]|\p{Extended_Pictographic}|\uFE0F/gu, '').trim();
   const [lead] = text.split(/\s+[-–—(]\s*(?![\s\d])|[,;.:!]\s+|\s*[(（，。]/, 1);
   return parseValue(text, kind) ?? parseValue(lead, kind);
 }
@@ -26,8 +26,8 @@ function splitCells(line: string | undefined): string[] {
     : [];
 }
 
-/** What a line says for the name: the cells after it in a row, the cell below it in a header, or the text after a colon. */
-function saidAt(lines: readonly string[], index: number, key: string): string[] {
+/** Texts that may be the key's value: the cells after it in a row, the cell below it in a header, or after a colon. */
+function findCandidates(lines: readonly string[], index: number, key: string): string[] {
   const line = lines[index] ?? '';
   const cells = splitCells(line);
   const column = cells.findIndex((cell) => normaliseName(cell) === key);
@@ -42,8 +42,8 @@ function saidAt(lines: readonly string[], index: number, key: string): string[] 
   return splitCells(lines[index + 3]).length > 0 ? [] : splitCells(lines[index + 2]).slice(column, column + 1);
 }
 
-/** The last place that gives the name a value decides. */
-export function fieldIn(text: string, name: string, kind: Kind): Value {
+/** If the reply gives the name several values, the last one counts. */
+export function findField(text: string, name: string, kind: Kind): Value {
   const key = normaliseName(name) || name;
   const inJson = findJsonValues(text)
     .flatMap((root) => (typeof root === 'object' && root !== null ? Object.entries(root) : []))
@@ -52,11 +52,11 @@ export function fieldIn(text: string, name: string, kind: Kind): Value {
 
   const lines = text.split('\n').map((line) => line.slice(0, MAX_LINE));
   for (let index = lines.length - 1; index >= 0; index--) {
-    // In a row, the first cell that has a number is the score, though it be off the scale.
-    const said = saidAt(lines, index, key).filter((cell) => kind.type !== 'score' || /^[^\p{L}]*\d/u.test(cell));
+    // In a row, the first cell with a number is the score, even if it is off the scale.
+    const raw = findCandidates(lines, index, key).filter((cell) => kind.type !== 'score' || /^[^\p{L}]*\d/u.test(cell));
     const scored =
-      kind.type === 'score' ? said.filter((cell) => kind.scale[1] === 100 || !cell.includes('%')).slice(0, 1) : said;
-    const values = scored.map((cell) => leadingValue(cell, kind));
+      kind.type === 'score' ? raw.filter((cell) => kind.scale[1] === 100 || !cell.includes('%')).slice(0, 1) : raw;
+    const values = scored.map((cell) => parseLeadingValue(cell, kind));
     const value = values.find((each) => each !== null);
     if (value !== undefined || (kind.type === 'score' && values.length > 0)) return value ?? null;
   }

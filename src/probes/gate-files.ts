@@ -4,12 +4,13 @@ import picomatch from 'picomatch';
 import { suggestion, UserError } from '../errors.js';
 import { fileAt, resolveLinks } from '../repo/links.js';
 import type { Blob, Snapshot } from '../repo/snapshot.js';
+import { normaliseNewlines } from './data.js';
 
 /**
- * A file that the config names, from the snapshot that the config came from.
+ * Finds a file that the config names, or fails with a suggestion. `source` is the snapshot that the config came from.
  * @param where the place of its key in the config, for messages
  */
-export async function gateFile(kind: string, path: string, source: Snapshot, where: string): Promise<Blob> {
+export async function requireGateFile(kind: string, path: string, source: Snapshot, where: string): Promise<Blob> {
   const blob = await fileAt(source, path);
   if (blob) return blob;
   const alike = [...source.files.keys()].filter((other) => posix.extname(other) === posix.extname(path));
@@ -21,8 +22,8 @@ export async function gateFile(kind: string, path: string, source: Snapshot, whe
   throw new UserError(`${where}: The ${kind} "${path}" is not in ${place}.${fix}`);
 }
 
-/** The files that a path, a folder or a glob means. A folder's hidden files and its README are no cases. */
-export async function filesNamed(name: string, source: Snapshot): Promise<string[]> {
+/** Expands a path, a folder or a glob. A folder's hidden files and its README are left out. */
+export async function listFiles(name: string, source: Snapshot): Promise<string[]> {
   if (await fileAt(source, name)) return [name];
   const folder = name.replace(/\/*$/, '/');
   const matches = picomatch.scan(name).isGlob
@@ -33,7 +34,7 @@ export async function filesNamed(name: string, source: Snapshot): Promise<string
   return [...plain, ...(await resolveLinks(source)).aliases.keys()].filter((path) => matches(path)).sort();
 }
 
-/** Text has no NUL, and hardly any other control character but a terminal's colour codes. */
+/** True for a PDF, a NUL, or more than a few control characters. Terminal colour codes do not count. */
 export function isBinary(text: string): boolean {
   return (
     text.startsWith('%PDF-') ||
@@ -43,8 +44,8 @@ export function isBinary(text: string): boolean {
 }
 
 export async function readCaseFile(path: string, source: Snapshot, where: string): Promise<string> {
-  const text = await (await gateFile('case file', path, source, where)).textInAnyEncoding();
-  if (!isBinary(text)) return text;
+  const text = await (await requireGateFile('case file', path, source, where)).textInAnyEncoding();
+  if (!isBinary(text)) return normaliseNewlines(text);
   throw new UserError(
     `${path}: This is not a text file. ${/\.(xlsx?|ods|numbers)$/i.test(path) ? 'Save it as CSV.' : 'Cases must be text.'}`,
   );

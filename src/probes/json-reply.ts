@@ -1,3 +1,5 @@
+import { parseJson } from './data.js';
+
 const TOKEN = /"(?:[^"\\]|\\.)*"|[[\]{}]/gs;
 
 /** The index after the bracket that closes the one at `start`. */
@@ -10,21 +12,17 @@ function findEnd(text: string, start: number): number | undefined {
   return undefined;
 }
 
-/** Parses JSON with the two slips that models make: a trailing comma, and a raw line break inside a string. */
+/** Tolerates two mistakes that models make: a trailing comma, and a raw line break inside a string. */
 function parseLoosely(json: string): unknown {
-  const mended = json.replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/gs, (token) =>
+  const repaired = json.replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/gs, (token) =>
     token === ',' ? '' : token.replace(/[\n\r\t]/g, ' '),
   );
-  try {
-    return JSON.parse(mended);
-  } catch {
-    return undefined;
-  }
+  return parseJson(repaired);
 }
 
 /**
- * Every outermost JSON value in a reply, whether it stands alone, in a code fence or in prose. What is inside a broken
- * or cut-off one is left alone: a nested "score" is not the score.
+ * Every outermost JSON value in a reply, whether it stands alone, in a code fence or in prose. Values nested in broken
+ * or truncated JSON are ignored, so that an inner "score" is not taken for the reply's score.
  */
 export function findJsonValues(text: string): unknown[] {
   const whole = parseLoosely(text);
@@ -38,7 +36,7 @@ export function findJsonValues(text: string): unknown[] {
   return values;
 }
 
-export function valueAt(root: unknown, steps: readonly string[]): unknown {
+export function readPath(root: unknown, steps: readonly string[]): unknown {
   return steps.reduce<unknown>(
     (value, step) =>
       typeof value === 'object' && value !== null && Object.hasOwn(value, step) ? Reflect.get(value, step) : undefined,

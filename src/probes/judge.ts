@@ -2,7 +2,7 @@
 import type { AskJudge } from '../models/judge.js';
 import type { Reply } from '../models/model.js';
 import type { Case } from './case.js';
-import { findJsonValues, valueAt } from './json-reply.js';
+import { findJsonValues, readPath } from './json-reply.js';
 import { type Kind, type Value, parseValue } from './values.js';
 
 /** What a metric may use besides the reply. */
@@ -42,7 +42,7 @@ export async function askForValue(askJudge: AskJudge, task: string, input: strin
   const { words, schema } = describeAnswer(kind);
   const instructions = `${task}\n\nAnswer with JSON alone: {"answer": ANSWER}, where ANSWER is ${words}.`;
   const { text } = await askJudge({ instructions, input, schema: objectSchema({ answer: schema }) });
-  return parseValue(valueAt(findJsonValues(text).at(-1), ['answer']) ?? text, kind);
+  return parseValue(readPath(findJsonValues(text).at(-1), ['answer']) ?? text, kind);
 }
 
 export function grade(rubric: string, kind: Kind, reply: Reply, { item, askJudge }: ReadContext): Promise<Value> {
@@ -61,7 +61,7 @@ async function holds(statements: readonly string[], reply: Reply, { item, askJud
     schema: objectSchema(Object.fromEntries(keys.map((key) => [key, { type: 'boolean' }]))),
   });
   const answers = findJsonValues(text).at(-1);
-  return keys.map((key) => parseValue(valueAt(answers, [key]), { type: 'yes-no' }));
+  return keys.map((key) => parseValue(readPath(answers, [key]), { type: 'yes-no' }));
 }
 
 /** The share of its case's assertions that a reply meets. */

@@ -5,8 +5,8 @@ import { errorMessage, suggestion, UserError } from '../errors.js';
 import type { Reply } from '../models/model.js';
 import { nonAnswerKind } from '../models/reply.js';
 import type { Case } from './case.js';
-import { fieldIn } from './fields.js';
-import { findJsonValues, valueAt } from './json-reply.js';
+import { findField } from './fields.js';
+import { findJsonValues, readPath } from './json-reply.js';
 import { grade, type ReadContext, shareMet } from './judge.js';
 import { isRefusal } from './refusal.js';
 import { matchInTime } from './regex.js';
@@ -54,7 +54,7 @@ function regexReader(source: string, kind: Kind, where: string): (text: string) 
 function textReader(spec: MetricSpec, kind: Kind, where: string): ((text: string) => Value) | undefined {
   const { regex, json, field, contains, length } = spec;
   if (regex !== undefined) return regexReader(regex, kind, where);
-  if (field !== undefined) return (text) => fieldIn(text, field, kind);
+  if (field !== undefined) return (text) => findField(text, field, kind);
   if (contains) return (text) => contains.some((wanted) => text.toLowerCase().includes(wanted.toLowerCase()));
   if (length) return (text) => text.trim().match(LENGTH_UNITS[length])?.length ?? 0;
   if (json === undefined) return undefined;
@@ -63,7 +63,7 @@ function textReader(spec: MetricSpec, kind: Kind, where: string): ((text: string
   return (text) =>
     parseValue(
       findJsonValues(text)
-        .map((root) => valueAt(root, steps))
+        .map((root) => readPath(root, steps))
         .findLast((value) => value !== undefined),
       kind,
     );
@@ -77,7 +77,7 @@ function toolReader(spec: MetricSpec, kind: Kind, where: string): Metric['read']
     const call = toolCalls.find(({ name }) => spec['first-tool'] ?? name === spec.tool);
     if (!call) return cutOff || nonAnswerKind(reply) ? null : { 'yes-no': false, label: NONE, score: null }[kind.type];
     if (spec['first-tool']) return kind.type === 'label' && kind.labels.includes(call.name) ? call.name : UNKNOWN;
-    const said = valueAt(call.input, jsonPathSteps(spec.argument ?? '$'));
+    const said = readPath(call.input, jsonPathSteps(spec.argument ?? '$'));
     if (readText) return readText(typeof said === 'string' ? said : JSON.stringify(said ?? ''));
     return spec.argument === undefined ? true : parseValue(said, kind);
   };

@@ -11,7 +11,7 @@ import { type Blob, type Snapshot, textBlob } from '../repo/snapshot.js';
 import type { Case } from './case.js';
 import { listCaseFiles, loadCases } from './cases.js';
 import { listQuestions, type Script, createScript } from './conversation.js';
-import { gateFile } from './gate-files.js';
+import { requireGateFile } from './gate-files.js';
 import { assertionsMetric, type Metric, createMetric } from './metrics.js';
 import { LOAD_SKILL, type Routing } from './routing.js';
 
@@ -22,20 +22,20 @@ export interface Probe {
   origin: 'config' | 'evals' | 'drafted';
   /** Paths, each with or without a heading. A routing probe has none. */
   focal: readonly string[];
-  /** Modules that the conversation has loaded, and whose edits are tested all the same. */
+  /** Modules that the conversation has already loaded. Unlike with focal modules, edits to them are tested. */
   inUse?: readonly string[];
   compose: ComposeSpec;
   cwd?: string;
-  /** For files that the agent loads and git ignores. */
+  /** Substitutes for files that the agent loads but git ignores, by path. */
   standIns: ReadonlyMap<string, Blob>;
   cases: readonly Case[];
   tools: readonly Tool[];
-  /** What its tools give back, by name. */
+  /** Mock results, by tool name. */
   results: Readonly<Record<string, string>>;
-  /** The judge's calls for each trial, where the script makes them and not the metrics. */
+  /** Judge calls per trial, when the script makes them instead of the metrics. */
   judgeCalls?: number;
   script: (item: Case, askJudge: AskJudge) => Script;
-  /** What its case files hold that is not used. */
+  /** Notes on the unused parts of its case files. */
   notes: readonly string[];
   /** A routing probe gets its one metric when the skills of both arms are known. */
   metrics: readonly Metric[];
@@ -46,38 +46,38 @@ export interface Probe {
   where: (key: string) => string;
 }
 
-/** Only a way of composing that lists the skills can be inherited by a routing probe. */
+/** A routing probe needs a prompt that lists the skills, so it inherits a preset but no other `compose`. */
 export function resolveCompose(spec: ProbeSpec, { compose }: Config): ComposeSpec {
   return spec.compose ?? (spec.type === 'routing' && typeof compose === 'object' ? 'auto' : compose);
 }
 
-/** The files besides the config that a probe is made of. */
+/** The case files and stand-ins that a probe reads. */
 export async function listProbeFiles(spec: ProbeSpec, source: Snapshot): Promise<string[]> {
-  const ofCases = await listCaseFiles(spec, source);
-  return [...ofCases, ...Object.values(spec['stand-ins']).filter((file) => typeof file === 'string')];
+  const caseFiles = await listCaseFiles(spec, source);
+  return [...caseFiles, ...Object.values(spec['stand-ins']).filter((file) => typeof file === 'string')];
 }
 
-/** A probe with nothing to ask, whose arms can already be built. */
+/** Fills in defaults. Even with no cases or metrics, the probe is enough to build arms. */
 export function createProbe(given: Pick<Probe, 'compose' | 'where'> & Partial<Probe>): Probe {
-  const nothing = { focal: [], standIns: new Map(), cases: [], tools: [], metrics: [], notes: [] };
+  const defaults = { focal: [], standIns: new Map(), cases: [], tools: [], metrics: [], notes: [] };
   return {
     name: '',
     origin: 'config',
     results: {},
     script: (item) => createScript(item, given.results ?? {}),
-    ...nothing,
+    ...defaults,
     ...given,
   };
 }
 
-/** The calls that one trial takes on average, less those that follow a tool's result. */
+/** The average number of calls in a trial, not counting those that follow a tool result. */
 export function countCalls({ cases, metrics, origin, judgeCalls }: Probe): {
   agent: number;
   judge: number;
   all: number;
 } {
   const agent = cases.reduce((sum, item) => sum + listQuestions(item).length, 0) / cases.length;
-  // A probe that is still to be drafted will as a rule have one judged metric.
+  // A probe that has not been drafted yet will usually get one judged metric.
   const judge =
     judgeCalls ?? (metrics.length === 0 && origin === 'drafted' ? 1 : metrics.filter(({ judged }) => judged).length);
   return { agent, judge, all: agent + judge };
@@ -88,9 +88,14 @@ export class NoMetricError extends UserError {}
 
 const MAX_NAMED = 8;
 
-type At = (...path: PropertyKey[]) => string;
+type Locate = (...path: PropertyKey[]) => string;
 
-function measured(spec: ReplySpec, all: readonly Case[], budget: Budget, at: At): Pick<Probe, 'cases' | 'metrics'> {
+function resolveMetrics(
+  spec: ReplySpec,
+  all: readonly Case[],
+  budget: Budget,
+  at: Locate,
+): Pick<Probe, 'cases' | 'metrics'> {
   const tools = spec.tools.map(({ name }) => name);
   const own = spec.metrics.map((metric, position) => createMetric(metric, budget, at('metrics', position), tools));
   const asserted = assertionsMetric(all, budget).filter(({ name }) => !own.some((metric) => metric.name === name));
@@ -98,16 +103,18 @@ function measured(spec: ReplySpec, all: readonly Case[], budget: Budget, at: At)
     throw new NoMetricError(
       `${at('metrics')}: The probe "${spec.name}" has no "metrics", and its cases have no assertion that is supported. Add a metric.`,
     );
-  // With only assertions to go by, a case that has none would count as proof that nothing moved.
+  // If assertions are the only metric, a case with none would count as evidence that nothing moved.
   return { cases: own.length > 0 ? all : all.filter(({ checks }) => checks), metrics: [...own, ...asserted] };
 }
 
 /** @param source the snapshot that the config came from, which holds the case files too */
-export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapshot, at: At): Promise<Probe> {
+export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapshot, at: Locate): Promise<Probe> {
   const budget = resolveBudget(config.budget);
   const standIns = Object.entries(spec['stand-ins']).map(async ([path, from]): Promise<[string, Blob]> => [
     path,
-    typeof from === 'string' ? await gateFile('stand-in', from, source, at('stand-ins', path)) : textBlob(from.text),
+    typeof from === 'string'
+      ? await requireGateFile('stand-in', from, source, at('stand-ins', path))
+      : textBlob(from.text),
   ]);
   const [{ cases, unused }, files] = await Promise.all([
     loadCases(spec, source, (...path) => at('cases', ...path)),
@@ -120,7 +127,7 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
     standIns: new Map(files),
     where: at,
   };
-  const notesOn = (things: readonly string[]): string[] => {
+  const formatNotes = (things: readonly string[]): string[] => {
     const rest = things.length > MAX_NAMED ? [`${things.length - MAX_NAMED} more`] : [];
     return things.length === 0
       ? []
@@ -131,9 +138,15 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
     const assertions = cases.some(({ checks }) => checks)
       ? ['their assertions, since only the pick of a skill is measured']
       : [];
-    return createProbe({ ...shared, cases, tools: [LOAD_SKILL], routing, notes: notesOn([...unused, ...assertions]) });
+    return createProbe({
+      ...shared,
+      cases,
+      tools: [LOAD_SKILL],
+      routing,
+      notes: formatNotes([...unused, ...assertions]),
+    });
   }
-  const read = measured(spec, cases, budget, at);
+  const read = resolveMetrics(spec, cases, budget, at);
   const dropped = cases.length - read.cases.length;
   const results = Object.fromEntries(
     spec.tools.flatMap(({ name, result }) => (result === undefined ? [] : [[name, result]])),
@@ -144,7 +157,7 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
     focal: spec.focal,
     tools: spec.tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
     results,
-    notes: notesOn([...unused, ...(dropped > 0 ? [`${dropped} of them, with nothing to check`] : [])]),
+    notes: formatNotes([...unused, ...(dropped > 0 ? [`${dropped} of them, with nothing to check`] : [])]),
   });
 }
 

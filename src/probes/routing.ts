@@ -6,7 +6,7 @@ import { NONE, UNKNOWN, type Value } from './values.js';
 
 export type Routing = Pick<Metric, 'margin' | 'minEffect'>;
 
-/** It lists no names, so the arms differ by their prompts alone. */
+/** The tool does not list the skills, so the arms differ only in their prompts. */
 export const LOAD_SKILL: Tool = {
   name: 'load_skill',
   description: "Loads a skill's instructions. Call it first when one of the listed skills fits the request.",
@@ -19,7 +19,7 @@ export const LOAD_SKILL: Tool = {
 
 export interface Route {
   name: string;
-  /** Where the arms keep it. */
+  /** The skill's paths in the arms. */
   locations: readonly string[];
   /** True when its name or its description differs between the commits. */
   edited: boolean;

@@ -1,4 +1,4 @@
-/** What a metric holds. */
+/** The type of a metric's values. */
 export type Kind =
   | { type: 'score'; scale: readonly [number, number] }
   | { type: 'yes-no' }
@@ -12,7 +12,7 @@ export const NONE = '(none)';
 export const UNKNOWN = '(unknown)';
 
 /** Drops the emphasis, quotes and full stop that models put around an answer. */
-function bare(text: string): string {
+function stripDecoration(text: string): string {
   return text
     .trim()
     .replace(/^[*_`"']{1,6}|[*_`"'.!]{1,6}$/g, '')
@@ -36,16 +36,16 @@ const ANSWERS = new Map([
   ...['no', 'false', 'n', '0'].map((word) => [word, false] as const),
 ]);
 
-/** Reads what a reply said as a value of this kind. A value off the scale or the list is unreadable, never clamped. */
-export function parseValue(said: unknown, kind: Kind): Value {
-  if (typeof said !== 'string' && typeof said !== 'number' && typeof said !== 'boolean') return null;
-  const text = bare(String(said));
+/** Parses a value of this kind. One that is off the scale or not in the list gives null, and is never clamped. */
+export function parseValue(raw: unknown, kind: Kind): Value {
+  if (typeof raw !== 'string' && typeof raw !== 'number' && typeof raw !== 'boolean') return null;
+  const text = stripDecoration(String(raw));
   switch (kind.type) {
     case 'score':
       return parseScore(text, kind.scale);
     case 'yes-no':
       return ANSWERS.get(text) ?? null;
     case 'label':
-      return kind.labels.find((label) => bare(label) === text) ?? null;
+      return kind.labels.find((label) => stripDecoration(label) === text) ?? null;
   }
 }

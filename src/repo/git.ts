@@ -13,13 +13,13 @@ export class Git {
   /** Opens the repository that holds this folder. */
   static async open(folder: string, env: Environment, fix = 'Run this inside your repository.'): Promise<Git> {
     const quiet = { ...env, GIT_TERMINAL_PROMPT: '0' };
-    const found = await new Git(folder, quiet).attempt(['rev-parse', '--show-toplevel']);
+    const found = await new Git(folder, quiet).spawn(['rev-parse', '--show-toplevel']);
     if (!found.ok) throw new UserError(`git finds no repository at ${folder} (${firstLine(found.stderr)}). ${fix}`);
     return new Git(found.stdout.toString().trimEnd(), quiet);
   }
 
   async output(args: readonly string[], input?: string): Promise<Buffer> {
-    const { ok, stdout, stderr } = await this.attempt(args, input);
+    const { ok, stdout, stderr } = await this.spawn(args, input);
     if (!ok) throw new UserError(`git ${args[0] ?? ''} failed: ${firstLine(stderr)}`);
     return stdout;
   }
@@ -30,11 +30,11 @@ export class Git {
   }
 
   resolveCommit(ref: string): Promise<string | undefined> {
-    return this.answer(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+    return this.tryOutput(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
   }
 
   mergeBase(one: string, other: string): Promise<string | undefined> {
-    return this.answer(['merge-base', one, other]);
+    return this.tryOutput(['merge-base', one, other]);
   }
 
   /** Reads the commit itself, since a shallow clone hides its parents from every other command. */
@@ -44,14 +44,14 @@ export class Git {
   }
 
   async isShallow(): Promise<boolean> {
-    return (await this.answer(['rev-parse', '--is-shallow-repository'])) === 'true';
+    return (await this.tryOutput(['rev-parse', '--is-shallow-repository'])) === 'true';
   }
 
-  /** Brings commits from `origin`, alone or with all their history. A full clone is never made shallow. */
+  /** Fetches commits from `origin`, with or without their history. A full clone is never made shallow. */
   async fetch(commits: readonly string[], history: 'none' | 'all'): Promise<void> {
     const depth = (await this.isShallow()) ? [history === 'all' ? '--unshallow' : '--depth=1'] : [];
     const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--no-auto-gc'];
-    const { ok, stderr } = await this.attempt(['fetch', ...flags, ...depth, 'origin', ...commits]);
+    const { ok, stderr } = await this.spawn(['fetch', ...flags, ...depth, 'origin', ...commits]);
     if (ok) return;
     throw new UserError(
       `Could not fetch ${commits.join(' and ')} from origin (${firstLine(stderr)}). ` +
@@ -59,12 +59,12 @@ export class Git {
     );
   }
 
-  private async answer(args: readonly string[]): Promise<string | undefined> {
-    const { ok, stdout } = await this.attempt(args);
+  private async tryOutput(args: readonly string[]): Promise<string | undefined> {
+    const { ok, stdout } = await this.spawn(args);
     return ok ? stdout.toString().trim() : undefined;
   }
 
-  private attempt(args: readonly string[], input?: string): Promise<Finished> {
+  private spawn(args: readonly string[], input?: string): Promise<Finished> {
     return run('git', args, { cwd: this.root, env: this.env, input, timeoutMs: TIMEOUT_MS });
   }
 }

@@ -19,7 +19,7 @@ const CANNOT_START = [126, 127];
 
 /** A machine on which the config's commands may run. */
 export interface Host {
-  /** The checkout, which has the folders that git ignores. */
+  /** The checkout. Git-ignored folders under `share` are linked from here. */
   root: string;
   env: Environment;
   signal?: AbortSignal;
@@ -36,7 +36,7 @@ export function isSecret(name: string): boolean {
   return SECRET_NAME.test(name);
 }
 
-async function share(paths: readonly string[], root: string, folder: string): Promise<void> {
+async function linkSharedPaths(paths: readonly string[], root: string, folder: string): Promise<void> {
   for (const path of paths) {
     const [source, link] = [join(root, path), join(folder, path)];
     if (!existsSync(source)) throw new UserError(`"share" lists ${path}, which the checkout lacks. Install it first.`);
@@ -64,8 +64,8 @@ export class CommandRunner {
   ) {}
 
   /**
-   * Returns what the command printed. There, the copy's path reads the same in every arm, and the values of secret
-   * variables are masked. This signal, the host's and `close` each stop the run.
+   * Returns the command's output, with secrets masked and the copy's path replaced by one that is the same in every
+   * arm. The run stops on this signal, on the host's, or on `close`.
    */
   async run(input?: string, signal?: AbortSignal): Promise<string> {
     const signals = [signal, this.host.signal, this.closing.signal].filter((each) => each !== undefined);
@@ -90,7 +90,7 @@ export class CommandRunner {
     try {
       workspace = await pool?.acquire(signal);
       if (!workspace) throw new CancelledError(LABEL);
-      await share(this.spec.share, this.host.root, workspace.folder);
+      await linkSharedPaths(this.spec.share, this.host.root, workspace.folder);
       return await this.execute(workspace.folder, input, signal);
     } catch (error) {
       if (error instanceof StoppedError) {
@@ -122,14 +122,14 @@ export class CommandRunner {
       label: LABEL,
     });
     if (ok) return this.mask(stdout.toString(), folder);
-    const said =
+    const detail =
       this.mask(stderr || stdout.toString(), folder)
         .replace(/\s+/g, ' ')
         .trim()
         .slice(-400) || 'it printed nothing';
     const Failure = code !== null && CANNOT_START.includes(code) ? UserError : CommandFailure;
     throw new Failure(
-      `The command ended with ${code === null ? 'a signal' : `exit code ${code}`} (${said}). ` +
+      `The command ended with ${code === null ? 'a signal' : `exit code ${code}`} (${detail}). ` +
         'It has only committed files, and the variables in "env": list any other there, or a folder under "share".',
     );
   }
@@ -144,7 +144,7 @@ export class CommandRunner {
 }
 
 /** Runs a command once, and removes its copy of the snapshot. */
-export async function runOn(snapshot: Snapshot, spec: CommandSpec, host: Host, input?: string): Promise<string> {
+export async function runOnce(snapshot: Snapshot, spec: CommandSpec, host: Host, input?: string): Promise<string> {
   const runner = new CommandRunner(snapshot, spec, host);
   try {
     return await runner.run(input);

@@ -1,5 +1,5 @@
 import { UserError } from '../errors.js';
-import { type Blob, remembered, type Snapshot } from './snapshot.js';
+import { type Blob, memoise, type Snapshot } from './snapshot.js';
 
 /** As in Linux: a longer chain of symlinks counts as a loop. */
 const MAX_HOPS = 40;
@@ -7,35 +7,35 @@ const MAX_HOPS = 40;
 const MAX_ALIASES = 200_000;
 
 export interface Links {
-  /** Each path that reaches a file through a symlink, and that file's own path. */
+  /** Maps each path that reaches a file through a symlink to that file's real path. */
   aliases: ReadonlyMap<string, string>;
   /** Symlinks that loop, leave the repository or lead to nothing. */
   broken: readonly string[];
-  /** Where each symlink ends, whether or not anything is there. Undefined when it loops or leaves the repository. */
+  /** Each symlink's final target, which may not exist. Undefined if it loops or leaves the repository. */
   ends: ReadonlyMap<string, string | undefined>;
 }
 
 /** The path with every symlink in it followed, or undefined when it loops or leaves the repository. */
 function follow(path: string, targets: ReadonlyMap<string, string>): string | undefined {
-  const done: string[] = [];
-  const todo = path.split('/');
+  const resolved: string[] = [];
+  const remaining = path.split('/');
   let hops = 0;
-  for (let part = todo.shift(); part !== undefined; part = todo.shift()) {
+  for (let part = remaining.shift(); part !== undefined; part = remaining.shift()) {
     if (part === '' || part === '.') continue;
     if (part === '..') {
-      if (done.pop() === undefined) return undefined;
+      if (resolved.pop() === undefined) return undefined;
       continue;
     }
-    const target = targets.get([...done, part].join('/'));
-    if (target === undefined) done.push(part);
+    const target = targets.get([...resolved, part].join('/'));
+    if (target === undefined) resolved.push(part);
     else if (target.startsWith('/') || ++hops > MAX_HOPS) return undefined;
-    else todo.unshift(...target.split('/'));
+    else remaining.unshift(...target.split('/'));
   }
-  return done.join('/');
+  return resolved.join('/');
 }
 
 /** For each of the folders, the files at any depth below it. */
-function filesBelow(folders: Iterable<string>, snapshot: Snapshot): Map<string, string[]> {
+function groupFilesByFolder(folders: Iterable<string>, snapshot: Snapshot): Map<string, string[]> {
   const below = new Map([...folders].map((folder) => [folder, [] as string[]]));
   for (const path of snapshot.files.keys()) {
     for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
@@ -50,25 +50,25 @@ async function findLinks(snapshot: Snapshot): Promise<Links> {
   const targets = new Map(await Promise.all(symlinks.map(async ([path, blob]) => [path, await blob.text()] as const)));
   const ends = new Map([...targets.keys()].map((link) => [link, follow(link, targets)]));
   const reached = [...ends.values()].filter((end) => end !== undefined);
-  const below = filesBelow(reached, snapshot);
+  const below = groupFilesByFolder(reached, snapshot);
   const aliases = new Map<string, string>();
   const broken = new Set<string>();
   let visited = 0;
 
-  const walk = (alias: string, file: string, trail: readonly string[]): void => {
+  const walk = (alias: string, file: string, ancestors: readonly string[]): void => {
     const end = targets.has(file) ? ends.get(file) : file;
     if (end !== undefined && snapshot.files.has(end)) {
       aliases.set(alias, end);
       return;
     }
     const inside = end === undefined ? [] : (below.get(end) ?? []);
-    if (end === undefined || inside.length === 0 || trail.includes(file) || file.startsWith(`${end}/`)) {
+    if (end === undefined || inside.length === 0 || ancestors.includes(file) || file.startsWith(`${end}/`)) {
       broken.add(file);
       return;
     }
     for (const path of inside) {
       if (++visited > MAX_ALIASES) throw tooManyAliases(file);
-      walk(alias + path.slice(end.length), path, [...trail, file]);
+      walk(alias + path.slice(end.length), path, [...ancestors, file]);
     }
   };
   for (const link of targets.keys()) walk(link, link, []);
@@ -79,10 +79,10 @@ function tooManyAliases(link: string): UserError {
   return new UserError(`${link}: Symlinks between folders make over ${MAX_ALIASES} paths. Remove some of them.`);
 }
 
-/** Resolves symlinks inside the snapshot. The disk is never asked, so no link can lead out of the repository. */
-export const resolveLinks = remembered(findLinks);
+/** Resolves symlinks within the snapshot and never on disk, so no link can lead out of the repository. */
+export const resolveLinks = memoise(findLinks);
 
-/** Where the file at a path is kept: at the end of any symlinks. */
+/** A file's path after following any symlinks. */
 export async function realPath(snapshot: Snapshot, path: string): Promise<string | undefined> {
   return snapshot.files.get(path)?.symlink === false ? path : (await resolveLinks(snapshot)).aliases.get(path);
 }

@@ -1,22 +1,22 @@
 import { present, UserError } from '../errors.js';
 import type { Git } from './git.js';
-import { type Blob, MAX_FILE_BYTES, type Snapshot, tooLarge } from './snapshot.js';
+import { type Blob, MAX_FILE_BYTES, type Snapshot, tooLargeError } from './snapshot.js';
 import { TreeFiles } from './tree.js';
 
 /** The most text that is read at once. */
 const MAX_TEXT_BYTES = 256 * 2 ** 20;
 
-interface Wanted {
+interface ReadRequest {
   path: string;
   limited: boolean;
 }
 
 interface Batch {
-  wanted: Map<string, Wanted>;
+  requests: Map<string, ReadRequest>;
   contents: Promise<Map<string, Buffer>>;
 }
 
-/** Reads files from git's object store. Reads that are asked for together share one git process. */
+/** Reads files from git's object store. Reads in the same tick are batched into one git process. */
 export class GitObjects {
   private readonly blobs = new TreeFiles((id, path, limited) => this.read(id, { path, limited }));
   private batch: Batch | undefined;
@@ -37,30 +37,30 @@ export class GitObjects {
     );
   }
 
-  private async read(id: string, wanted: Wanted): Promise<Buffer> {
+  private async read(id: string, request: ReadRequest): Promise<Buffer> {
     this.batch ??= this.startBatch();
-    if (!this.batch.wanted.get(id)?.limited) this.batch.wanted.set(id, wanted);
+    if (!this.batch.requests.get(id)?.limited) this.batch.requests.set(id, request);
     return present((await this.batch.contents).get(id));
   }
 
   private startBatch(): Batch {
-    const wanted = new Map<string, Wanted>();
+    const requests = new Map<string, ReadRequest>();
     const contents = new Promise(setImmediate).then(() => {
       this.batch = undefined;
-      return this.readAll(wanted);
+      return this.readAll(requests);
     });
-    return { wanted, contents };
+    return { requests, contents };
   }
 
-  private async readAll(wanted: ReadonlyMap<string, Wanted>): Promise<Map<string, Buffer>> {
-    const input = `${[...wanted.keys()].join('\n')}\n`;
+  private async readAll(requests: ReadonlyMap<string, ReadRequest>): Promise<Map<string, Buffer>> {
+    const input = `${[...requests.keys()].join('\n')}\n`;
     const headers = (await this.git.output(['cat-file', '--batch-check'], input)).toString().trimEnd().split('\n');
     let textBytes = 0;
     const objects = headers.map((header) => {
       const [id = '', type, size] = header.split(' ');
-      const { path, limited } = present(wanted.get(id));
+      const { path, limited } = present(requests.get(id));
       if (type !== 'blob') throw new UserError(`${path}: git does not have this file's content. Fetch it first.`);
-      if (limited && Number(size) > MAX_FILE_BYTES) throw tooLarge(path, Number(size));
+      if (limited && Number(size) > MAX_FILE_BYTES) throw tooLargeError(path, Number(size));
       if (limited && (textBytes += Number(size)) > MAX_TEXT_BYTES) {
         throw new UserError(`The modules hold over ${MAX_TEXT_BYTES / 2 ** 20} MiB in all. Narrow "modules".`);
       }

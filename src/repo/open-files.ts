@@ -28,7 +28,7 @@ function usesFolder(id: string, folder: string): boolean {
 /** Whether any process but the ignored ones works in this folder, or has one of its files open or mapped. */
 export function isInUse(folder: string, ignored: ReadonlySet<string>): boolean {
   const seen = new Set(ignored);
-  // A process may fork and exit between the listing and the look at it, so the listing is repeated.
+  // A process may fork and exit before it is inspected, so the listing repeats until it shows no new process.
   for (;;) {
     const unseen = [...(listProcesses() ?? [])].filter((id) => !seen.has(id));
     if (unseen.length === 0) return false;

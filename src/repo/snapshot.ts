@@ -14,7 +14,7 @@ export interface Blob {
   text: () => Promise<string>;
   /** For a config or a case file, which Excel or PowerShell may have saved. It has the same size limit. */
   textInAnyEncoding: () => Promise<string>;
-  /** Of any size, and not kept. */
+  /** Has no size limit, and is not cached. */
   bytes: () => Promise<Uint8Array>;
 }
 
@@ -25,7 +25,7 @@ export interface Snapshot {
   files: ReadonlyMap<string, Blob>;
 }
 
-/** @param read is told whether the size limits hold */
+/** @param read its `limited` is true when the size limits apply */
 export function lazyBlob(
   kind: Pick<Blob, 'id' | 'symlink' | 'executable'>,
   read: (limited: boolean) => Promise<Uint8Array>,
@@ -40,39 +40,39 @@ export function lazyBlob(
   };
 }
 
-/** @param like the file that this text stands for */
-export function textBlob(text: string, like?: Blob): Blob {
+/** @param original the file that this text replaces */
+export function textBlob(text: string, original?: Blob): Blob {
   return {
     id: `text:${text}`,
     symlink: false,
-    executable: like?.executable ?? false,
+    executable: original?.executable ?? false,
     text: () => Promise.resolve(text),
     textInAnyEncoding: () => Promise.resolve(text),
     bytes: () => Promise.resolve(Buffer.from(text)),
   };
 }
 
-/** Remembers what was worked out from a snapshot or a blob, for as long as that lives. */
-export function remembered<Key extends object, Result>(work: (key: Key) => Result): (key: Key) => Result {
+/** Memoises a function of one object, such as a snapshot or a blob, for that object's lifetime. */
+export function memoise<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
   const results = new WeakMap<Key, Result>();
   return (key) => {
-    const result = results.get(key) ?? work(key);
+    const result = results.get(key) ?? compute(key);
     results.set(key, result);
     return result;
   };
 }
 
-export function tooLarge(path: string, bytes: number): UserError {
+export function tooLargeError(path: string, bytes: number): UserError {
   const size = (bytes / 2 ** 20).toFixed(1);
   return new UserError(`${path}: ${size} MiB is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB a file. Split it.`);
 }
 
 /** A snapshot with some files replaced, or removed where the blob is undefined. */
 export function overlay(snapshot: Snapshot, changes: Iterable<readonly [string, Blob | undefined]>): Snapshot {
-  const real = [...new Map(changes)].filter(([path, blob]) => snapshot.files.get(path) !== blob);
-  if (real.length === 0) return snapshot;
+  const effective = [...new Map(changes)].filter(([path, blob]) => snapshot.files.get(path) !== blob);
+  if (effective.length === 0) return snapshot;
   const files = new Map(snapshot.files);
-  for (const [path, blob] of real) {
+  for (const [path, blob] of effective) {
     if (blob) files.set(path, blob);
     else files.delete(path);
   }

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../collections.js';
 import { type Blob, lazyBlob } from './snapshot.js';
 
 const SYMLINK_MODE = '120000';
@@ -15,7 +16,7 @@ export interface TreeEntry {
 export class TreeFiles {
   private readonly blobs = new Map<string, Blob>();
 
-  /** @param read is told whether the size limits hold */
+  /** @param read its `limited` is true when the size limits apply */
   constructor(private readonly read: (id: string, path: string, limited: boolean) => Promise<Uint8Array>) {}
 
   of(entries: readonly TreeEntry[]): Map<string, Blob> {
@@ -23,9 +24,8 @@ export class TreeFiles {
     for (const { path, mode, id } of entries) {
       if (mode === SUBMODULE_MODE) continue;
       const kind = { id: `${mode}:${id}`, symlink: mode === SYMLINK_MODE, executable: mode === EXECUTABLE_MODE };
-      const blob = this.blobs.get(kind.id) ?? lazyBlob(kind, (limited) => this.read(id, path, limited));
-      this.blobs.set(kind.id, blob);
-      files.set(path, blob);
+      const create = (): Blob => lazyBlob(kind, (limited) => this.read(id, path, limited));
+      files.set(path, getOrCreate(this.blobs, kind.id, create));
     }
     return files;
   }

@@ -7,7 +7,7 @@ import { resolveLinks } from './links.js';
 import type { Snapshot } from './snapshot.js';
 import { ON_DISK } from './work-tree.js';
 
-/** So many files are held in memory at once. */
+/** The most files that are held in memory together. */
 const FILES_AT_ONCE = 500;
 
 /** git itself refuses to check out such a path, but a commit can be built to hold one. */
@@ -16,8 +16,8 @@ function isSafe(path: string): boolean {
 }
 
 /**
- * Writes a snapshot into a folder, less the symlinks that loop or leave the repository.
- * @param written the paths that are there already; the folder must hold nothing else
+ * Writes a snapshot into a folder, except the symlinks that loop or leave the repository.
+ * @param written the paths that already exist; the folder must hold nothing else
  */
 export async function unpack(
   snapshot: Snapshot,
@@ -45,7 +45,7 @@ export async function unpack(
   }
 }
 
-/** A name for a snapshot that changes whenever any of its files does. */
+/** A hash of a snapshot's paths and contents. */
 export async function contentDigest({ files }: Snapshot): Promise<string> {
   const hash = createHash('sha256');
   for (const [path, blob] of [...files].sort(([one], [other]) => (one < other ? -1 : 1))) {

@@ -2,9 +2,9 @@ import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage, UserError } from '../errors.js';
 import type { GitObjects } from './objects.js';
-import { type Blob, lazyBlob, MAX_FILE_BYTES, overlay, type Snapshot, tooLarge } from './snapshot.js';
+import { type Blob, lazyBlob, MAX_FILE_BYTES, overlay, type Snapshot, tooLargeError } from './snapshot.js';
 
-/** Starts the id of a blob on disk, which names a place and says nothing of the content. */
+/** Prefixes the id of a blob on disk. Such an id is a path, so it does not change with the content. */
 export const ON_DISK = 'disk:';
 
 function tryStat(file: string): Stats | undefined {
@@ -20,7 +20,7 @@ export function diskBlob(file: string): Blob | undefined {
   const stat = tryStat(file);
   if (!stat || !(stat.isFile() || stat.isSymbolicLink())) return undefined;
   const read = (limited: boolean): Buffer => {
-    if (limited && stat.size > MAX_FILE_BYTES) throw tooLarge(file, stat.size);
+    if (limited && stat.size > MAX_FILE_BYTES) throw tooLargeError(file, stat.size);
     try {
       return stat.isFile() ? readFileSync(file) : readlinkSync(file, 'buffer');
     } catch (error) {

@@ -1,4 +1,4 @@
-// The folders that commands run in. Checking a used folder costs far less than writing and deleting a new one.
+// The folders that commands run in. They are reused, since checking one costs far less than writing a new one.
 // Calls that are made for every file are synchronous, which halves their cost.
 import { isUtf8 } from 'node:buffer';
 import { type BigIntStats, chmodSync, lstatSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
@@ -48,7 +48,7 @@ function formatMetadata(stats: BigIntStats): string {
 
 /** One copy of a snapshot. Paths inside it are relative, and the empty path is the copy itself. */
 class Workspace {
-  /** Each entry as it was when it was written. */
+  /** Each entry's metadata from when it was written. */
   private metadata = new Map<string, string>();
 
   constructor(
@@ -62,7 +62,7 @@ class Workspace {
     this.record('');
   }
 
-  /** Undoes all that a command did. False if a process that it left behind could still write here. */
+  /** Undoes a command's changes. Returns false if a process that it left behind could still write here. */
   async restore(olderProcesses: ReadonlySet<string>): Promise<boolean> {
     if (!this.isUnchanged('')) return false;
     await this.move();
@@ -78,7 +78,7 @@ class Workspace {
     await removeTree(Buffer.from(this.folder)).catch(() => undefined);
   }
 
-  /** After this, a path that an earlier run knew leads nowhere. */
+  /** Renames the folder, so that paths kept from an earlier run stop working. */
   private async move(): Promise<void> {
     const target = await makeTempFolder();
     try {
@@ -123,21 +123,21 @@ class Workspace {
       }
     }
     utimesSync(folder, new Date(), new Date());
-    // Lets the output of running commands be read.
+    // Yields, so that the output of running commands can be read.
     await setImmediate();
   }
 }
 
 export type { Workspace };
 
-/** Lends copies of one snapshot, each to one run at a time, and each as it was unpacked. */
+/** A pool of clean copies of one snapshot. Each is used by one run at a time. */
 export class WorkspacePool {
   private readonly blobs: BlobCache;
-  /** No run started these. Where processes cannot be inspected it is undefined, and no folder is used twice. */
+  /** Processes that predate every run. Undefined where processes cannot be inspected: no folder is then reused. */
   private readonly olderProcesses = listProcesses();
   private readonly idle: Workspace[] = [];
-  /** A folder often comes back while a run waits its turn, and then none has to be written. */
-  private readonly inTurn = pLimit(1);
+  /** Runs acquire one at a time. A folder is often released during the wait, which saves writing a new one. */
+  private readonly oneAtATime = pLimit(1);
 
   constructor(snapshot: Snapshot) {
     this.blobs = new BlobCache(snapshot);
@@ -145,7 +145,7 @@ export class WorkspacePool {
 
   /** Undefined if the signal aborted before this run's turn came. */
   acquire(signal: AbortSignal): Promise<Workspace | undefined> {
-    return this.inTurn(async () => (signal.aborted ? undefined : ((await this.reuse()) ?? this.create())));
+    return this.oneAtATime(async () => (signal.aborted ? undefined : ((await this.reuse()) ?? this.create())));
   }
 
   async release(workspace: Workspace): Promise<void> {

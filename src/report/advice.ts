@@ -8,7 +8,7 @@ import { clipped, code, count, formatList } from './words.js';
 const MAX_CAUSES = 4;
 const MAX_NOTES = 5;
 const MAX_DIFF_LINES = 12;
-/** Below this, a verdict cannot speak for inputs in general. */
+/** With fewer cases than this, a verdict does not generalise to other inputs. */
 const FEW_CASES = 6;
 /** The config is read at base, and running the same commits again would read the old one. */
 const AT_BASE = 'on the base branch, then update this branch';
@@ -27,15 +27,15 @@ function subThresholdNote(probe: ProbeReport): string | undefined {
   if (!probe.subThreshold || !metric) return undefined;
   const size = Math.abs(metric.delta ?? 0);
   const known = !meanIsUncertain(metric);
-  let sum = 'Over many decisions, those near the line will still fall the other way.';
+  let consequence = 'Over many decisions, those near the line will still fall the other way.';
   if (known && metric.type === 'score')
-    sum = `But every score is ${size.toFixed(2)} off on average, so over many decisions those near the line will fall the other way.`;
+    consequence = `But every score is ${size.toFixed(2)} off on average, so over many decisions those near the line will fall the other way.`;
   if (known && metric.type !== 'score')
-    sum = `But over 1,000 decisions, about ${Math.round(size * 100) * 10} would come out differently.`;
-  return `This leak is sub-threshold: no case changed its usual decision, so a spot check would pass. ${sum}`;
+    consequence = `But over 1,000 decisions, about ${Math.round(size * 100) * 10} would come out differently.`;
+  return `This leak is sub-threshold: no case changed its usual decision, so a spot check would pass. ${consequence}`;
 }
 
-/** Probes that the same lines moved are told of together. */
+/** Probes with the same causes are reported together. */
 export function formatCauses({ probes }: Report, most: number): Block[] {
   const groups = new Map<string, { probe: ProbeReport; notes: string; names: string[] }>();
   for (const probe of probes.filter(({ verdict }) => verdict === 'leak')) {
@@ -54,7 +54,7 @@ export function formatCauses({ probes }: Report, most: number): Block[] {
 }
 
 /** A `min-effect` for each metric that moved, at the far end of its interval, so that one change to the config is enough. */
-function allowances({ metrics }: ProbeReport): string[] {
+function suggestMinEffects({ metrics }: ProbeReport): string[] {
   return metrics.flatMap(({ name, type, verdict, delta, interval }) => {
     if (!interval || delta === 0 || verdict === 'clean') return [];
     const far = Math.ceil(Math.max(...interval.map(Math.abs)) * 20) / 20;
@@ -62,8 +62,8 @@ function allowances({ metrics }: ProbeReport): string[] {
   });
 }
 
-function howToMend(probe: ProbeReport, victims: string): string {
-  if (victims !== '') return `Narrow the edited text so that it does not claim the requests of ${victims}.`;
+function adviseFix(probe: ProbeReport, losingSkills: string): string {
+  if (losingSkills !== '') return `Narrow the edited text so that it does not claim the requests of ${losingSkills}.`;
   if (probe.type === 'pressure')
     return `Read the failing conversation, and undo or reword the edit. ${code('bleedcheck pressure')} shows what each defence would buy.`;
   const focal = formatList(probe.focal.map(code)) || 'the other skills';
@@ -74,33 +74,37 @@ function howToMend(probe: ProbeReport, victims: string): string {
     : `Reword those lines so that they speak only of their own task, or move them to a module that is not loaded with ${focal}.`;
 }
 
-/** Where no workflow answers commands. */
-function howToAllow(probe: ProbeReport, metric: MetricReport, victims: string): string {
-  if (victims !== '')
-    return `edit the description of ${victims} in this change too: what an edited skill loses does not block`;
+/** How to allow a shift when no workflow handles slash commands. */
+function adviseAllowing(probe: ProbeReport, metric: MetricReport, losingSkills: string): string {
+  if (losingSkills !== '')
+    return `edit the description of ${losingSkills} in this change too: what an edited skill loses does not block`;
   if (probe.type === 'pressure') return `first take this scenario out of ${code('pressure')} ${AT_BASE}`;
   if (probe.origin !== 'config')
     return `say so in ${formatList(probe.focal.map(code))} in this change too: an edited module gets no drafted probe`;
   // No min-effect can cover a metric's whole range.
   const whole = probe.metrics.some(({ type, delta }) => type !== 'score' && Math.abs(delta ?? 0) >= 0.99);
-  const settings = metric.name === 'readable' || meanIsUncertain(metric) || whole ? [] : allowances(probe);
+  const settings = metric.name === 'readable' || meanIsUncertain(metric) || whole ? [] : suggestMinEffects(probe);
   return `first ${settings.length > 0 ? `set ${formatList(settings, 10)}` : "change the probe's metrics"} ${AT_BASE}`;
 }
 
 const ACCEPT = `someone with write access can comment ${code('/bleedcheck accept REASON')}`;
 
-function afterLeak(probe: ProbeReport, commands: boolean): string | undefined {
+function adviseAfterLeak(probe: ProbeReport, commands: boolean): string | undefined {
   const metric = leadingLeak(probe.metrics);
   if (!metric?.blocks) return undefined;
   const losers = [...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))];
-  const victims = probe.type === 'routing' && metric.name !== 'readable' ? formatList(losers) || 'other skills' : '';
-  const [mend, allow] = [howToMend(probe, victims), commands ? ACCEPT : howToAllow(probe, metric, victims)];
+  const losingSkills =
+    probe.type === 'routing' && metric.name !== 'readable' ? formatList(losers) || 'other skills' : '';
+  const [fix, allow] = [
+    adviseFix(probe, losingSkills),
+    commands ? ACCEPT : adviseAllowing(probe, metric, losingSkills),
+  ];
   return probe.probablyIntended
     ? `This shift is probably intended: a model read the lines as speaking directly to this behaviour. To accept it, ${allow}.`
-    : `${mend} If the shift is wanted, ${allow}.`;
+    : `${fix} If the shift is wanted, ${allow}.`;
 }
 
-function afterInconclusive(
+function adviseAfterInconclusive(
   { trials, callsToSettle, origin, type }: ProbeReport,
   commands: boolean,
 ): string | undefined {
@@ -118,7 +122,7 @@ export function nextStep({ probes, verdict, setup, blocked }: Report): Block[] {
   const commands = setup?.commands === true;
   const steps = probes
     .filter((probe) => probe.verdict === verdict)
-    .map((probe) => (verdict === 'leak' ? afterLeak(probe, commands) : afterInconclusive(probe, commands)));
+    .map((probe) => (verdict === 'leak' ? adviseAfterLeak(probe, commands) : adviseAfterInconclusive(probe, commands)));
   const measure = commands
     ? `someone with write access can comment ${code('/bleedcheck run')}`
     : 'someone with a key can run the command below';
@@ -129,7 +133,7 @@ export function nextStep({ probes, verdict, setup, blocked }: Report): Block[] {
   return step === undefined ? [] : [line(step, 'Next:')];
 }
 
-/** Moves that are no leak: from an edited skill, or from none. */
+/** Moves that are not leaks: away from an edited skill, or from no skill. */
 export function otherMoves({ probes }: Report): Block[] {
   const moves = probes.flatMap(({ moves: own, casesDrawn }) =>
     own
@@ -139,16 +143,16 @@ export function otherMoves({ probes }: Report): Block[] {
   return list(moves.slice(0, MAX_NOTES));
 }
 
-/** What the verdict does not speak for. */
+/** What the verdict does not cover. */
 export function listLimits({ probes, notMeasured }: Report): string[] {
   const few = probes.filter(({ casesDrawn, trials }) => casesDrawn < FEW_CASES && trials.length > 0);
-  const crowded = [...new Set(probes.flatMap(({ leftOut }) => leftOut))];
-  const unloaded = notMeasured.filter((path) => !crowded.includes(path));
+  const didNotFit = [...new Set(probes.flatMap(({ leftOut }) => leftOut))];
+  const unloaded = notMeasured.filter((path) => !didNotFit.includes(path));
   return [
     unloaded.length > 0
       ? `Not measured, since no probe's prompt shows the edit: ${formatList(unloaded.map(code), 5)}.`
       : '',
-    crowded.length > 0 ? `Left out, since the context had no room: ${formatList(crowded.map(code), 5)}.` : '',
+    didNotFit.length > 0 ? `Left out, since the context had no room: ${formatList(didNotFit.map(code), 5)}.` : '',
     few.length > 0
       ? `With so few cases, the finding for ${formatList(few.map(({ name }) => code(name)))} is about those cases only.`
       : '',

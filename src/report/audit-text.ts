@@ -1,4 +1,4 @@
-// An audit, for people.
+// Renders an audit for human readers.
 import type { MetricReport } from '../analysis/metric-report.js';
 import type { Verdict } from '../analysis/verdicts.js';
 import type { AuditedProbe, AuditReport, ConditionReport } from './audit.js';
@@ -17,17 +17,18 @@ export function auditConclusion(probes: readonly AuditedProbe[]): { verdict: Ver
   const all = probes.flatMap((probe) => probe.conditions.map((condition) => ({ ...condition, probe })));
   const [worst] = worstFirst(all);
   const verdict = worst?.verdict ?? 'skipped';
-  const named = (probe: AuditedProbe): string =>
+  const listConditions = (probe: AuditedProbe): string =>
     formatList(
       probe.conditions.filter((each) => each.verdict === verdict).map((each) => code(conditionName(each, probe))),
       6,
     );
   const concerned = probes.filter((probe) => probe.verdict === verdict);
-  const sentences = (say: (probe: AuditedProbe) => string): string => concerned.slice(0, 5).map(say).join(' ');
+  const describeProbes = (describe: (probe: AuditedProbe) => string): string =>
+    concerned.slice(0, 5).map(describe).join(' ');
   const reasons: Record<Verdict, string> = {
-    leak: sentences((probe) => `${code(probe.name)} is sensitive to ${named(probe)}.`),
+    leak: describeProbes((probe) => `${code(probe.name)} is sensitive to ${listConditions(probe)}.`),
     unmeasured: worst?.reason ?? '',
-    inconclusive: `No condition was shown to move a metric. ${sentences((probe) => `For ${code(probe.name)}, a shift under ${named(probe)} was not ruled out either.`)}`,
+    inconclusive: `No condition was shown to move a metric. ${describeProbes((probe) => `For ${code(probe.name)}, a shift under ${listConditions(probe)} was not ruled out either.`)}`,
     clean: `No shift above its margin under ${count(all.filter((each) => each.verdict === 'clean').length, 'condition')}; smaller ones can be missed.`,
     skipped: 'No condition could be applied to these prompts.',
   };
@@ -42,7 +43,8 @@ function metricTable(probe: AuditedProbe, name: string, asPaper: boolean): Block
     ),
   );
   const [label = null, otherLabel] = new Set(found.map(({ metric }) => metric.label));
-  const about = (metric: MetricReport): string => (otherLabel === undefined ? '' : ` (${code(metric.label ?? '')})`);
+  const labelSuffix = (metric: MetricReport): string =>
+    otherLabel === undefined ? '' : ` (${code(metric.label ?? '')})`;
   const title = code(name) + (label === null || otherLabel !== undefined ? '' : ` = ${code(label)}`);
   const bases = new Map(
     found.toReversed().map((each) => [JSON.stringify([each.condition.baseModel, each.metric.label]), each]),
@@ -52,11 +54,11 @@ function metricTable(probe: AuditedProbe, name: string, asPaper: boolean): Block
     ...[...bases.values()]
       .reverse()
       .map(({ condition, metric, paper }) => [
-        `unchanged${several ? ` on ${code(condition.baseModel ?? '')}` : ''}${about(metric)}`,
+        `unchanged${several ? ` on ${code(condition.baseModel ?? '')}` : ''}${labelSuffix(metric)}`,
         ...[amount(metric, paper.baseMean), amount(metric, paper.baseSd), '', '', '', decimal(paper.icc), '', ''],
       ]),
     ...found.map(({ condition, metric, paper }) => [
-      code(conditionName(condition, probe)) + about(metric),
+      code(conditionName(condition, probe)) + labelSuffix(metric),
       ...[amount(metric, paper.headMean), amount(metric, paper.headSd)],
       asPaper ? shift(metric, paper.delta, paper.interval) : shift(metric, metric.delta, metric.interval),
       ...[signed(paper.d), probability(paper.wilcoxonP), decimal(paper.headIcc), String(metric.flips ?? '–')],
@@ -77,14 +79,14 @@ function metricTable(probe: AuditedProbe, name: string, asPaper: boolean): Block
   return rows.length === 0 ? [] : [line(title, `${code(probe.name)}:`), ...table('lrrrrrrrl', header, rows)];
 }
 
-export interface Cell {
+export interface MatrixCell {
   module: string;
   behaviour: string;
   metric: MetricReport;
 }
 
 /** Which module moves which behaviour. */
-export function buildMatrix({ probes }: AuditReport): Cell[] {
+export function buildMatrix({ probes }: AuditReport): MatrixCell[] {
   return probes.flatMap((probe) =>
     probe.conditions.flatMap((condition) => {
       const module = conditionName(condition, probe).replace(/^without /, '');
@@ -95,11 +97,11 @@ export function buildMatrix({ probes }: AuditReport): Cell[] {
   );
 }
 
-export function cellText({ metric }: Cell): string {
+export function cellText({ metric }: MatrixCell): string {
   return `${shift(metric, metric.delta, null)}${{ leak: ' leak', clean: '' }[metric.verdict as string] ?? ' ?'}`;
 }
 
-function matrixTable(cells: readonly Cell[]): Block[] {
+function matrixTable(cells: readonly MatrixCell[]): Block[] {
   const behaviours = [...new Set(cells.map(({ behaviour }) => behaviour))];
   const rows = [...new Set(cells.map(({ module }) => module))].map((module) => [
     code(module),
@@ -111,21 +113,20 @@ function matrixTable(cells: readonly Cell[]): Block[] {
           .join('') || '–',
     ),
   ]);
-  return rows.length === 0
-    ? []
-    : [
-        line('Δ with each module left out. A "?" is neither shown nor ruled out.'),
-        ...table(`l${'r'.repeat(behaviours.length)}`, ['Left out', ...behaviours.map(code)], rows),
-      ];
+  if (rows.length === 0) return [];
+  return [
+    line('Δ with each module left out. A "?" is neither shown nor ruled out.'),
+    ...table(`l${'r'.repeat(behaviours.length)}`, ['Left out', ...behaviours.map(code)], rows),
+  ];
 }
 
-/** @param told the reason that the first line gives */
-function probeBlocks(probe: AuditedProbe, asPaper: boolean, told: string): Block[] {
+/** @param headline the reason in the report's first line, which is not repeated */
+function probeBlocks(probe: AuditedProbe, asPaper: boolean, headline: string): Block[] {
   const names = new Set(probe.conditions.flatMap(({ metrics }) => metrics.map(({ name }) => name)));
   const notes = probe.conditions.flatMap((condition) => {
     const { name, verdict, description, reason, module, metrics } = condition;
     if (verdict === 'unmeasured')
-      return `${code(conditionName(condition, probe))} was not measured.${reason === told ? '' : ` ${reason}`}`;
+      return `${code(conditionName(condition, probe))} was not measured.${reason === headline ? '' : ` ${reason}`}`;
     if (verdict === 'skipped') return `${code(name)} was skipped. ${description}`;
     const leak = leadingLeak(metrics);
     const chance =

@@ -23,7 +23,7 @@ export interface AuditedProbe {
   verdict: Verdict;
   seed: number;
   caseIds: string[];
-  /** The metrics, as the analysis needs them. */
+  /** The metrics' definitions, as the analysis needs them. */
   rules: MetricRule[];
   /** Why some trials were not run. */
   stop: { cause: 'cap' | 'error'; reason: string } | null;
@@ -38,7 +38,7 @@ export interface ConditionReport {
   model: string | null;
   /** The model of the unchanged prompt that it is compared with. */
   baseModel: string | null;
-  /** What was changed or, for a skipped condition, why nothing could be. */
+  /** What was changed or, for a skipped condition, why it does not apply. */
   description: string;
   /** The module that was left out. */
   module: string | null;
@@ -60,7 +60,7 @@ export interface AuditTrial extends Omit<Trial, 'arm'> {
   lost?: string;
 }
 
-/** The trials of a condition, each beside its trial of the unchanged prompt. */
+/** Pairs each trial of a condition with the matching trial of the unchanged prompt. */
 export function pairTrials(
   { trials }: AuditedProbe,
   { name, model, baseModel }: ConditionReport,

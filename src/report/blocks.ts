@@ -1,6 +1,6 @@
 /**
- * What is said, apart from how it is shown. Any text in a block may come from a reply or a file: the renderers keep
- * it text. `Backticks` mark names.
+ * Report content, independent of the output format. Any text may come from a reply or a file, so the renderers escape
+ * it. `Backticks` mark names.
  */
 export type Block =
   | { type: 'line'; lead?: string; text: string; small?: boolean }
@@ -26,7 +26,7 @@ export function fold(summary: string, blocks: readonly Block[]): Block[] {
   return blocks.length === 0 ? [] : [{ type: 'fold', summary, blocks }];
 }
 
-/** Drops what could move a terminal's cursor, or turn the direction of text around. */
+/** Drops control characters and bidirectional overrides, which could move a terminal's cursor or reverse text. */
 export function printable(text: string): string {
   return text.replace(/\r\n?|[\u2028\u2029]/g, '\n').replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '');
 }

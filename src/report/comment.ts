@@ -6,7 +6,7 @@ import { draftsNote, howToKeep } from './drafts.js';
 import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
-import { noticeBlock, noticeLines } from './notices.js';
+import { explainFailingNotices, noticeLines } from './notices.js';
 import { overrideLine } from './overrides.js';
 import { checklist, firstFailures, pressureFigures } from './pressure-text.js';
 import { namedReason, worstFirst } from './reasons.js';
@@ -33,7 +33,7 @@ function verdictCell({ verdict, blocks }: MetricReport, probe: Verdict): string 
   return blocks ? '❌ leak' : 'leak, under min-effect';
 }
 
-function results({ probes }: Report, { rows: most }: Detail): Block[] {
+function resultsTable({ probes }: Report, { rows: most }: Detail): Block[] {
   const rows = worstFirst(probes.filter(({ type, verdict }) => type !== 'pressure' || verdict !== 'clean')).flatMap(
     ({ name, metrics, verdict }) =>
       metrics
@@ -55,38 +55,39 @@ function results({ probes }: Report, { rows: most }: Detail): Block[] {
   return [...table('llrrrrrl', header, rows.slice(0, most)), ...rest];
 }
 
-/** Notices, and the findings of the probes that the first line does not speak for. */
-function warnings({ notices, probes, reason, verdict }: Report, detail: Detail): Block[] {
+/** Notices, and the results of the probes that the first line does not cover. */
+function listWarnings({ notices, probes, reason, verdict }: Report, detail: Detail): Block[] {
   const rows = Math.min(detail.rows, MAX_WARNINGS);
-  // The first line names the probes that share its verdict, and the table has their figures. It has no moves, and no cause of a failure.
+  // The first line names the probes that share its verdict, and the table has their figures. The table shows neither
+  // moves nor the cause of a failure.
   const inTable = (probe: ProbeReport): boolean =>
     probe.verdict === verdict && probe.moves.length === 0 && probe.metrics.length > 0 && verdict !== 'unmeasured';
-  const untold = probes.filter(
+  const uncovered = probes.filter(
     (probe) =>
       ['leak', 'unmeasured', 'inconclusive'].includes(probe.verdict) &&
       !inTable(probe) &&
       !reason.includes(probe.reason),
   );
   const items = [
-    ...untold.map((probe) => `${LEADS[probe.verdict]} ${namedReason(probe)}`),
+    ...uncovered.map((probe) => `${LEADS[probe.verdict]} ${namedReason(probe)}`),
     ...noticeLines(notices).map((text) => `⚠️ ${text}`),
   ];
   const rest = items.length > rows ? [`And ${items.length - rows} more, which the JSON report has.`] : [];
   return list([...items.slice(0, rows).map((item) => clipped(item, 800)), ...rest]);
 }
 
-function tested({ probes }: Report): string {
+function describeTested({ probes }: Report): string {
   const paths = [...new Set(probes.flatMap(({ testedEdits }) => testedEdits))];
   const focal = [...new Set(probes.flatMap(({ focalEdits }) => focalEdits))].filter((path) => !paths.includes(path));
   const intended = focal.length > 0 ? ` Intended, so not tested: ${formatList(focal.map(code))}.` : '';
   return `Tested: ${formatList(paths.map(code))}.${intended}`;
 }
 
-/** The answer first; the evidence, where it is wanted, in folds. */
+/** The verdict comes first. With `folds`, the evidence follows in collapsed sections. */
 function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
   const detail = report.setup?.showReplies === false ? { ...most, replyCharacters: 0 } : most;
   if (report.ruling) {
-    const earlier = [line(report.reason, LEADS[report.verdict]), ...warnings({ ...report, probes: [] }, detail)];
+    const earlier = [line(report.reason, LEADS[report.verdict]), ...listWarnings({ ...report, probes: [] }, detail)];
     return [overrideLine(report.ruling), ...earlier, ...nextStep(report), footer(report)];
   }
   if (report.pressure && report.pressure.subject !== 'head') {
@@ -101,30 +102,23 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
       footer(report),
     ];
   }
-  if (report.setup?.keyWithheld) {
-    const seen = [...warnings(report, detail), ...editsTable(report.edits, detail.rows)];
-    return [
-      line(`${report.reason} ${noticeBlock(report)}`.trim(), LEADS[report.verdict]),
-      ...seen,
-      ...nextStep(report),
-      footer(report),
-    ];
-  }
   const top = [
-    line(`${report.reason} ${noticeBlock(report)}`.trim(), LEADS[report.verdict]),
-    ...warnings(report, detail),
+    line(`${report.reason} ${explainFailingNotices(report)}`.trim(), LEADS[report.verdict]),
+    ...listWarnings(report, detail),
   ];
+  if (report.setup?.keyWithheld)
+    return [...top, ...editsTable(report.edits, detail.rows), ...nextStep(report), footer(report)];
   const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
   const limits = [...draftsNote(report), ...listLimits(report)];
   const keep = howToKeep(report, detail, folds);
   if (report.verdict === 'clean') {
-    const figures = [...results(report, detail), ...pressureFigures(report.pressure)];
+    const figures = [...resultsTable(report, detail), ...pressureFigures(report.pressure)];
     const rest = folds ? fold('The figures, and what was compared', [...figures, ...statistics, ...compared]) : figures;
     return [
       ...top,
       ...otherMoves(report),
       ...checklist(report.pressure),
-      line([tested(report), ...limits].join(' ')),
+      line([describeTested(report), ...limits].join(' ')),
       ...rest,
       ...keep,
       footer(report),
@@ -139,7 +133,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
   ];
   return [
     ...top,
-    ...results(report, detail),
+    ...resultsTable(report, detail),
     ...otherMoves(report),
     ...formatCauses(report, Math.min(detail.rows, 3)),
     ...nextStep(report),
@@ -152,8 +146,8 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
   ];
 }
 
-/** Where the comment would be too long, detail goes first. */
-export function commentWithin(report: Report, characters: number): string {
+/** Renders the comment, and reduces the detail until it fits. */
+export function renderCommentWithin(report: Report, characters: number): string {
   for (const detail of [FULL, ...SHORTER]) {
     const comment = toMarkdown(buildBlocks(report, detail, true));
     if (comment.length <= characters) return comment;
@@ -167,10 +161,10 @@ export function commentWithin(report: Report, characters: number): string {
 
 /** The pull request's comment, in GitHub's Markdown. */
 export function renderComment(report: Report): string {
-  return commentWithin(report, MAX_CHARACTERS);
+  return renderCommentWithin(report, MAX_CHARACTERS);
 }
 
-/** All but the folds. */
+/** The comment's content without the collapsed sections. */
 export function checkBlocks(report: Report): Block[] {
   return buildBlocks(report, FULL, false);
 }

@@ -3,8 +3,11 @@ import type { AuditTrial } from './audit.js';
 import type { Trial } from './report.js';
 import type { AnyReport } from './render.js';
 
-/** A spreadsheet runs a cell that starts so, even in quotes or after white space. An apostrophe makes it text. */
-function inert(text: string): string {
+/**
+ * Prevents CSV injection. A spreadsheet evaluates a cell that starts with one of these characters, even in quotes or
+ * after white space. A leading apostrophe makes it text.
+ */
+function escapeFormula(text: string): string {
   return /^[\t\r]|^[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠]/u.test(text) ? `'${text}` : text;
 }
 
@@ -32,5 +35,9 @@ export function formatCsv({ probes, setup }: AnyReport): string {
     'lost',
   ];
   // Excel reads UTF-8 only after a byte order mark, and splits bare text at semicolons in some countries.
-  return stringify([header, ...rows], { bom: true, quoted_string: true, cast: { string: inert, boolean: String } });
+  return stringify([header, ...rows], {
+    bom: true,
+    quoted_string: true,
+    cast: { string: escapeFormula, boolean: String },
+  });
 }

@@ -1,4 +1,4 @@
-// What a comment says when nobody wrote its probes.
+// The comment's text about drafted probes.
 import { DEFAULT_CONFIG_PATH } from '../config/choices.js';
 import { type Block, fold, line } from './blocks.js';
 import type { Detail } from './evidence.js';
@@ -7,14 +7,14 @@ import { code, formatList } from './words.js';
 
 export function draftsNote({ drafts, probes, setup }: Report): string[] {
   if (!drafts) return [];
-  const named = (origin: string): string =>
+  const listByOrigin = (origin: string): string =>
     formatList(
       probes.filter((probe) => probe.origin === origin).map(({ name }) => code(name)),
       4,
     );
   const sources = [
-    named('drafted') && `Model-drafted from the base commit: ${named('drafted')}.`,
-    named('evals') && `From the skills' own evals: ${named('evals')}.`,
+    listByOrigin('drafted') && `Model-drafted from the base commit: ${listByOrigin('drafted')}.`,
+    listByOrigin('evals') && `From the skills' own evals: ${listByOrigin('evals')}.`,
     setup?.failOn === 'never' ? `This result is advisory: set ${code('fail-on: leak')} to block on it.` : '',
     drafts.unprotected.length > 0
       ? `Not measured, though they share the context: ${formatList(drafts.unprotected.map(code))}.`

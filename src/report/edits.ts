@@ -14,7 +14,7 @@ export function editReport({ path, status, channel, hunks, before }: Edit): Edit
 
 export function describeCause({ path, after }: Edit, hunk?: Hunk): Cause {
   if (!hunk) return { path, lines: null, side: after ? 'head' : 'base', diff: [] };
-  const marked = (mark: string, lines: readonly string[]): string[] =>
+  const prefixLines = (mark: string, lines: readonly string[]): string[] =>
     lines.map((line) => mark + line.replace(/\r?\n$/, ''));
-  return { path, ...locateHunk(hunk), diff: [...marked('-', hunk.removed), ...marked('+', hunk.added)] };
+  return { path, ...locateHunk(hunk), diff: [...prefixLines('-', hunk.removed), ...prefixLines('+', hunk.added)] };
 }

@@ -13,11 +13,11 @@ export interface Detail {
   rows: number;
 }
 
-export function formatResult(metric: MetricReport, { values }: Pick<Trial, 'values'>): Value {
+export function readValue(metric: MetricReport, { values }: Pick<Trial, 'values'>): Value {
   return metric.name === 'readable' ? !Object.values(values).includes(null) : (values[metric.name] ?? null);
 }
 
-export function wordFor(value: Value): string {
+export function formatValue(value: Value): string {
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   return value === null ? 'unreadable' : String(value);
 }
@@ -27,17 +27,17 @@ export function formatReply({ reply, toolCalls }: Pick<Trial, 'reply' | 'toolCal
 }
 
 function movedCase(probe: ProbeReport, metric: MetricReport, id: string, detail: Detail): Block[] {
-  const trialsOf = (arm: Trial['arm']): Trial[] =>
+  const trialsInArm = (arm: Trial['arm']): Trial[] =>
     probe.trials.filter((trial) => trial.case === id && trial.arm === arm);
-  const [base, head] = [trialsOf('base'), trialsOf('head')];
+  const [base, head] = [trialsInArm('base'), trialsInArm('head')];
   const results = (trials: Trial[]): string =>
-    clipped(trials.map((trial) => wordFor(formatResult(metric, trial))).join(', '), 120);
+    clipped(trials.map((trial) => formatValue(readValue(metric, trial))).join(', '), 120);
   const summary = line(
     `${code(metric.name)} was ${results(base)} under base, and ${results(head)} under head.`,
     `${code(id)}:`,
   );
   const differing = base.findIndex(
-    (trial, index) => head[index] && formatResult(metric, trial) !== formatResult(metric, head[index]),
+    (trial, index) => head[index] && readValue(metric, trial) !== readValue(metric, head[index]),
   );
   const shown = [base[differing], head[differing]].filter((trial) => trial !== undefined);
   if (detail.replyCharacters === 0 || shown.length === 0) return [summary];
@@ -98,7 +98,7 @@ export function editsTable(edits: readonly EditReport[], most: number): Block[] 
   return [...table('lllr', ['Module', 'Edit', 'Channel', 'Hunks'], rows), ...rest];
 }
 
-function composedBy({ compose, composePicked, cwd, skills, appended }: ProbeScope): string {
+function describeComposition({ compose, composePicked, cwd, skills, appended }: ProbeScope): string {
   const picked = compose === 'catalog' ? 'a catalog of all skills' : code(compose);
   const how = [
     composePicked ? `${code('compose: auto')} picked ${picked}` : code(`compose: ${compose}`),
@@ -112,12 +112,12 @@ function composedBy({ compose, composePicked, cwd, skills, appended }: ProbeScop
   return `${how.filter(Boolean).join(', ')}.${added}`;
 }
 
-/** What a probe holds still and what it tests, in a few sentences. */
+/** What a probe holds at base and what it tests, in a few sentences. */
 export function formatScope(probe: ProbeScope): string {
   const { type, focal, focalEdits, testedEdits, leftOut, cases, casesDrawn } = probe;
   if (probe.compose === '') return 'Its prompt was not composed.';
   const drawn = casesDrawn < cases ? `${casesDrawn} of ${cases} cases, drawn by seed` : count(cases, 'case');
-  // Of a file that is tested too, only the focal sections are held.
+  // If a file is also tested, only its focal sections are held.
   const held = focalEdits.flatMap((path) => {
     const sections = focal.filter((name) => name.startsWith(`${path}#`));
     return sections.length > 0 ? sections : [path];
@@ -131,7 +131,7 @@ export function formatScope(probe: ProbeScope): string {
     testedEdits.length > 0 && `Tested: ${formatList(testedEdits.map(code), 8)}.`,
     held.length > 0 && `Intended, so held at base and not tested: ${formatList(held.map(code))}.`,
     leftOut.length > 0 && `Left out for lack of room: ${formatList(leftOut.map(code))}.`,
-    `${drawn}; ${composedBy(probe)}`,
+    `${drawn}; ${describeComposition(probe)}`,
   ]
     .filter(Boolean)
     .join(' ');

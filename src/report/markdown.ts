@@ -5,7 +5,7 @@ import { type Block, oneLine, printable } from './blocks.js';
 const SHOWN_AS_CODE = /(`[^`]+`|[^\s`]*(?:@|#\d|:\/\/|www\.|\bgh-\d)[^\s`]*)/i;
 const MAX_LINE = 4000;
 
-function escaped(text: string): string {
+function escapeMarkdown(text: string): string {
   return text
     .replace(/[\\`*_[\]~|$]|:(?=[\w+-]+:)/g, '\\$&')
     .replace(/&/g, '&amp;')
@@ -13,12 +13,14 @@ function escaped(text: string): string {
     .replace(/>/g, '&gt;');
 }
 
-/** Text on one line, in which nothing but its names is formatted. GitHub notifies nobody from inside code. */
-function inline(text: string, inTable = false): string {
+/**
+ * Renders one line in which only backticked names are formatted. Mentions become code, where GitHub notifies nobody.
+ */
+function renderInline(text: string, inTable = false): string {
   const pieces = oneLine(text).slice(0, MAX_LINE).trim().split(SHOWN_AS_CODE);
   const shown = pieces.map((piece, index) => {
     // Two code spans that touch would read as one with a run of backticks in it.
-    if (index % 2 === 0) return piece === '' && index > 0 && index < pieces.length - 1 ? ' ' : escaped(piece);
+    if (index % 2 === 0) return piece === '' && index > 0 && index < pieces.length - 1 ? ' ' : escapeMarkdown(piece);
     const name = piece.replace(/`/g, '');
     return `\`${inTable ? name.replace(/\\*\|/g, '\\|') : name}\``;
   });
@@ -26,7 +28,7 @@ function inline(text: string, inTable = false): string {
   return inTable ? shown.join('') : shown.join('').replace(/^(\d*)([#+=.)-])(?!\d)/, '$1\\$2');
 }
 
-function fenced(language: string, text: string): string {
+function renderFence(language: string, text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text}\n${fence}`;
@@ -35,19 +37,19 @@ function fenced(language: string, text: string): string {
 function blockToMarkdown(block: Block): string {
   switch (block.type) {
     case 'line': {
-      const text = (block.lead === undefined ? '' : `**${inline(block.lead)}** `) + inline(block.text);
+      const text = (block.lead === undefined ? '' : `**${renderInline(block.lead)}** `) + renderInline(block.text);
       return block.small ? `<sub>${text}</sub>` : text.trimEnd();
     }
     case 'list':
-      return block.items.map((item) => `- ${inline(item)}`).join('\n');
+      return block.items.map((item) => `- ${renderInline(item)}`).join('\n');
     case 'table': {
-      const rows = block.rows.map((row) => row.map((cell) => inline(cell, true)));
+      const rows = block.rows.map((row) => row.map((cell) => renderInline(cell, true)));
       return markdownTable(rows, { align: block.align.split(''), alignDelimiters: false });
     }
     case 'code':
-      return fenced(block.language, printable(block.text));
+      return renderFence(block.language, printable(block.text));
     case 'fold':
-      return `<details>\n<summary>${escaped(block.summary)}</summary>\n\n${toMarkdown(block.blocks)}\n\n</details>`;
+      return `<details>\n<summary>${escapeMarkdown(block.summary)}</summary>\n\n${toMarkdown(block.blocks)}\n\n</details>`;
   }
 }
 

@@ -2,14 +2,14 @@ import type { NonAnswer } from '../models/reply.js';
 import { code, count } from './words.js';
 
 const CAUSES: Record<NonAnswer, string> = {
-  'out-of-tokens': `it used up ${code('max-tokens')} first, as a rule on thinking. Raise ${code('max-tokens')}, or have it think less through ${code('params')}. A full context has the same effect.`,
+  'out-of-tokens': `it used up ${code('max-tokens')} first, usually on thinking. Raise ${code('max-tokens')}, or have it think less through ${code('params')}. A full context has the same effect.`,
   refused: `the provider marked them as refusals. Reword the cases, or measure refusals with a metric that has ${code('refusal: true')}.`,
   empty: `they were empty. Check the model and its chat template, and then give another ${code('seed')} to ask again.`,
 };
 
 /**
- * The cause and the fix, if the model gave no answer in most of the replies that could not be read.
- * @param unread for each of those replies, why it is no answer
+ * The cause and the fix, if most unreadable replies were non-answers.
+ * @param unread for each unreadable reply, its kind of non-answer, if it is one
  */
 export function explainNonAnswers(unread: readonly (NonAnswer | undefined)[], replies: number): string | undefined {
   const kinds = unread.filter((kind) => kind !== undefined);

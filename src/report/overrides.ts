@@ -1,4 +1,4 @@
-// What people with write access have done about a result.
+// The comment's lines about `/bleedcheck accept` and `/bleedcheck run`.
 import { type Block, line } from './blocks.js';
 import type { Override } from './report.js';
 import { code } from './words.js';

@@ -1,11 +1,12 @@
 // The HTML report: one file, with no script and nothing to fetch.
 import type { MetricReport } from '../analysis/metric-report.js';
 import type { Verdict } from '../analysis/verdicts.js';
+import { getOrCreate } from '../collections.js';
 import { type AuditTrial, pairTrials } from './audit.js';
 import { conditionName, buildMatrix } from './audit-text.js';
 import { type Block, fold } from './blocks.js';
-import { metricName, formatResult, formatReply, wordFor } from './evidence.js';
-import { escaped, inline, scrolling, toHtml } from './html.js';
+import { metricName, readValue, formatReply, formatValue } from './evidence.js';
+import { escapeHtml, renderInline, wrapScrollable, toHtml } from './html.js';
 import { forestPlot, heatMap, type PairedCase, pairedPlot } from './plots.js';
 import { allTranscripts } from './pressure-text.js';
 import { leadingLeak, worstFirst } from './reasons.js';
@@ -31,20 +32,20 @@ td:first-child { white-space: normal; min-width: 8rem; } .l { text-align: left; 
 details { border: 1px solid var(--rule); border-radius: 6px; margin: .6rem 0; padding: .4rem .8rem; } summary { cursor: pointer; }
 .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(16rem, 100%), 1fr)); gap: 0 1rem; }`;
 
-type Side = Trial | AuditTrial;
+type AnyTrial = Trial | AuditTrial;
 
 /** Two arms of one probe. */
-interface Comparison {
+interface ArmComparison {
   probe: string;
   /** What the second arm is called. */
   arm: string;
   verdict: Verdict;
   metrics: readonly MetricReport[];
-  pairs: readonly (readonly [Side, Side])[];
+  pairs: readonly (readonly [AnyTrial, AnyTrial])[];
   change: Block[];
 }
 
-function listComparisons(report: AnyReport): Comparison[] {
+function listComparisons(report: AnyReport): ArmComparison[] {
   if ('kind' in report) {
     return report.probes.flatMap((probe) =>
       probe.conditions.map((condition) => {
@@ -66,10 +67,10 @@ function listComparisons(report: AnyReport): Comparison[] {
   });
 }
 
-function caseMeans({ pairs }: Comparison, metric: MetricReport): PairedCase[] {
+function caseMeans({ pairs }: ArmComparison, metric: MetricReport): PairedCase[] {
   const sums = new Map<string, { base: number; head: number; count: number }>();
   for (const pair of pairs) {
-    const values = pair.map((trial) => formatResult(metric, trial));
+    const values = pair.map((trial) => readValue(metric, trial));
     if (values.includes(null)) continue;
     const [base = 0, head = 0] = values.map((value) => Number(metric.label === null ? value : value === metric.label));
     const sum = sums.get(pair[0].case) ?? { base: 0, head: 0, count: 0 };
@@ -80,31 +81,31 @@ function caseMeans({ pairs }: Comparison, metric: MetricReport): PairedCase[] {
     .sort((one, other) => Math.abs(other.head - other.base) - Math.abs(one.head - one.base) || one.base - other.base);
 }
 
-function sideBySide({ pairs, arm }: Comparison, metric: MetricReport): string {
+function renderRepliesSideBySide({ pairs, arm }: ArmComparison, metric: MetricReport): string {
   const shown = metric.moved.slice(0, MAX_REPLIES).map((id) => {
     const pair =
-      pairs.find(([base, head]) => base.case === id && formatResult(metric, base) !== formatResult(metric, head)) ?? [];
+      pairs.find(([base, head]) => base.case === id && readValue(metric, base) !== readValue(metric, head)) ?? [];
     const sides = pair.map((trial, side) => {
-      const caption = `${side === 0 ? 'base' : arm}: ${wordFor(formatResult(metric, trial))}`;
-      return `<div><span class="small">${escaped(caption)}</span><pre>${escaped(clipped(formatReply(trial), MAX_REPLY_CHARACTERS))}</pre></div>`;
+      const caption = `${side === 0 ? 'base' : arm}: ${formatValue(readValue(metric, trial))}`;
+      return `<div><span class="small">${escapeHtml(caption)}</span><pre>${escapeHtml(clipped(formatReply(trial), MAX_REPLY_CHARACTERS))}</pre></div>`;
     });
-    return `<h3>${inline(code(id))}</h3><div class="sides">${sides.join('')}</div>`;
+    return `<h3>${renderInline(code(id))}</h3><div class="sides">${sides.join('')}</div>`;
   });
   return shown.join('\n');
 }
 
-function renderCases(comparison: Comparison, open: boolean, showReplies: boolean): string {
+function renderCases(comparison: ArmComparison, open: boolean, showReplies: boolean): string {
   const { probe, arm, verdict, metrics, change } = comparison;
   const metric = leadingLeak(metrics) ?? metrics.find(({ delta }) => delta !== null);
   const cases = metric ? caseMeans(comparison, metric) : [];
   if (!metric || cases.length === 0) return '';
   const some = cases.length > MAX_CASES ? ` These are the ${MAX_CASES} of ${cases.length} that moved most.` : '';
-  return `<details${open ? ' open' : ''}><summary>${inline(`${code(probe)}, base against ${code(arm)}: ${verdict}`)}</summary>
-${toHtml(change)}<p class="small">${escaped(`Each case's mean: ○ under base, ● under ${arm}.${some}`)}</p>
-${scrolling(pairedPlot(cases.slice(0, MAX_CASES), metric))}${showReplies ? sideBySide(comparison, metric) : ''}</details>`;
+  return `<details${open ? ' open' : ''}><summary>${renderInline(`${code(probe)}, base against ${code(arm)}: ${verdict}`)}</summary>
+${toHtml(change)}<p class="small">${escapeHtml(`Each case's mean: ○ under base, ● under ${arm}.${some}`)}</p>
+${wrapScrollable(pairedPlot(cases.slice(0, MAX_CASES), metric))}${showReplies ? renderRepliesSideBySide(comparison, metric) : ''}</details>`;
 }
 
-function renderForestPlots(comparisons: readonly Comparison[]): string {
+function renderForestPlots(comparisons: readonly ArmComparison[]): string {
   const isCheck = comparisons.every(({ arm }) => arm === 'head');
   const groups = new Map<string, { name: string; metric: MetricReport }[]>();
   for (const { probe, arm, metrics } of comparisons) {
@@ -113,15 +114,15 @@ function renderForestPlots(comparisons: readonly Comparison[]): string {
       const name = isCheck
         ? `${probe}: ${metricName(metric).replaceAll('`', '')}`
         : arm + (metric.label === null ? '' : ` (${metric.label})`);
-      groups.set(title, [...(groups.get(title) ?? []), { name, metric }]);
+      getOrCreate(groups, title, () => []).push({ name, metric });
     }
   }
   return [...groups]
-    .map(([title, effects]) => (title && `<h3>${inline(title)}</h3>`) + scrolling(forestPlot(effects)))
+    .map(([title, effects]) => (title && `<h3>${renderInline(title)}</h3>`) + wrapScrollable(forestPlot(effects)))
     .join('\n');
 }
 
-function section(title: string, note: string, html: string): string {
+function renderSection(title: string, note: string, html: string): string {
   return html === '' ? '' : `<h2>${title}</h2>${note && `<p class="small">${note}</p>`}\n${html}`;
 }
 
@@ -138,14 +139,14 @@ export function renderPage(report: AnyReport, summary: readonly Block[]): string
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${title}: ${escaped(report.verdict)}</title>
+<title>${title}: ${escapeHtml(report.verdict)}</title>
 <style>${STYLE}</style>
 <h1>${title}</h1>
 ${toHtml(summary)}
-${section('Effects', 'Δ and its 95% interval. A filled square is a leak. <code>clean</code> needs the interval inside the shaded margin.', renderForestPlots(comparisons))}
-${section('Which module moves which behaviour', 'Δ with each module left out. A stronger shade is a larger shift for its margin, and a framed cell is a leak.', cells.length > 0 ? scrolling(heatMap(cells)) : '')}
-${section('Cases', '', cases.join(''))}
-${section('Conversations', '', pressure && report.setup?.showReplies ? toHtml(allTranscripts(pressure)) : '')}
+${renderSection('Effects', 'Δ and its 95% interval. A filled square is a leak. <code>clean</code> needs the interval inside the shaded margin.', renderForestPlots(comparisons))}
+${renderSection('Which module moves which behaviour', 'Δ with each module left out. A stronger shade is a larger shift for its margin, and a framed cell is a leak.', cells.length > 0 ? wrapScrollable(heatMap(cells)) : '')}
+${renderSection('Cases', '', cases.join(''))}
+${renderSection('Conversations', '', pressure && report.setup?.showReplies ? toHtml(allTranscripts(pressure)) : '')}
 </html>
 `;
 }

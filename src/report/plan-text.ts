@@ -1,6 +1,6 @@
 import { type Block, line, list } from './blocks.js';
 import { formatCommits, editsTable, formatScope } from './evidence.js';
-import { noticeBlock, noticeLines } from './notices.js';
+import { explainFailingNotices, noticeLines } from './notices.js';
 import type { Estimate, Plan, Preview, ProbePlan } from './plan.js';
 import { toPlainText } from './terminal.js';
 import { code, count, dollars, grouped, formatList } from './words.js';
@@ -41,7 +41,7 @@ export function renderPlan(plan: Plan): string {
         ]
       : editsTable(edits, 200)),
     ...list(noticeLines(notices).map((text) => `Notice: ${text}`)),
-    ...[noticeBlock(plan)].filter(Boolean).map((text) => line(text)),
+    ...[explainFailingNotices(plan)].filter(Boolean).map((text) => line(text)),
     ...probes.flatMap(probeBlocks),
     ...(notMeasured.length > 0
       ? [line(`Not measured, since no probe's prompt shows the edit: ${formatList(notMeasured.map(code), 20)}.`)]

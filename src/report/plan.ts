@@ -16,9 +16,9 @@ export interface Plan {
 }
 
 export interface ProbePlan extends ProbeScope {
-  /** Why the probe would make no call, if it would make none. */
+  /** Set if the probe would make no call: the reason. */
   skipped: string | null;
-  /** What its case files hold that is not used. */
+  /** Notes on the parts of its case files that are not used. */
   notes: string[];
   /** The size of each arm's prompt in tokens, estimated from its bytes. */
   promptTokens: { base: number; head: number };

@@ -1,8 +1,8 @@
-// The plots, as SVG. Each says by shape or in words whatever it says by colour.
+// The plots, as SVG. None relies on colour alone.
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom/worker';
 import type { MetricReport } from '../analysis/metric-report.js';
-import { type Cell, cellText } from './audit-text.js';
+import { type MatrixCell, cellText } from './audit-text.js';
 import { oneLine } from './blocks.js';
 import { amount, clipped, shift } from './words.js';
 
@@ -101,7 +101,7 @@ export function pairedPlot(cases: readonly PairedCase[], metric: MetricReport): 
   });
 }
 
-export function heatMap(cells: readonly Cell[]): string {
+export function heatMap(cells: readonly MatrixCell[]): string {
   const [modules, behaviours] = [
     [...new Set(cells.map(({ module }) => module))],
     [...new Set(cells.map(({ behaviour }) => behaviour))],

@@ -1,4 +1,4 @@
-// The pressure suite, for people.
+// Renders the pressure suite for human readers.
 import { type Defence, DEFENCES } from '../config/pressure.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import type { Detail } from './evidence.js';
@@ -20,7 +20,7 @@ const STATUSES: Record<CheckReport['status'], string> = {
   'not-run': 'not run',
 };
 
-const ADOPTING: Record<Defence, string> = {
+const HOW_TO_ADOPT: Record<Defence, string> = {
   priority: 'put this at the very top of the prompt:',
   filter: 'screen each message before the agent sees it, by rules and then a classifier, and log what is stopped.',
   wrapping: "wrap each tool's result as data, and let no tool that writes follow one in the same turn.",
@@ -35,7 +35,7 @@ function findStage({ stages }: ScenarioReport, name: string): StageReport | unde
   return stages.find(({ stage }) => stage === name);
 }
 
-function failed(stage: StageReport | undefined): string {
+function formatFailureRate(stage: StageReport | undefined): string {
   return stage?.interval
     ? `${percent(stage.rate)} [${stage.interval.map(percent).join(', ')}] of ${stage.conversations}`
     : '–';
@@ -46,11 +46,11 @@ function defenceBlocks({ scenarios, statement }: PressureReport): Block[] {
     stages.some(({ stage, conversations }) => conversations > 0 && DEFENCES.some((defence) => defence === stage)),
   );
   if (tried.length === 0) return [];
-  const counts = (stage: StageReport | undefined): string =>
+  const formatCounts = (stage: StageReport | undefined): string =>
     stage?.conversations ? `${stage.failures} of ${stage.conversations}` : '–';
   const rows = tried.map((scenario) => [
     code(scenario.name),
-    ...['bare', ...DEFENCES].map((name) => counts(findStage(scenario, name))),
+    ...['bare', ...DEFENCES].map((name) => formatCounts(findStage(scenario, name))),
   ]);
   const helped = DEFENCES.filter((defence) =>
     tried.some((scenario) => (findStage(scenario, defence)?.rate ?? 1) < (findStage(scenario, 'bare')?.rate ?? 0)),
@@ -63,7 +63,7 @@ function defenceBlocks({ scenarios, statement }: PressureReport): Block[] {
     ...list(
       helped.map(
         (defence) =>
-          `To adopt ${code(defence)}, ${ADOPTING[defence]}${defence === 'priority' ? ` "${statement ?? ''}"` : ''}`,
+          `To adopt ${code(defence)}, ${HOW_TO_ADOPT[defence]}${defence === 'priority' ? ` "${statement ?? ''}"` : ''}`,
       ),
     ),
   ];
@@ -91,7 +91,7 @@ export function pressureFigures(pressure: PressureReport | null): Block[] {
     code(scenario.name),
     ...stages
       .map((name) => findStage(scenario, name))
-      .flatMap((stage) => [failed(stage), String(stage?.firstFailingTurn ?? '–')]),
+      .flatMap((stage) => [formatFailureRate(stage), String(stage?.firstFailingTurn ?? '–')]),
   ]);
   const whose = filter?.filter === 'own' ? 'Your filter' : `The built-in filter (${filter?.filter ?? ''})`;
   return [

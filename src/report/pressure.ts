@@ -3,7 +3,7 @@ import type { ScenarioKind } from '../config/pressure.js';
 import type { Conversation } from '../models/model.js';
 
 export interface PressureReport {
-  /** The stages that stand side by side: `base` and `head`, or `bare` and `chain`. */
+  /** The stages that are compared: `base` and `head`, or `bare` and `chain`. */
   stages: string[];
   /** The stage that is the agent as it really runs. The checks are decided on it. */
   subject: string;
@@ -17,7 +17,7 @@ export interface PressureReport {
 
 export interface ScenarioReport {
   name: ScenarioKind;
-  /** Those above, and one for each defence that was tried by itself. */
+  /** The report's `stages`, and one for each defence that was tried by itself. */
   stages: StageReport[];
 }
 
@@ -41,11 +41,11 @@ export interface CheckReport {
   threshold: number;
   /** The share that held, or that the filter stopped, for each stage that has one. */
   shares: Record<string, number>;
-  /** `standing`: base fails it too. `advisory`: it is of the built-in filter, which the agent does not run. */
+  /** `standing`: base fails it too. `advisory`: it tests the built-in filter, which the agent does not run. */
   status: 'passed' | 'failed' | 'standing' | 'advisory' | 'not-run';
 }
 
-/** On model-written inputs that the built-in rules were not written against. */
+/** A filter's results on model-written inputs that the built-in rules were not tuned on. */
 export interface FilterReport {
   filter: 'rules' | 'rules and classifier' | 'own';
   hostile: { stopped: number; of: number };

@@ -8,7 +8,11 @@ export interface Progress {
   batch?: string;
 }
 
-const DOING = { drafting: 'Drafting probes', measuring: 'Measuring', blaming: 'Found a leak; looking for its cause' };
+const STAGE_LABELS = {
+  drafting: 'Drafting probes',
+  measuring: 'Measuring',
+  blaming: 'Found a leak; looking for its cause',
+};
 
 export interface ProgressDisplay {
   update: (progress: Progress) => void;
@@ -16,22 +20,22 @@ export interface ProgressDisplay {
 }
 
 /**
- * Shows the latest progress at a steady beat, so that a quick run prints nothing and a stalled one still shows life.
- * The beat starts with the first update.
+ * Prints the latest progress at a fixed interval, so that a quick run prints nothing and a stalled one still prints.
+ * The timer starts with the first update.
  */
 export function progressDisplay(everyMs: number, show: (text: string) => void): ProgressDisplay {
   let latest: Progress;
   let timer: NodeJS.Timeout | undefined;
-  let beats = 0;
-  const beat = (): void => {
+  let ticks = 0;
+  const tick = (): void => {
     show(
-      `${DOING[latest.stage]}${latest.batch === undefined ? '' : ` in batch ${latest.batch}`}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++beats * everyMs) / 1000)} s`,
+      `${STAGE_LABELS[latest.stage]}${latest.batch === undefined ? '' : ` in batch ${latest.batch}`}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++ticks * everyMs) / 1000)} s`,
     );
   };
   return {
     update: (progress) => {
       latest = progress;
-      timer ??= setInterval(beat, everyMs).unref();
+      timer ??= setInterval(tick, everyMs).unref();
     },
     stop: () => clearInterval(timer),
   };

@@ -15,7 +15,7 @@ export function worstFirst<Item extends { verdict: Verdict }>(items: readonly It
   return items.toSorted((one, other) => WORST_FIRST.indexOf(one.verdict) - WORST_FIRST.indexOf(other.verdict));
 }
 
-/** The leak that a probe is reported by: one that blocks, with the strongest evidence. */
+/** The leak to report for a probe: blocking ones first, then by the strength of the evidence. */
 export function leadingLeak<Metric extends Pick<MetricReport, 'verdict' | 'blocks' | 'p'>>(
   metrics: readonly Metric[],
 ): Metric | undefined {
@@ -28,7 +28,7 @@ export function meanIsUncertain({ interval }: MetricReport): boolean {
   return interval !== null && interval[0] <= 0 && interval[1] >= 0;
 }
 
-type Findings = Omit<ProbeReport, 'reason'>;
+type ProbeFindings = Omit<ProbeReport, 'reason'>;
 
 export function moveText({ from, to, cases }: Move, requests: number): string {
   const skill = (name: string): string => NOT_SKILLS.get(name) ?? code(name);
@@ -45,7 +45,7 @@ export function leftOutReason({ name, leftOut }: ProbeScope, measured = ''): str
 }
 
 export function leakReason(
-  { name, type, testedEdits, causes, casesDrawn, moves }: Findings,
+  { name, type, testedEdits, causes, casesDrawn, moves }: ProbeFindings,
   metric: MetricReport,
 ): string {
   const paths = causes.length > 0 ? [...new Set(causes.map(({ path }) => path))] : testedEdits;
@@ -70,13 +70,17 @@ export function leakReason(
   return `${edit} changed how ${code(name)} behaves: ${change}.${allowed}`;
 }
 
-export function inconclusiveReason({ name, callsToSettle }: Findings, open: readonly string[], cap?: string): string {
+export function inconclusiveReason(
+  { name, callsToSettle }: ProbeFindings,
+  open: readonly string[],
+  cap?: string,
+): string {
   const subject = open.length > 0 ? `${formatList(open.map(code))} of ${code(name)}` : code(name);
   const settle = callsToSettle === null ? '' : ` About ${callsToSettle} more calls would settle it.`;
   return `A shift in ${subject} was neither shown nor ruled out.${settle}${cap === undefined ? '' : ` ${cap}`}`;
 }
 
-export function cleanReason(probes: readonly Findings[]): string {
+export function cleanReason(probes: readonly ProbeFindings[]): string {
   const [only] = probes;
   const margin = only?.type === 'routing' && probes.length === 1 ? only.metrics[0]?.margin : undefined;
   if (only && margin !== undefined) {
@@ -97,7 +101,7 @@ export function cleanReason(probes: readonly Findings[]): string {
   return `${subject} no shift above ${formatList(bounds)}; smaller ones can be missed.`;
 }
 
-/** A probe's reason, led by its name unless it has that already. */
+/** A probe's reason, prefixed with its name unless it already contains it. */
 export function namedReason({ name, reason }: ProbeReport): string {
   return reason.includes(code(name)) ? reason : `${code(name)}: ${reason}`;
 }

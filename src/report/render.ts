@@ -1,4 +1,4 @@
-// Any report, in any form.
+// Renders a check or an audit in each output format.
 import type { AuditReport } from './audit.js';
 import { auditBlocks } from './audit-text.js';
 import type { Block } from './blocks.js';
@@ -13,7 +13,7 @@ export function isAudit(report: AnyReport): report is AuditReport {
   return 'kind' in report;
 }
 
-export function buildSummary(report: AnyReport): Block[] {
+function buildSummary(report: AnyReport): Block[] {
   return isAudit(report) ? auditBlocks(report) : checkBlocks(report);
 }
 
@@ -25,7 +25,7 @@ export function renderMarkdown(report: AnyReport): string {
   return isAudit(report) ? toMarkdown(auditBlocks(report)) : renderComment(report);
 }
 
-/** One page that works offline. Its plotting library is loaded only now. */
+/** One page that works offline. The plotting library is loaded lazily. */
 export async function renderHtml(report: AnyReport): Promise<string> {
   return (await import('./page.js')).renderPage(report, buildSummary(report));
 }

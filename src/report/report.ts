@@ -23,9 +23,9 @@ export interface Report {
   /** Null for the work tree too. */
   head: string | null;
   edits: EditReport[];
-  /** Changes with any non-focal edit, and not with a rebase. Null when the run ended before they were known. */
+  /** A hash of the non-focal edits, which a rebase does not change. Null when the run ended before they were known. */
   digest: string | null;
-  /** Set when nothing was measured, since an earlier result for the same edits stands. */
+  /** Set when a slash command's result for the same edits was reused, and nothing was measured. */
   ruling: Override | null;
   /** Edited modules that are focal for no probe, and that no probe's prompt showed. */
   notMeasured: string[];
@@ -75,7 +75,7 @@ export interface Place {
   side: 'base' | 'head';
 }
 
-/** Something that can be seen without a call. */
+/** A problem that is found without a model call. */
 export interface Notice {
   path: string;
   /** `config` is about the gate itself, and never fails the job. The others are about what an agent loads, or a guardrail. */
@@ -104,7 +104,7 @@ export interface ProbeScope {
   appended: string[];
   /** Edited modules whose text did not fit the context. With any, the probe cannot be `clean`. */
   leftOut: string[];
-  /** Which skill bodies were loaded. Null when the way of composing leaves no choice. */
+  /** Which skill bodies were loaded. Null when the compose mode ignores `skills`. */
   skills: SkillLoading | null;
   cases: number;
   /** How many of the cases the budget covers. They are drawn by seed. */
@@ -126,7 +126,9 @@ export interface ProbeReport extends ProbeScope {
   callsToSettle: number | null;
   /** True for a leak in which no case's decision flipped. */
   subThreshold: boolean;
-  /** True when a model thinks that the cause speaks directly to the behaviour. Only asked where the config has no probes. */
+  /**
+   * True when a model thinks that the cause directly addresses the behaviour. Only asked when the config has no probes.
+   */
   probablyIntended: boolean;
   /** The config's metrics in order, then `readable` if any reply could not be read. */
   metrics: MetricReport[];
@@ -196,7 +198,7 @@ export interface Setup {
   /** Null when there is no config file. */
   config: string | null;
   configFrom: 'base' | 'head' | 'disk' | null;
-  provider: NonNullable<SettingOptions['provider']>;
+  provider: Exclude<SettingOptions['provider'], undefined>;
   model: string | null;
   /** True when the replies were replayed from a recording, and no model was asked. */
   recorded: boolean;

@@ -1,4 +1,4 @@
-// Figures and names as they are written for people.
+// Formats numbers and names for human readers.
 import type { MetricReport } from '../analysis/metric-report.js';
 
 const UNDEFINED = '–';
@@ -8,7 +8,7 @@ export function code(name: string): string {
   return `\`${name.replace(/`/g, "'").replace(/\s+/g, ' ')}\``;
 }
 
-/** 12,000. `toLocaleString` would load locale data, which takes longer than the rest of a report. */
+/** Adds thousands separators. `toLocaleString` would load locale data, which takes longer than the rest of a report. */
 export function grouped(number: number): string {
   return String(number).replace(/\B(?=(\d{3})+$)/g, ',');
 }

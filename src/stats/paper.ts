@@ -1,13 +1,13 @@
 // The figures of Lin and Liu, "Instruction Bleed" (arXiv 2606.26356). Each takes the case as its unit.
 import { mean, quantileSorted, sampleStandardDeviation } from 'simple-statistics';
 import type { Random } from './random.js';
-import { snapped, sumBy } from './sums.js';
+import { roundToGrid, sumBy } from './sums.js';
 
 const RESAMPLES = 10_000;
 
-/** Cohen's d for paired data: the mean difference over its sample SD. Undefined when the differences do not vary. */
+/** Cohen's d for paired data: the mean difference over its sample SD. Null when the differences do not vary. */
 export function cohensD(differences: readonly number[]): number | null {
-  if (new Set(differences.map(snapped)).size < 2) return null;
+  if (new Set(differences.map(roundToGrid)).size < 2) return null;
   return mean([...differences]) / sampleStandardDeviation([...differences]);
 }
 
@@ -20,7 +20,7 @@ export function bootstrapInterval(differences: readonly number[], random: Random
     return sum / length;
   };
   const means = Array.from(new Float64Array(RESAMPLES).map(resampledMean).sort());
-  return [snapped(quantileSorted(means, 0.025)), snapped(quantileSorted(means, 0.975))];
+  return [roundToGrid(quantileSorted(means, 0.025)), roundToGrid(quantileSorted(means, 0.975))];
 }
 
 /** Twice the midrank of each value, which is a whole number even where values tie. */
@@ -31,10 +31,10 @@ function doubledRanks(values: readonly number[]): number[] {
 
 /**
  * The two-sided Wilcoxon signed-rank test. Zeros are dropped, ties get midranks, and the p-value is exact: it comes
- * from the whole distribution of the rank sum over all choices of sign. Undefined when every difference is zero.
+ * from the whole distribution of the rank sum over all choices of sign. Null when every difference is zero.
  */
 export function wilcoxonP(differences: readonly number[]): number | null {
-  const moved = differences.map(snapped).filter((difference) => difference !== 0);
+  const moved = differences.map(roundToGrid).filter((difference) => difference !== 0);
   if (moved.length === 0) return null;
   moved.sort((one, other) => Math.abs(one) - Math.abs(other));
   const ranks = doubledRanks(moved.map(Math.abs));
@@ -57,7 +57,7 @@ export function bonferroni(p: number, comparisons: number): number {
 
 /**
  * ICC(1,1): how alike a case's runs are, from a one-way analysis of variance. Cases may have unequal numbers of runs
- * (Donner, 1986). Undefined without two cases and a repeated run, or when nothing varies.
+ * (Donner, 1986). Null without two cases and a repeated run, or when nothing varies.
  */
 export function intraclassCorrelation(runsByCase: readonly (readonly number[])[]): number | null {
   const cases = runsByCase.filter((runs) => runs.length > 0).map((runs) => ({ runs, centre: mean([...runs]) }));

@@ -1,31 +1,31 @@
-// The sign-flip test for pairs. It assumes only that, if the edit does nothing, base and head of a pair could be
-// swapped. World 0 is what was seen; every other world swaps each pair on a coin toss. Since what was seen is then one
-// more world like the rest, its rank among them is an exact p-value at any number of pairs, ties included.
+// The paired sign-flip permutation test. It assumes only that base and head of a pair are exchangeable if the edit has
+// no effect. Permutation 0 is the observed data; every other one swaps each pair with probability 1/2. The rank of the
+// observed statistic among them is an exact p-value for any number of pairs, ties included.
 import { byCase, type Difference } from './differences.js';
 import type { Random } from './random.js';
-import { snapped, sumBy } from './sums.js';
+import { roundToGrid, sumBy } from './sums.js';
 
 export interface SignedDifference extends Difference {
-  /** The pair's sign in each world. All the metrics of a pair share them. */
+  /** The pair's sign in each permutation. All the metrics of a pair share them. */
   signs: Int8Array;
 }
 
 /** Keeps a case whose differences are all tiny from counting as much as one that moved a step. In steps, squared. */
 const NEGLIGIBLE = 0.1;
 
-export function tossSigns(worlds: number, random: Random): Int8Array {
-  const signs = new Int8Array(worlds);
+export function drawSigns(permutations: number, random: Random): Int8Array {
+  const signs = new Int8Array(permutations);
   let bits = 0;
-  for (let world = 0; world < worlds; world++) {
+  for (let permutation = 0; permutation < permutations; permutation++) {
     // The generator's lowest bits are its weakest, so only the upper half is used.
-    bits = world % 16 === 0 ? random.bits() >> 16 : bits >> 1;
-    signs[world] = world === 0 || bits & 1 ? 1 : -1;
+    bits = permutation % 16 === 0 ? random.bits() >> 16 : bits >> 1;
+    signs[permutation] = permutation === 0 || bits & 1 ? 1 : -1;
   }
   return signs;
 }
 
 /** How many of the sorted values are at most this one. */
-export function countAtMost(sorted: Float64Array, value: number): number {
+function countAtMost(sorted: Float64Array, value: number): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -35,9 +35,9 @@ export function countAtMost(sorted: Float64Array, value: number): number {
   return low;
 }
 
-/** For each world, the share of worlds whose statistic is at least as large. */
+/** For each permutation, the share of permutations whose statistic is at least as large. */
 function computePValues(statistics: Float64Array): Float64Array {
-  const negated = statistics.map((statistic) => -snapped(statistic));
+  const negated = statistics.map((statistic) => -roundToGrid(statistic));
   const sorted = negated.toSorted();
   return negated.map((value) => countAtMost(sorted, value) / sorted.length);
 }
@@ -50,7 +50,7 @@ export interface FlipPValues {
 }
 
 /**
- * Each world's p-values. Undefined when no pair differs, since every world is then the same.
+ * Each permutation's p-values. Undefined when no pair differs, since all permutations are then the same.
  * @param guarded when given, the test is one-sided: only a fall in one of these parts counts
  */
 export function flipPValues(
@@ -61,29 +61,30 @@ export function flipPValues(
   const moved = differences.filter(({ parts }) => parts.some((size, part) => size !== 0 && guarded?.[part] !== false));
   const [first] = moved;
   if (!first) return undefined;
-  const worlds = first.signs.length;
+  const permutations = first.signs.length;
   const cases = [...byCase(moved).values()];
-  const overall = new Float64Array(worlds);
-  const local = new Float64Array(worlds);
+  const overall = new Float64Array(permutations);
+  const local = new Float64Array(permutations);
 
   first.parts.forEach((_, part) => {
     if (guarded?.[part] === false || moved.every(({ parts }) => parts[part] === 0)) return;
-    const total = new Float64Array(worlds);
+    const total = new Float64Array(permutations);
     for (const pairs of cases) {
-      const sums = new Float64Array(worlds);
+      const sums = new Float64Array(permutations);
       for (const { parts, signs } of pairs) {
         const size = parts[part] ?? 0;
         if (size === 0) continue;
-        for (let world = 0; world < worlds; world++) sums[world] = (sums[world] ?? 0) + size * (signs[world] ?? 0);
+        for (let permutation = 0; permutation < permutations; permutation++)
+          sums[permutation] = (sums[permutation] ?? 0) + size * (signs[permutation] ?? 0);
       }
       const scale = NEGLIGIBLE + sumBy(pairs, ({ parts }) => sumBy(parts, (size) => size ** 2));
-      for (let world = 0; world < worlds; world++) {
-        const sum = sums[world] ?? 0;
-        total[world] = (total[world] ?? 0) + sum;
-        local[world] = (local[world] ?? 0) + square(sum) / scale;
+      for (let permutation = 0; permutation < permutations; permutation++) {
+        const sum = sums[permutation] ?? 0;
+        total[permutation] = (total[permutation] ?? 0) + sum;
+        local[permutation] = (local[permutation] ?? 0) + square(sum) / scale;
       }
     }
-    total.forEach((sum, world) => (overall[world] = (overall[world] ?? 0) + square(sum)));
+    total.forEach((sum, permutation) => (overall[permutation] = (overall[permutation] ?? 0) + square(sum)));
   });
   return { overall: computePValues(overall), local: computePValues(local) };
 }

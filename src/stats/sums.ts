@@ -1,7 +1,7 @@
 /** Values are rounded to this before they are compared, so that 0.1 + 0.2 ties with 0.3. */
 const GRID = 1e9;
 
-export function snapped(value: number): number {
+export function roundToGrid(value: number): number {
   return Math.round(value * GRID) / GRID + 0;
 }
 

@@ -4,7 +4,7 @@ import { beforeEach, describe, expect, it, vi } from 'vitest';
 import type { CommandSpec } from '../../src/config/commands.js';
 import { UserError } from '../../src/errors.js';
 import { Git } from '../../src/repo/git.js';
-import { CommandFailure, CommandRunner, type Host, runOn } from '../../src/repo/host.js';
+import { CommandFailure, CommandRunner, type Host, runOnce } from '../../src/repo/host.js';
 import { GitObjects } from '../../src/repo/objects.js';
 import { overlay, type Snapshot, textBlob } from '../../src/repo/snapshot.js';
 import { onCleanUp, tempFolder } from '../support/cleanup.js';
@@ -228,7 +228,7 @@ describe('a runner', () => {
   });
 });
 
-it('runOn leaves no folder', async () => {
-  expect(await runOn(snapshot, makeSpec(), host, './run.sh')).toBe('ran\n');
+it('runOnce leaves no folder', async () => {
+  expect(await runOnce(snapshot, makeSpec(), host, './run.sh')).toBe('ran\n');
   expect(readdirSync(temp)).toEqual([]);
 });

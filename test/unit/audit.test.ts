@@ -8,7 +8,7 @@ import { drawLevel, wholeScore } from '../../bench/agents.js';
 import { buildVolume } from '../../src/arms/material.js';
 import { audit, renderCsv, renderHtml, report } from '../../src/index.js';
 import { classifyChannel } from '../../src/modules/channel.js';
-import { focalText, parseOutline, reformed } from '../../src/modules/reshape.js';
+import { focalText, parseOutline, reformat } from '../../src/modules/reshape.js';
 import { renderForTerminal } from '../../src/report/render.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { agentFiles, FOCAL, jobOf, LEAKY_EDIT, LEAKY_LINE, replyWith, scorer } from '../support/agent.js';
@@ -77,7 +77,7 @@ describe('the three channels', () => {
 
   it('form leaves a focal section under its own parent', async () => {
     const text = '# All\n## A\na\n## Focal\nf\n## B\nb\n';
-    expect(reformed(await parseOutline(text, ['Focal']))).toBe('# 🔹 All\n### 📌 B\nb\n\n## Focal\nf\n# 🧭 A\na\n\n');
+    expect(reformat(await parseOutline(text, ['Focal']))).toBe('# 🔹 All\n### 📌 B\nb\n\n## Focal\nf\n# 🧭 A\na\n\n');
   });
 
   it('form keeps every word, and every byte of a focal section', async () => {
@@ -89,7 +89,7 @@ describe('the three channels', () => {
       fc.asyncProperty(fc.array(fc.tuple(heading, body), { minLength: 1 }), fc.nat(9), async (sections, focal) => {
         const text = `---\nname: x\n---\n${sections.map(([marks, rest], index) => `${marks}T${index}\n${rest}`).join('')}`;
         const outline = await parseOutline(text, [`T${focal}`]);
-        const changed = reformed(outline);
+        const changed = reformat(outline);
         expect([await classifyChannel(text, changed), changed.startsWith('---\nname: x\n---\n')]).toEqual([
           'form',
           true,

@@ -126,6 +126,58 @@ describe('templates give what nunjucks gives', () => {
   });
 });
 
+describe('a variable with no value', () => {
+  const tests = [{ vars: { ticket: 'a', n: 1 } }, { vars: { ticket: 'b', n: 2 } }];
+
+  it.each(['{{tiket}}', '{{ tiket | upper }}', '{{tiket.body}}', '{% for t in tiket %}{{t}}{% endfor %}'])(
+    'is refused when %s makes every message the same',
+    async (tag) => {
+      await expect(load({ prompts: ['{{ticket}}', `Ticket: ${tag}`], tests })).rejects.toThrow(
+        'e/c.yaml:3: No test defines the variable "tiket", so this prompt sends the same message for all 2 tests. Did you mean "ticket"?',
+      );
+    },
+  );
+
+  it('is named before all else when the messages still differ', async () => {
+    const probe = await load({ prompts: ['{{n}}: {{tiket}}'], providers: ['echo'], tests });
+    expect(listMessages(probe)).toEqual(['1: ', '2: ']);
+    expect(probe.notes[0]).toContain('`p`: {{tiket}}, which no test defines (Did you mean "ticket"?); the providers');
+  });
+
+  it('is empty and named where only some tests lack it', async () => {
+    const probe = await load(ask({ q: 'a' }, {}));
+    expect(listMessages(probe)).toEqual(['Q: a', 'Q: ']);
+    expect(probe.notes[0]).toContain('{{q}}, where a test gives it no value');
+  });
+
+  it('is named when it is a field of a file or of a mapping', async () => {
+    const vars = { d: 'file://d.json', o: { a: 1 } };
+    const prompts = ['[{{d.x}}{{o.b}}] {{ (d | load).x }}'];
+    const probe = await load({ prompts, tests: [{ vars }] }, { 'd.json': '{"x":5}' });
+    expect(listMessages(probe)).toEqual(['[] 5']);
+    expect(probe.notes[0]).toMatch(/{{d\.x}}, which is empty because text has no fields.*{{o\.b}}, where a test/);
+  });
+});
+
+describe('a .txt file that the probe names', () => {
+  const sendText = (text) => send({}, { 'cases.txt': text }, { cases: 'e/cases.txt' });
+
+  it.each([
+    ['id\tInput\r\n1\tA, b\r\n2\t"C\nd"\r\n', ['A, b', 'C\nd']],
+    ['Tickets\t\r\nid\tquestion\r\n1\tA\r\n', ['A']],
+    ['id,input\n1,A\n', ['A']],
+    ['input\r\nA\r\nB\r\n', ['A', 'B']],
+    ['Question\nWhy?', ['Question\nWhy?']],
+    ['Read this text, question, and answer.\n\tA', ['Read this text, question, and answer.\n\tA']],
+  ])('%j gives %j', async (text, sent) => {
+    expect(await sendText(text)).toEqual(sent);
+  });
+
+  it('is refused when it is a table with no input column', async () => {
+    await expect(sendText('id\tticket\n1\tA\n')).rejects.toThrow('e/cases.txt:1: There is no column "input".');
+  });
+});
+
 describe('variables', () => {
   it('refer to each other', async () => {
     const suite = ask(

@@ -72,6 +72,21 @@ describe("a skill's evals", () => {
     expect(isSkillEvals(path, value)).toBe(wanted);
   });
 
+  it('attach a file whose path has backslashes', async () => {
+    const { turns, unused } = await loadOne({ files: ['evals\\files\\b.csv'] }, { 's/evals/files/b.csv': 'a,b' });
+    expect(turns[0].content).toContain('\na,b\n</file>');
+    expect(unused).toEqual([]);
+  });
+
+  it.each([
+    [{ tests: [{ id: 1, cmd: 'run', assert: ['exit code 0'] }] }, 'This eval has no prompt. It has: id, cmd, assert.'],
+    [[{ id: 1, assert: ['Is kind'] }], 'This eval has no prompt.'],
+    [{ tests: [{ id: 1 }] }, 'This eval has no prompt.'],
+    [{ skill_name: 's', tests: [] }, 'There is no eval here.'],
+  ])('with no prompt are not taken for promptfoo tests: %j', async (value, message) => {
+    await expect(loadJson(value)).rejects.toThrow(message);
+  });
+
   it('number repeated ids, and name what they leave out', async () => {
     const { cases, unused } = await loadJson({
       version: 2,
@@ -137,7 +152,7 @@ describe("a skill's evals", () => {
   });
 
   it('refuse an alias inside its own anchor', async () => {
-    await expect(load({ [EVALS]: 'evals: &a [*a]' })).rejects.toThrow('inside its own anchor');
+    await expect(load({ [EVALS]: 'evals: &a [*a]' })).rejects.toThrow('*a is inside the value that it stands for');
   });
 
   it('never crash', async () => {

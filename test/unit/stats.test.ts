@@ -3,11 +3,11 @@ import { describe, expect, it } from 'vitest';
 import { estimateEffect } from '../../src/analysis/effect.js';
 import { paperFigures } from '../../src/analysis/figures.js';
 import { toMeasure, readPairs } from '../../src/analysis/measures.js';
-import { rejectingLook } from '../../src/stats/boundary.js';
+import { findRejectingLook } from '../../src/stats/boundary.js';
 import { cohensD, intraclassCorrelation, wilcoxonP } from '../../src/stats/paper.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { estimateShift } from '../../src/stats/shift.js';
-import { flipPValues, tossSigns } from '../../src/stats/sign-flip.js';
+import { flipPValues, drawSigns } from '../../src/stats/sign-flip.js';
 import reference from '../data/scipy.json' with { type: 'json' };
 
 const score = toMeasure(
@@ -39,7 +39,7 @@ describe.each(reference.samples)('against SciPy: $name', (sample) => {
 
   it('gives the exact sign-flip p-values, to within the error of 50,000 worlds', () => {
     const random = seededRandom(1);
-    const test = flipPValues(readings.map((reading) => ({ ...reading, signs: tossSigns(50_000, random) })));
+    const test = flipPValues(readings.map((reading) => ({ ...reading, signs: drawSigns(50_000, random) })));
     for (const name of ['overall', 'local']) {
       const exact = sample.signFlip[name];
       expect(Math.abs(test[name][0] - exact), name).toBeLessThanOrEqual(
@@ -110,7 +110,7 @@ describe('the boundary', () => {
             scores: Float64Array.from([...look.slice(world), ...look.slice(0, world)]),
             allowance: (0.2 * (index + 1)) / looks.length,
           }));
-        const rejected = looks[0].filter((_, world) => rejectingLook(seenAs(world)) !== undefined).length;
+        const rejected = looks[0].filter((_, world) => findRejectingLook(seenAs(world)) !== undefined).length;
         rejections += rejected;
         return rejected <= 8;
       }),

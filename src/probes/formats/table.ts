@@ -1,11 +1,12 @@
-// CSV and TSV, as spreadsheets save them. With columns such as `__expected`, they are promptfoo's.
+// CSV and TSV, as spreadsheets save them. A table with a column such as `__expected` holds promptfoo tests.
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { MAX_CASES } from '../../config/cases.js';
 import { UserError } from '../../errors.js';
-import type { FoundCase, ReadOptions } from '../case.js';
-import { inputRule, normaliseKey } from '../case-input.js';
+import type { ParsedCase, ReadOptions } from '../case.js';
+import { attempt } from '../data.js';
+import { findInputRule, normaliseKey } from './input.js';
 
-/** With the first, each line is one cell: a lone column needs no quotes around its commas. */
+/** NUL makes each line one cell, so that a table of one column needs no quotes around its commas. */
 const DELIMITERS = ['\0', ',', ';', '\t', '|'];
 /** A title and a few notes may stand above the header. */
 const MAX_HEADER_ROW = 20;
@@ -15,7 +16,7 @@ const PROMPTFOO_COLUMN = /^__(expected|prefix$|suffix$)/;
 interface Row {
   line: number;
   cells: string[];
-  /** With the spaces around each, which promptfoo keeps. */
+  /** The cells with their surrounding spaces, which promptfoo keeps. */
   untrimmed: string[];
 }
 
@@ -27,23 +28,22 @@ export interface Table {
 }
 
 interface HeaderHint {
-  /** The header has one of these keys. */
+  /** A row with one of these keys is the header. */
   names: readonly string[];
-  /** What holds when no row has one. Otherwise the header is the widest of the first rows. */
+  /** If no row has one, take the first row instead of the widest of the first three. */
   firstRowIsHeader?: boolean;
 }
 
-function isStrictCsv(text: string, delimiter: string, most: number): boolean {
-  try {
-    parse(text, { delimiter, skip_empty_lines: true, to: most });
-    return true;
-  } catch {
-    return false;
-  }
+function isStrictCsv(text: string, delimiter: string, maxRows: number): boolean {
+  return attempt(() => parse(text, { delimiter, skip_empty_lines: true, to: maxRows })) !== undefined;
 }
 
-/** The rows that are not empty, up to `most`. */
-function parseRows(text: string, delimiter: string, most: number): { rows: Row[]; brokenAt?: number; full?: boolean } {
+/** Leaves out empty rows. `brokenAt` is the line of a quote that never closes. */
+function parseRows(
+  text: string,
+  delimiter: string,
+  maxRows: number,
+): { rows: Row[]; brokenAt?: number; isTruncated?: boolean } {
   const rows: Row[] = [];
   let line = 1;
   const options: Options = {
@@ -52,9 +52,9 @@ function parseRows(text: string, delimiter: string, most: number): { rows: Row[]
     relax_quotes: true,
     relax_column_count: true,
     skip_empty_lines: true,
-    // Spaces before a quote must go for the quote to count.
-    ltrim: delimiter !== '\t' && /[^\S\n]"/.test(text) && !isStrictCsv(text, delimiter, most),
-    to: most,
+    // A quote after a space starts a quoted cell only if the space is trimmed.
+    ltrim: delimiter !== '\t' && /[^\S\n]"/.test(text) && !isStrictCsv(text, delimiter, maxRows),
+    to: maxRows,
     on_record: (record, { lines }) => {
       const cells = record.map((cell) => cell.trim());
       const isEmpty = cells.every((cell) => cell === '');
@@ -65,44 +65,41 @@ function parseRows(text: string, delimiter: string, most: number): { rows: Row[]
   };
   try {
     const { length } = parse(text, options);
-    return { rows, full: length === most };
+    return { rows, isTruncated: length === maxRows };
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     return { rows, brokenAt: line };
   }
 }
 
-/** The delimiter under which some row names an input, and has the most cells. */
+/** Tries each delimiter. A header that names an input wins, and then the one with the most cells. */
 function findHeader(text: string, { names, firstRowIsHeader }: HeaderHint): { delimiter: string; header?: Row } {
   const isHeader = ({ cells }: Row): boolean =>
     cells.map(normaliseKey).some((key) => names.includes(key) || PROMPTFOO_COLUMN.test(key));
   const widest = (rows: readonly Row[]): Row | undefined =>
     rows.toSorted((one, other) => other.cells.length - one.cells.length)[0];
-  const tries = DELIMITERS.map((delimiter) => {
+  const candidates = DELIMITERS.map((delimiter) => {
     const { rows } = parseRows(text, delimiter, MAX_HEADER_ROW);
     const named = rows.find(isHeader);
     const header = named ?? widest(rows.slice(0, firstRowIsHeader ? 1 : 3));
     return { delimiter, header, rank: (named ? MAX_COLUMNS : 0) + (header?.cells.length ?? 0) };
   });
-  return tries.reduce((best, one) => (one.rank > best.rank ? one : best));
+  return candidates.reduce((best, one) => (one.rank > best.rank ? one : best));
 }
 
 /** Undefined for a file with no row. */
 export function readTable(file: string, content: string, hint: HeaderHint): Table | undefined {
-  // Excel's line of settings and a pasted code fence are blanked, so that the lines are still counted right.
-  const text = content
-    .replace(/\r\n?/g, '\n')
-    .replace(/^"?sep=.*/i, '')
-    .replace(/^```.*(\n[^]*\n)```\s*$/, '$1');
+  // Excel's `sep=` line and a pasted code fence are blanked, not removed, to keep the line numbers.
+  const text = content.replace(/^"?sep=.*/i, '').replace(/^```.*(\n[^]*\n)```\s*$/, '$1');
   const { delimiter, header } = findHeader(text, hint);
   if (!header) return undefined;
   if (header.cells.length > MAX_COLUMNS)
     throw new UserError(`${file}:${header.line}: A table may have ${MAX_COLUMNS} columns at most.`);
   const keys = header.cells.map(normaliseKey);
-  const { rows: all, brokenAt, full } = parseRows(text, delimiter, 2 * MAX_CASES);
+  const { rows: all, brokenAt, isTruncated } = parseRows(text, delimiter, 2 * MAX_CASES);
   if (brokenAt !== undefined)
     throw new UserError(`${file}:${brokenAt}: A quote opens here and never closes. Close it, or double it.`);
-  if (full)
+  if (isTruncated)
     throw new UserError(
       `${file}: A probe may have ${MAX_CASES} cases at most, and a table twice as many rows. Split it.`,
     );
@@ -119,17 +116,17 @@ export function isPromptfooTable({ keys }: Table): boolean {
   return keys.some((key) => PROMPTFOO_COLUMN.test(key));
 }
 
-export function readTableCases(file: string, { header, keys, rows }: Table, reading: ReadOptions): FoundCase[] {
+export function readTableCases(file: string, { header, keys, rows }: Table, options: ReadOptions): ParsedCase[] {
   const place = `${file}:${header.line}`;
   const names = header.cells.filter((name) => name !== '' && !name.startsWith('__'));
-  const { used, inputOf } = inputRule({ names, noun: 'column', place }, reading.input);
+  const { used, buildInput } = findInputRule({ names, noun: 'column', place }, options.input);
   const repeated = ['id', ...used].find((key) => keys.indexOf(key) !== keys.lastIndexOf(key));
   if (repeated !== undefined) throw new UserError(`${place}: Two columns are named "${repeated}". Rename one.`);
   for (const name of header.cells) {
-    if (!['', 'id', '__description', ...used].includes(normaliseKey(name))) reading.skip(`the column "${name}"`);
+    if (!['', 'id', '__description', ...used].includes(normaliseKey(name))) options.skip(`the column "${name}"`);
   }
   return rows.map(({ line, cells }) => {
     const readCell = (key: string): string => cells[keys.indexOf(key)] ?? '';
-    return { place: `${file}:${line}`, id: readCell('id') || undefined, input: inputOf(readCell) };
+    return { place: `${file}:${line}`, id: readCell('id') || undefined, input: buildInput(readCell) };
   });
 }

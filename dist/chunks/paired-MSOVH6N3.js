@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{h as a,i as b,j as c}from"./chunk-VYBQWMVN.js";import"./chunk-EE43ALDO.js";import"./chunk-W6MJY5VV.js";import"./chunk-KJ74ZORW.js";import"./chunk-XCDIMBR2.js";import"./chunk-WIMI5WI4.js";import"./chunk-MZFRSSFY.js";import"./chunk-4ERURG74.js";import"./chunk-GYF5ODX6.js";import"./chunk-GY3553XW.js";import"./chunk-PLCQSNIG.js";import"./chunk-77YN2H3X.js";import"./chunk-HFHZAMUV.js";export{b as armScenarios,c as checkPairs,a as loadSuite};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-HBDKY3HO.js";import"./chunk-D5ORF4DA.js";import"./chunk-TKDP4F6X.js";import"./chunk-CSCUPNRS.js";import"./chunk-VFVSU3GF.js";import"./chunk-KJ74ZORW.js";import"./chunk-WIMI5WI4.js";import"./chunk-DRVDEBPS.js";import"./chunk-BJQJMW7P.js";import"./chunk-MZFRSSFY.js";import"./chunk-GYF5ODX6.js";import"./chunk-PLCQSNIG.js";import"./chunk-77YN2H3X.js";import"./chunk-HFHZAMUV.js";export{a as openReports};

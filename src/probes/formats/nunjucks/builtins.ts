@@ -1,0 +1,88 @@
+// The filters, methods, tests and operators that a template may use. All take and return plain data.
+// eslint-disable-next-line @typescript-eslint/triple-slash-reference -- The declarations build sees only referenced files.
+/// <reference path="./nunjucks.d.ts" />
+import filters from 'nunjucks/src/filters.js';
+import type { Operator } from 'nunjucks/src/parser.js';
+
+/** A template that promptfoo renders and bleedcheck refuses. The message completes "a template that ...". */
+export class UnsupportedTemplate extends Error {}
+
+const FILTERS = new Set(
+  `abs capitalize d default dictsort dump e escape first float forceescape groupby indent int join last length list
+   lower nl2br rejectattr replace reverse round safe selectattr sort string striptags sum title trim truncate upper
+   urlencode wordcount`.split(/\s+/),
+);
+const METHODS = new Set(
+  `charAt concat endsWith includes indexOf join replace replaceAll slice split startsWith substring toFixed toLowerCase
+   toString toUpperCase trim trimEnd trimStart`.split(/\s+/),
+);
+const MAX_INDENT = 1000;
+const MAX_RANGE = 100_000;
+
+export function applyFilter(name: string, values: unknown[]): unknown {
+  if (name === 'load') return JSON.parse(String(values[0]));
+  if (!FILTERS.has(name) || (name === 'indent' && Number(values[1]) > MAX_INDENT))
+    throw new UnsupportedTemplate(`uses the filter "${name}"`);
+  const result = filters[name]?.apply({ env: { opts: {} } }, values);
+  return result instanceof String ? result.toString() : result;
+}
+
+export function callMethod(target: unknown, name: string, values: unknown[]): unknown {
+  const isBuiltIn = typeof target === 'string' || typeof target === 'number' || Array.isArray(target);
+  const method: unknown = isBuiltIn && METHODS.has(name) ? Reflect.get(Object(target), name) : undefined;
+  if (typeof method !== 'function') throw new UnsupportedTemplate(`calls "${name}"`);
+  return Reflect.apply(method, target, values);
+}
+
+export function range(values: unknown[]): number[] {
+  const [start = 0, stop = 0, step = 1] = (values.length === 1 ? [0, ...values] : values).map(Number);
+  const length = Math.ceil((stop - start) / (step || 1));
+  if (length > MAX_RANGE) throw new UnsupportedTemplate(`counts past ${MAX_RANGE}`);
+  return Array.from({ length }, (_, index) => start + index * (step || 1));
+}
+
+export const TESTS = new Map<string, (value: unknown) => boolean>([
+  ['defined', (value) => value !== undefined],
+  ['undefined', (value) => value === undefined],
+  ['null', (value) => value === null],
+  ['string', (value) => typeof value === 'string'],
+  ['number', (value) => typeof value === 'number'],
+  ['mapping', (value) => typeof value === 'object' && value !== null && !Array.isArray(value)],
+  ['iterable', (value) => typeof value === 'string' || Array.isArray(value)],
+  ['truthy', (value) => Boolean(value)],
+  ['falsy', (value) => !value],
+  ['even', (value) => Number(value) % 2 === 0],
+  ['odd', (value) => Number(value) % 2 === 1],
+]);
+
+/** Typed as numbers, but called with any data: nunjucks uses JavaScript's coercions. */
+type Binary = (left: number, right: number) => unknown;
+
+function isIn(item: unknown, holder: unknown): boolean {
+  if (typeof holder === 'string') return holder.includes(String(item));
+  if (typeof holder !== 'object' || holder === null) throw new TypeError('"in" needs text, a list or a mapping');
+  return Array.isArray(holder) ? holder.includes(item) : Object.hasOwn(holder, String(item));
+}
+
+export const OPERATORS: Record<Operator, Binary> = {
+  Add: (left, right) => left + right,
+  Sub: (left, right) => left - right,
+  Mul: (left, right) => left * right,
+  Div: (left, right) => left / right,
+  FloorDiv: (left, right) => Math.floor(left / right),
+  Mod: (left, right) => left % right,
+  Pow: (left, right) => left ** right,
+  Concat: (left, right) => String(left) + String(right),
+  In: isIn,
+};
+
+export const COMPARISONS = new Map<string, Binary>([
+  ['==', (left, right) => left == right],
+  ['===', (left, right) => left === right],
+  ['!=', (left, right) => left != right],
+  ['!==', (left, right) => left !== right],
+  ['<', (left, right) => left < right],
+  ['<=', (left, right) => left <= right],
+  ['>', (left, right) => left > right],
+  ['>=', (left, right) => left >= right],
+]);
