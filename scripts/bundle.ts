@@ -6,18 +6,26 @@ import { build, type Metafile, type Plugin } from 'esbuild';
 const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 
-/** The `@actions` packages import undici for the sake of proxies alone, and starting it takes a fifth of a quick run. */
-const lazyUndici: Plugin = {
-  name: 'lazy-undici',
+/** Large modules that few runs use. Each gets a CommonJS file of its own, which is not even parsed until it is needed. */
+const ON_DEMAND = {
+  undici: 'node_modules/undici/index.js',
+  charsets: 'node_modules/jschardet/build/models/models.bin.js',
+};
+
+const loadOnDemand: Plugin = {
+  name: 'load-on-demand',
   setup(plugin) {
-    const contents = `
-      export function ProxyAgent(options) { return new (require('undici').ProxyAgent)(options); }
-      export function Agent(options) { return new (require('undici').Agent)(options); }
-      export function fetch(url, options) { return require('undici').fetch(url, options); }`;
-    plugin.onResolve({ filter: /^undici$/ }, ({ namespace, path }) =>
-      namespace === 'lazy' ? undefined : { namespace: 'lazy', path },
-    );
-    plugin.onLoad({ filter: /./, namespace: 'lazy' }, () => ({ contents, resolveDir: '.' }));
+    // The `@actions` packages import undici for proxies alone.
+    const undici = `
+      export function ProxyAgent(options) { return new (require('#undici').ProxyAgent)(options); }
+      export function Agent(options) { return new (require('#undici').Agent)(options); }
+      export function fetch(url, options) { return require('#undici').fetch(url, options); }`;
+    plugin.onResolve({ filter: /^undici$/ }, ({ path }) => ({ namespace: 'undici', path }));
+    plugin.onLoad({ filter: /./, namespace: 'undici' }, () => ({ contents: undici }));
+    // jschardet reads its statistics only for a file that is not Unicode.
+    plugin.onLoad({ filter: /jschardet.build.models.models\.bin\.js$/ }, () => ({
+      contents: "export const readBytes = () => require('#charsets').readBytes();",
+    }));
   },
 };
 
@@ -61,6 +69,8 @@ const SHARED = {
   write: false,
 } as const;
 
+/** The Jinja renderer looks for its WebAssembly in `__dirname`, which only CommonJS has. */
+const COMMON_JS = { jinja: 'src/compose/jinja-process.ts', ...ON_DEMAND };
 const WASM = 'minijinja_js_bg.wasm';
 
 /** The files of `dist/`. The entry points share chunks, and an SDK's chunk is loaded only when it is used. */
@@ -73,10 +83,10 @@ export async function bundle(): Promise<Map<string, string | Buffer>> {
       splitting: true,
       format: 'esm',
       banner: { js: REQUIRE },
-      plugins: [lazyUndici, noLanguageGuess],
+      external: Object.keys(ON_DEMAND).map((name) => `#${name}`),
+      plugins: [loadOnDemand, noLanguageGuess],
     }),
-    // The renderer looks for its WebAssembly in `__dirname`, which only CommonJS has.
-    build({ ...SHARED, entryPoints: { jinja: 'src/compose/jinja-process.ts' }, outExtension: { '.js': '.cjs' } }),
+    build({ ...SHARED, entryPoints: COMMON_JS, outExtension: { '.js': '.cjs' } }),
   ]);
   const files = new Map<string, string | Buffer>();
   for (const { path, text } of builds.flatMap(({ outputFiles }) => outputFiles)) {
@@ -84,6 +94,7 @@ export async function bundle(): Promise<Map<string, string | Buffer>> {
     files.set(name, name === 'dist/cli.js' ? `#!/usr/bin/env node\n${text}` : text);
   }
   files.set(`dist/${WASM}`, readFileSync(`node_modules/minijinja-js/dist/node/${WASM}`));
-  files.set('dist/package.json', '{ "type": "module", "imports": { "#jinja": "./jinja.cjs" } }\n');
+  const imports = Object.fromEntries(Object.keys(COMMON_JS).map((name) => [`#${name}`, `./${name}.cjs`]));
+  files.set('dist/package.json', `${JSON.stringify({ type: 'module', imports }, null, 2)}\n`);
   return files.set('dist/licenses.txt', licences(builds.map(({ metafile }) => metafile)));
 }

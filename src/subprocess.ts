@@ -20,6 +20,12 @@ export class TimeoutError extends StoppedError {
   }
 }
 
+export class OutputLimitError extends StoppedError {
+  constructor(label: string, maxBytes: number) {
+    super(`${label} printed over ${maxBytes / 2 ** 20} MiB.`);
+  }
+}
+
 export class CancelledError extends StoppedError {
   constructor(label: string) {
     super(`${label} was stopped, since the run ended.`);
@@ -76,7 +82,7 @@ export function run(program: string, args: readonly string[], options: RunOption
       child[stream].on('data', (chunk: Buffer) => {
         printed[stream].push(chunk);
         if ((printed.bytes += chunk.length) > maxBytes) {
-          stop(new StoppedError(`${label} printed over ${maxBytes / 2 ** 20} MiB.`));
+          stop(new OutputLimitError(label, maxBytes));
         }
       });
     }

@@ -18,8 +18,8 @@ export class Git {
     return new Git(found.stdout.toString().trimEnd(), quiet);
   }
 
-  async output(args: readonly string[], input?: string): Promise<Buffer> {
-    const { ok, stdout, stderr } = await this.spawn(args, input);
+  async output(args: readonly string[], input?: string, maxBytes?: number): Promise<Buffer> {
+    const { ok, stdout, stderr } = await this.spawn(args, input, maxBytes);
     if (!ok) throw new UserError(`git ${args[0] ?? ''} failed: ${firstLine(stderr)}`);
     return stdout;
   }
@@ -64,8 +64,8 @@ export class Git {
     return ok ? stdout.toString().trim() : undefined;
   }
 
-  private spawn(args: readonly string[], input?: string): Promise<Finished> {
-    return run('git', args, { cwd: this.root, env: this.env, input, timeoutMs: TIMEOUT_MS });
+  private spawn(args: readonly string[], input?: string, maxBytes?: number): Promise<Finished> {
+    return run('git', args, { cwd: this.root, env: this.env, input, maxBytes, timeoutMs: TIMEOUT_MS });
   }
 }
 

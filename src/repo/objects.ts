@@ -1,4 +1,5 @@
 import { present, UserError } from '../errors.js';
+import { OutputLimitError } from '../subprocess.js';
 import type { Git } from './git.js';
 import { type Blob, MAX_FILE_BYTES, type Snapshot, tooLargeError } from './snapshot.js';
 import { TreeFiles } from './tree.js';
@@ -54,27 +55,41 @@ export class GitObjects {
 
   private async readAll(requests: ReadonlyMap<string, ReadRequest>): Promise<Map<string, Buffer>> {
     const input = `${[...requests.keys()].join('\n')}\n`;
-    const headers = (await this.git.output(['cat-file', '--batch-check'], input)).toString().trimEnd().split('\n');
-    let textBytes = 0;
-    const objects = headers.map((header) => {
-      const [id = '', type, size] = header.split(' ');
-      const { path, limited } = present(requests.get(id));
-      if (type !== 'blob') throw new UserError(`${path}: git does not have this file's content. Fetch it first.`);
-      if (limited && Number(size) > MAX_FILE_BYTES) throw tooLargeError(path, Number(size));
-      if (limited && (textBytes += Number(size)) > MAX_TEXT_BYTES) {
-        throw new UserError(`The modules hold over ${MAX_TEXT_BYTES / 2 ** 20} MiB in all. Narrow "modules".`);
-      }
-      return { id, header, size: Number(size) };
+    const read = (maxBytes?: number): Promise<Buffer> => this.git.output(['cat-file', '--batch'], input, maxBytes);
+    // Most batches are too small to pass a limit, and then need no second process.
+    const output = await read(MAX_FILE_BYTES).catch(async (error: unknown) => {
+      if (!(error instanceof OutputLimitError)) throw error;
+      checkSizes(requests, await this.git.output(['cat-file', '--batch-check'], input));
+      return read();
     });
     // Each object comes as its header line, its content and a newline.
-    const output = await this.git.output(['cat-file', '--batch'], input);
     const contents = new Map<string, Buffer>();
     let offset = 0;
-    for (const { id, header, size } of objects) {
-      offset += header.length + 1;
-      contents.set(id, output.subarray(offset, offset + size));
-      offset += size + 1;
+    for (const [id, { path }] of requests) {
+      const start = output.indexOf('\n', offset) + 1;
+      const end = start + parseSize(output.toString('utf8', offset, start), path);
+      contents.set(id, output.subarray(start, end));
+      offset = end + 1;
     }
     return contents;
+  }
+}
+
+/** Reads a header line of `cat-file`. */
+function parseSize(header: string, path: string): number {
+  const [, type, size] = header.split(' ');
+  if (type !== 'blob') throw new UserError(`${path}: git does not have this file's content. Fetch it first.`);
+  return Number(size);
+}
+
+function checkSizes(requests: ReadonlyMap<string, ReadRequest>, listing: Buffer): void {
+  const headers = listing.toString().split('\n');
+  let textBytes = 0;
+  for (const [index, { path, limited }] of [...requests.values()].entries()) {
+    const size = parseSize(headers[index] ?? '', path);
+    if (limited && size > MAX_FILE_BYTES) throw tooLargeError(path, size);
+    if (limited && (textBytes += size) > MAX_TEXT_BYTES) {
+      throw new UserError(`The modules hold over ${MAX_TEXT_BYTES / 2 ** 20} MiB in all. Narrow "modules".`);
+    }
   }
 }

@@ -14,7 +14,7 @@ const PROGRAM = `import * as bleedcheck from 'bleedcheck';
   const options: bleedcheck.DemoOptions = { signal: 'stop' };
   export const result = [verdict, ...Object.keys(bleedcheck)];`;
 
-describe('the packed package, installed offline', () => {
+describe('the packed package, installed offline', { concurrent: false }, () => {
   let cwd: string;
   let installed: string;
   const execute = (program: string, args: string[], folder = cwd) =>

@@ -32,9 +32,6 @@ export interface RunOptions extends Omit<ProcessOptions, 'cwd'> {
 }
 
 export class PullRequest {
-  /** As in GitHub's events, this stays where main was when the pull request was opened. */
-  private readonly baseSha: string;
-
   /** The test merge that GitHub last made. */
   private mergeSha: string | null = null;
   fromFork = false;
@@ -43,15 +40,27 @@ export class PullRequest {
     readonly origin: Repository,
     readonly model: ModelServer,
     readonly github: GitHubServer,
+    /** As in GitHub's events, this stays where main was when the pull request was opened. */
+    private readonly baseSha: string,
   ) {
-    this.baseSha = origin.git('rev-parse', 'main');
     github.pull = () => this.describe();
   }
 
   static async open(base: Files, change: Files, agent: Agent): Promise<PullRequest> {
-    const origin = new Repository(base);
-    const pull = new PullRequest(origin, await modelServer(agent), await githubServer(origin));
+    const origin = new Repository();
+    const baseSha = origin.commit(base);
+    const pull = new PullRequest(origin, await modelServer(agent), await githubServer(origin), baseSha);
     pull.push(change);
+    return pull;
+  }
+
+  /** The same commits and comments, in a repository and on servers of its own. */
+  async copy(): Promise<PullRequest> {
+    const origin = new Repository(this.origin);
+    const pull = new PullRequest(origin, await modelServer(this.model.agent), await githubServer(origin), this.baseSha);
+    const { comments, seconds } = this.github;
+    Object.assign(pull.github, { comments: structuredClone(comments), seconds });
+    pull.mergeSha = this.mergeSha;
     return pull;
   }
 

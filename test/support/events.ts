@@ -5,8 +5,10 @@ export type Payload = Record<string, unknown> & { action?: string };
 
 const events = createRequire(import.meta.url)('@octokit/webhooks-examples') as { name: string; examples: Payload[] }[];
 
+const originalsOf = (event: string): Payload[] => events.find(({ name }) => name === event)?.examples ?? [];
+
 export function examplesOf(event: string): Payload[] {
-  return structuredClone(events.find(({ name }) => name === event)?.examples ?? []);
+  return structuredClone(originalsOf(event));
 }
 
 /** Sets fields at any depth, and keeps the others. */
@@ -21,5 +23,5 @@ export function merged<Base extends object>(base: Base, changes: object): Base {
 }
 
 export function payloadOf(event: string, changes: object = {}): Payload {
-  return merged(examplesOf(event)[0] ?? {}, changes);
+  return merged(structuredClone(originalsOf(event)[0] ?? {}), changes);
 }

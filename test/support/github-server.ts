@@ -39,6 +39,8 @@ export interface GitHubServer {
   forbidden?: RegExp;
   /** The method and the path of each request. */
   requests: string[];
+  /** The readings of the clock so far. */
+  seconds: number;
   /** A clock that gains a second with each reading. */
   now: () => string;
 }
@@ -143,7 +145,6 @@ function commentRoutes(
 }
 
 export async function githubServer(origin: Repository): Promise<GitHubServer> {
-  let seconds = 0;
   const github: GitHubServer = {
     ...{
       url: '',
@@ -156,7 +157,8 @@ export async function githubServer(origin: Repository): Promise<GitHubServer> {
     },
     permissions: { maintainer: 'write', triager: 'read' },
     pull: () => ({}),
-    now: () => new Date(Date.UTC(2026, 0, 1, 0, 0, ++seconds)).toISOString(),
+    seconds: 0,
+    now: () => new Date(Date.UTC(2026, 0, 1, 0, 0, ++github.seconds)).toISOString(),
   };
   const answer = (route: string, url: URL, body: object): Answer => {
     const refusal: Answer = [403, { message: 'Resource not accessible by integration' }];

@@ -1,6 +1,5 @@
 // A simulated model behind the Messages API and the chat completions API, with a prompt cache like Anthropic's.
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Batches } from './batches.js';
 import { sendJson, serve } from './server.js';
 
@@ -79,7 +78,7 @@ export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServe
     const prefix = textOf(blocks.slice(0, blocks.findLastIndex((block) => block.cache_control) + 1));
     const hit = server.cached.has(prefix);
     server.peak = Math.max(server.peak, ++open);
-    if (delayMs > 0) await sleep(delayMs);
+    if (delayMs > 0) await new Promise((resolve) => setTimeout(resolve, delayMs));
     const answer = await server.agent(call);
     open--;
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { tempFolder } from './cleanup.js';
@@ -9,18 +9,49 @@ export type Files = Record<string, string | Buffer | { link: string } | null>;
 
 export const BARE_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null' };
 
+const SETTINGS = [
+  'user.name=test',
+  'user.email=test@example.invalid',
+  'gc.auto=0',
+  // Every commit, merge and fetch would start one more process.
+  'maintenance.auto=false',
+].flatMap((setting) => ['-c', setting]);
+const COMMIT = [
+  ['add', '--all'],
+  ['commit', '--quiet', '--allow-empty', '--message', 'Change'],
+];
+const HEAD = ['rev-parse', 'HEAD'];
+
+const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+
 export class Repository {
   readonly folder = tempFolder();
+  private branches = new Set(['main']);
 
-  constructor(files?: Files) {
-    this.git('init', '--quiet', '--initial-branch=main');
-    if (files) this.commit(files);
+  /** @param from the files of the first commit, or a repository to copy */
+  constructor(from?: Files | Repository) {
+    if (from instanceof Repository) {
+      cpSync(from.folder, this.folder, { recursive: true, verbatimSymlinks: true });
+      this.branches = new Set(from.branches);
+      return;
+    }
+    const init = ['init', '--quiet', '--template=', '--initial-branch=main'];
+    this.write(from ?? {}).gitAll(init, ...(from ? COMMIT : []));
   }
 
   git(...args: string[]): string {
-    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'gc.auto=0'];
+    return this.execute('git', [...SETTINGS, ...args]);
+  }
+
+  /** Runs several git commands from one shell, since a test's large process is slow to fork. */
+  private gitAll(...commands: string[][]): string {
+    const lines = commands.map((args) => ['git', ...SETTINGS, ...args].map(quote).join(' '));
+    return this.execute('sh', ['-c', lines.join(' && ')]);
+  }
+
+  private execute(program: string, args: string[]): string {
     const options = { cwd: this.folder, env: BARE_ENV, stdio: 'pipe', encoding: 'utf8', maxBuffer: 2 ** 28 } as const;
-    return execFileSync('git', [...identity, ...args], options).trim();
+    return execFileSync(program, args, options).trim();
   }
 
   write(files: Files): this {
@@ -36,31 +67,39 @@ export class Repository {
   }
 
   commit(files: Files): string {
-    this.write(files).git('add', '--all');
-    this.git('commit', '--quiet', '--allow-empty', '--message', 'Change');
-    return this.git('rev-parse', 'HEAD');
+    return this.write(files).gitAll(...COMMIT, HEAD);
   }
 
   /** Commits to a branch, which starts from the current commit if it is new, and stays on it. */
   commitOn(branch: string, files: Files): string {
-    this.git('checkout', '--quiet', ...(this.git('branch', '--list', branch) ? [] : ['-b']), branch);
-    return this.commit(files);
+    if (this.branches.has(branch)) {
+      this.git('checkout', '--quiet', branch);
+      return this.commit(files);
+    }
+    this.branches.add(branch);
+    return this.write(files).gitAll(['checkout', '--quiet', '-b', branch], ...COMMIT, HEAD);
   }
 
   /** The commit that GitHub makes to test a pull request. */
   testMerge(branch: string): string {
-    this.git('checkout', '--quiet', '--detach', 'main');
-    this.git('merge', '--quiet', '--no-ff', '--no-edit', branch);
-    this.git('update-ref', 'refs/pull/7/merge', 'HEAD');
-    return this.git('rev-parse', 'HEAD');
+    const output = this.gitAll(
+      ['checkout', '--quiet', '--detach', 'main'],
+      ['merge', '--quiet', '--no-ff', '--no-edit', branch],
+      ['update-ref', 'refs/pull/7/merge', 'HEAD'],
+      HEAD,
+    );
+    // A merge names the files that both sides changed, even when it is quiet.
+    return output.slice(output.lastIndexOf('\n') + 1);
   }
 
   /** What actions/checkout leaves by default: one commit, with no history. */
   shallowCheckout(commit: string): Repository {
     const clone = new Repository();
-    clone.git('remote', 'add', 'origin', pathToFileURL(this.folder).href);
-    clone.git('fetch', '--quiet', '--depth=1', 'origin', commit);
-    clone.git('checkout', '--quiet', '--detach', commit);
+    clone.gitAll(
+      ['remote', 'add', 'origin', pathToFileURL(this.folder).href],
+      ['fetch', '--quiet', '--depth=1', 'origin', commit],
+      ['checkout', '--quiet', '--detach', commit],
+    );
     return clone;
   }
 }

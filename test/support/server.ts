@@ -13,6 +13,8 @@ export async function serve(handle: Handler): Promise<string> {
       () => response.destroy(),
     );
   });
+  // On a loaded machine, closing an idle connection could lose a request that is already on its way.
+  server.keepAliveTimeout = 0;
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   onCleanUp(() => {
     server.closeAllConnections();

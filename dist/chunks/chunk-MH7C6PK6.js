@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+import{a as r,b as t,d as u}from"./chunk-HFHZAMUV.js";var f={};u(f,{Agent:()=>i,ProxyAgent:()=>o,fetch:()=>c});function o(e){return new(r("#undici")).ProxyAgent(e)}function i(e){return new(r("#undici")).Agent(e)}function c(e,n){return r("#undici").fetch(e,n)}var x=t(()=>{});export{o as a,i as b,c,f as d,x as e};

@@ -1,0 +1,104 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { CONFIG, LEAKY_LINE, skill } from '../../support/agent.js';
+import { drafter, isDraft, skillsRepository } from '../../support/drafter.js';
+import { modelServer } from '../../support/model-server.js';
+import { DUMMY_KEY, runCli } from '../../support/process.js';
+import { Repository } from '../../support/repository.js';
+
+const WORKFLOW = '.github/workflows/bleedcheck.yml';
+
+async function project(files = skillsRepository('a', 'b'), agent = drafter) {
+  const repository = new Repository(files);
+  const model = await modelServer(agent);
+  const run = (args, key = DUMMY_KEY) =>
+    runCli(args, { cwd: repository.folder, env: { ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: model.url } });
+  return { repository, model, run, read: (path) => readFileSync(join(repository.folder, path), 'utf8') };
+}
+
+describe('init', () => {
+  it('drafts probes that then catch a leak, and reports their noise and cost', async () => {
+    const noisy = (call) =>
+      isDraft(call) || call.prompt.includes(LEAKY_LINE) ? drafter(call) : `Score: ${1 + (call.number % 2)}`;
+    const { repository, run, read } = await project(undefined, noisy);
+    const { code, stdout } = await run([
+      'init',
+      '--action',
+      'acme/bleedcheck@v1',
+      '--concurrency',
+      '1',
+      '--json',
+      'out.json',
+    ]);
+    const result = JSON.parse(read('out.json'));
+
+    expect(code).toBe(0);
+    // Every repeat differs by one point: an SD of 0.71, and 2.89 standard errors of 36 pairs.
+    expect(stdout).toMatch(/\| a +\| job_score \| +0 of 24 \| 0\.71 SD \| +0\.48 \|/);
+    expect(result.pullRequestUsd).toBeGreaterThan(0);
+    expect(parse(read(WORKFLOW)).jobs.bleedcheck.steps.at(-1).uses).toBe('acme/bleedcheck@v1');
+
+    repository.commit({});
+    repository.write({ 'skills/b/SKILL.md': skill('b', LEAKY_LINE) });
+    expect((await run(['check', '--base', 'main'])).code).toBe(1);
+  });
+
+  it('shows a reply that it cannot read', async () => {
+    const { run } = await project(undefined, (call) => (isDraft(call) ? drafter(call) : 'Hmm.'));
+    expect((await run(['init'])).stdout).toMatch(/24 of 24.*could not read `Hmm\.`/s);
+  });
+
+  it('writes a valid starter with no key, whose example works once uncommented', async () => {
+    const { repository, model, run, read } = await project();
+    expect((await run(['init'], '')).stdout).toContain('There is no key');
+    expect((await run(['compose'])).code).toBe(0);
+    repository.write({ [CONFIG]: read(CONFIG).replace(/^# (probes:| {2})/gm, '$1') });
+    expect((await run(['compose', '--probe', 'example'])).stdout).toContain('as a would');
+    expect(model.calls).toEqual([]);
+  });
+
+  it('proposes the files that the instructions say to read', async () => {
+    const files = {
+      'CLAUDE.md':
+        'Read `modes/{mode}.md` first. See README.md.\n\nAlways load:\n\n- [Style](docs/style.md)\n\nWrite to out/log.md.\nConsult faq.md.\n',
+      ...Object.fromEntries(
+        ['modes/a.md', 'docs/style.md', 'docs/other.md', 'out/log.md', 'README.md', 'faq.md'].map((path) => [
+          path,
+          'Text.\n',
+        ]),
+      ),
+    };
+    const { run, read } = await project(files);
+    expect((await run(['init'], '')).stdout).toContain('The agent is `claude-code`');
+    expect(parse(read(CONFIG)).modules.filter((pattern) => !pattern.includes('**'))).toEqual([
+      'docs/style.md',
+      'faq.md',
+      'modes/*.md',
+    ]);
+  });
+
+  it('overwrites nothing unasked', async () => {
+    const own = { [WORKFLOW]: 'mine\n', [CONFIG]: 'budget: quick\n' };
+    const { model, run, read } = await project({ ...skillsRepository('a'), ...own });
+    await run(['init']);
+    expect([read(WORKFLOW), read(CONFIG), model.calls]).toEqual([...Object.values(own), []]);
+    await run(['init', '--force']);
+    expect(parse(read(CONFIG))).toMatchObject({ budget: 'quick', probes: [{ name: 'a' }] });
+    expect((await run(['init'])).stdout).toMatch(/costs up to about \$0\.\d+.*0 calls/);
+  });
+
+  it.each([
+    [['--focal', 'skills/aa/SKILL.md'], drafter, 'Did you mean "skills/a/SKILL.md"?'],
+    [[], () => ({ status: 401 }), 'Put a valid key in ANTHROPIC_API_KEY. Nothing was written.'],
+  ])('writes nothing after an error (%#)', async (args, agent, message) => {
+    const { repository, run } = await project(undefined, agent);
+    const { code, stderr } = await run(['init', ...args]);
+    expect([code, stderr, existsSync(join(repository.folder, '.github'))]).toEqual([
+      2,
+      expect.stringContaining(message),
+      false,
+    ]);
+  });
+});

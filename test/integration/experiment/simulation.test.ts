@@ -1,0 +1,54 @@
+// The benchmark on fewer runs and another seed. Each bound is a target, less the error that so few runs allow.
+import { expect, it } from 'vitest';
+import { EFFECTS, NO_EFFECT } from '../../../bench/accuracy.js';
+import { billedInput } from '../../../bench/billing.js';
+import { MYSTERIES, simulateBlame } from '../../../bench/blame.js';
+import { replayRates } from '../../../bench/real-noise.js';
+import { simulate } from '../../../bench/simulate.js';
+
+const SEED = 2;
+
+it('false alarms stay under 5% over all the kinds of agent', async () => {
+  const rates = [];
+  for (const scenario of Object.values(NO_EFFECT)) rates.push(await simulate(scenario, 60, SEED + rates.length));
+  expect(rates.reduce((sum, { leak }) => sum + leak, 0) / rates.length).toBeLessThanOrEqual(0.05);
+  expect(Math.max(...rates.map(({ leak }) => leak))).toBeLessThan(0.12);
+  expect(Math.min(...rates.map(({ covered }) => covered))).toBeGreaterThan(0.88);
+});
+
+it("no effect is clean, on far fewer calls than the paper's", async () => {
+  const { clean, calls } = await simulate({}, 200, SEED);
+  expect(clean).toBeGreaterThanOrEqual(0.88);
+  expect(calls).toBeLessThanOrEqual(48);
+});
+
+it.each([
+  ["The paper's effect", 0.42, 0.55],
+  ['A shift equal to the margin', 0.85, 0.1],
+  ['Half a point', 0.98, 0.01],
+  ['2 of 12 cases move by 2', 0.95, 0.02],
+  ['Shifts that cancel', 0.95, 0.02],
+])('%s is found, and its interval holds', async (name, found, cleared) => {
+  const { leak, clean, covered } = await simulate(EFFECTS[name], 150, SEED);
+  expect(leak).toBeGreaterThanOrEqual(found);
+  expect(clean).toBeLessThanOrEqual(cleared);
+  expect(covered).toBeGreaterThanOrEqual(0.89);
+});
+
+it("the paper's rule raises the false alarms that it is known for", async () => {
+  expect((await simulate({ metrics: 5, budget: 'paper' }, 60, SEED)).leak).toBeGreaterThan(0.12);
+});
+
+it('blame names the guilty hunk among eight', async () => {
+  const { right, wrong } = await simulateBlame(MYSTERIES['One hunk among 8, Δ 0.5'], 150, SEED);
+  expect(right).toBeGreaterThanOrEqual(0.9);
+  expect(wrong).toBeLessThanOrEqual(0.05);
+});
+
+it("a real model's noise raises few false alarms", async () => {
+  expect((await replayRates('base', 'standard', 150, SEED)).leak).toBeLessThanOrEqual(0.07);
+});
+
+it('the prompt cache cuts the billed input to an eighth', async () => {
+  expect((await billedInput(['claude-sonnet-4-6'], 8, SEED))[0]).toBeLessThanOrEqual(1 / 8);
+});

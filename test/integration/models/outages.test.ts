@@ -1,0 +1,59 @@
+import pLimit from 'p-limit';
+import { expect, it } from 'vitest';
+import { check } from '../../../src/index.js';
+import { seededRandom } from '../../../src/stats/random.js';
+import { agentFiles, HARMLESS_EDIT, jobOf, LEAKY_EDIT, SCORE, scorer } from '../../support/agent.js';
+import { FAULTS } from '../../support/faults.js';
+import { changed, gate } from '../../support/gate.js';
+import { modelServer } from '../../support/model-server.js';
+import { DUMMY_KEY } from '../../support/process.js';
+
+it(
+  'with a quarter of the requests failing in mixed ways, 100 runs give no wrong verdict',
+  { timeout: 600_000 },
+  async () => {
+    const base = agentFiles({ 'request-timeout-seconds': 2 }, { metrics: [SCORE] });
+    const changes = [
+      ['leak', changed(base, LEAKY_EDIT)],
+      ['clean', changed(base, HARMLESS_EDIT)],
+    ];
+    const runs = Array.from({ length: 100 }, (_, seed) => async () => {
+      const [truth, { folder }] = changes[seed % 2];
+      const random = seededRandom(seed);
+      const { url } = await modelServer(
+        (call) => FAULTS[Math.floor(random.float() * 4 * FAULTS.length)]?.answer ?? scorer(call),
+      );
+      const provider = seed % 4 < 2 ? 'anthropic' : 'openai-compatible';
+      const { verdict } = await check({
+        cwd: folder,
+        base: 'main',
+        head: 'feature',
+        apiKey: DUMMY_KEY,
+        baseUrl: url,
+        cache: false,
+        provider,
+        seed,
+      });
+      return [truth, verdict];
+    });
+    const limit = pLimit(50);
+    const results = await Promise.all(runs.map((run) => limit(run)));
+    const measured = results.filter(([, verdict]) => verdict !== 'unmeasured');
+    expect(measured.filter(([truth, verdict]) => truth !== verdict)).toEqual([]);
+    expect(measured.length).toBeGreaterThanOrEqual(90);
+  },
+);
+
+it.each([
+  ['a harmless edit', HARMLESS_EDIT, 'British'],
+  ['a leak', LEAKY_EDIT, 'bright'],
+])('failures that all fall on head leave %s unmeasured, though few pairs are lost', async (_, change, mark) => {
+  const files = agentFiles({ budget: 'paper' });
+  const { check } = await gate(files, change, (call) =>
+    call.prompt.includes(mark) && jobOf(call) === 3 ? { status: 400 } : scorer(call),
+  );
+  expect(await check()).toMatchObject({
+    verdict: 'unmeasured',
+    reason: expect.stringContaining('3 of 36 pairs to failed requests, all under head'),
+  });
+});
