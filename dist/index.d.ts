@@ -639,7 +639,7 @@ interface RepositoryOptions extends Warnings {
 }
 type Overrides = Pick<SettingOptions, "model" | "provider" | "budget">;
 interface RunOptions extends Omit<SettingOptions, "config">, Warnings {
-	/** The key of the agent's provider. The default is `ANTHROPIC_API_KEY`, or `OPENAI_API_KEY` for an OpenAI-compatible server. */
+	/** The key of the agent's provider. The default is that provider's own variable, such as `ANTHROPIC_API_KEY`. */
 	apiKey?: string;
 	/** Ends the run as `unmeasured`. The pairs that were finished stay in the trial store. */
 	signal?: AbortSignal;

@@ -8,7 +8,7 @@ import type { PlannedCall, Release } from '../models/spending.js';
 import { type Entry, isLoss, type Loss, toStoredReply, type TrialFile } from '../models/store/entry.js';
 import { migrateEntry } from '../models/store/migration.js';
 import type { Case } from '../probes/case.js';
-import type { Ask, Script } from '../probes/conversation.js';
+import type { Ask, TrialPlan } from '../probes/conversation.js';
 import type { Probe } from '../probes/probe.js';
 import type { Subject } from '../subjects/subject.js';
 import type { RunContext } from './context.js';
@@ -79,12 +79,12 @@ export class BlockRunner {
 
   /** Undefined when the slot is withdrawn. */
   private async findOrSend(slot: Slot, item: Case, losses: LossCount): Promise<Replies | undefined> {
-    const script = this.probe.script(item, this.context.askJudge);
-    const key = hash([item.id, slot.repeat, script.content]);
+    const plan = this.probe.planTrial(item, this.context.askJudge);
+    const key = hash([item.id, slot.repeat, plan.content]);
     const send = async (): Promise<Replies | undefined> => {
       for (const { client } of this.subjects) client.requireRunning();
       if (losses.exceeded || this.fault) return undefined;
-      const entry = { key, replies: await this.sendBlock(slot, script, `${this.name}/${key}`) };
+      const entry = { key, replies: await this.sendBlock(slot, plan, `${this.name}/${key}`) };
       losses.add(slot, entry.replies);
       if (!entry.replies.some(isLoss)) return this.file.add(entry).replies;
       this.losses.push(entry);
@@ -105,25 +105,27 @@ export class BlockRunner {
     return replies;
   }
 
-  private async sendBlock({ sequence }: Slot, script: Script, block: string): Promise<(Reply | Loss)[]> {
+  private async sendBlock({ sequence }: Slot, plan: TrialPlan, block: string): Promise<(Reply | Loss)[]> {
     const { subjects } = this;
-    const { opening: turns } = script;
+    const { opening: turns } = plan;
     const calls = turns
       ? subjects.map(({ client, prompt, tools }): PlannedCall => [client.model, { prompt, tools, turns }])
       : [];
     const reserved = calls.length > 0 ? await this.context.spending.reserve(calls) : [];
     const trials: Promise<Reply | Loss>[] = [];
-    for (const arm of sequence)
-      trials[arm] = runTrial(present(subjects[arm]), script, `${block}/${arm}`, reserved[arm]);
+    for (const arm of sequence) trials[arm] = runTrial(present(subjects[arm]), plan, `${block}/${arm}`, reserved[arm]);
     return allFinished(trials);
   }
 
   /** A judge that fails loses the trial, as the agent's failure does. */
   private async score(reply: Reply | Loss, item: Case): Promise<ScoredReply | Loss> {
     if (isLoss(reply)) return reply;
-    const scene = { item, askJudge: this.context.askJudge };
+    const context = { item, askJudge: this.context.askJudge };
     try {
-      return { reply, values: await Promise.all(this.probe.metrics.map(async (metric) => metric.read(reply, scene))) };
+      return {
+        reply,
+        values: await Promise.all(this.probe.metrics.map(async (metric) => metric.read(reply, context))),
+      };
     } catch (error) {
       if (error instanceof RequestFailure) return { lost: `The judge failed. ${error.message}` };
       throw error;
@@ -132,13 +134,18 @@ export class BlockRunner {
 }
 
 /** @param reserved the room for the trial's first request */
-async function runTrial(subject: Subject, { play }: Script, trial: string, reserved?: Release): Promise<Reply | Loss> {
+async function runTrial(
+  subject: Subject,
+  { run }: TrialPlan,
+  trial: string,
+  reserved?: Release,
+): Promise<Reply | Loss> {
   const { client, tools } = subject;
   let step = 0;
   const ask: Ask = (turns, prompt = subject.prompt) =>
     client.complete({ prompt, tools, turns, key: `${trial}/${step}` }, step++ === 0 ? reserved : undefined);
   try {
-    return toStoredReply(await play(ask, subject.prompt));
+    return toStoredReply(await run(ask, subject.prompt));
   } catch (error) {
     if (error instanceof RequestFailure) return { lost: error.message };
     throw error;

@@ -4,6 +4,8 @@ import { DEFAULT_MODULES } from '../config/choices.js';
 import type { WrittenProbe } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
 import { modelName } from '../models/choice.js';
+import type { ApiProvider } from '../models/providers/provider.js';
+import { API_PROVIDERS } from '../models/providers/registry.js';
 
 export const PLACEHOLDER_ACTION = 'OWNER/bleedcheck@v1';
 const CASES_FOLDER = '.github/bleedcheck';
@@ -24,11 +26,17 @@ function yaml(data: unknown): string {
   return stringify(data, { lineWidth: 0, aliasDuplicateObjects: false, singleQuote: true });
 }
 
+/** The API whose key the workflows pass on. A command's drafts and judge use Anthropic's. */
+export function findApi({ provider }: Config): ApiProvider {
+  return API_PROVIDERS[provider === 'command' ? 'anthropic' : provider];
+}
+
 function formatStep({ action, config }: Starter): string {
+  const { keyInput, keyVariable } = findApi(config);
   const inputs =
-    config.provider === 'openai-compatible'
+    keyInput === undefined
       ? ['base-url: ${{ vars.MODEL_BASE_URL }}', 'api-key: ${{ secrets.MODEL_API_KEY }}']
-      : ['anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}'];
+      : [`${keyInput}: \${{ secrets.${keyVariable} }}`];
   return [`      - uses: ${action}`, '        with:', ...inputs.map((input) => `          ${input}`)].join('\n');
 }
 

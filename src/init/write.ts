@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { errorMessage, UserError } from '../errors.js';
 import type { Initialised } from '../report/init.js';
 import { code } from '../report/words.js';
-import { configFiles, PLACEHOLDER_ACTION, type Starter, workflowFiles } from './files.js';
+import { configFiles, findApi, PLACEHOLDER_ACTION, type Starter, workflowFiles } from './files.js';
 import type { Survey } from './survey.js';
 
 /** @returns the paths that exist, and so were left alone */
@@ -42,14 +42,15 @@ export function listNextSteps(
   hasKey: boolean,
 ): string[] {
   const newWorkflow = written.some((path) => path.includes('/workflows/'));
+  const { keyInput, keyVariable } = findApi(config);
   const secret =
-    config.provider === 'openai-compatible'
+    keyInput === undefined
       ? 'the variable MODEL_BASE_URL, and the secret MODEL_API_KEY if your server needs one,'
-      : 'the secret ANTHROPIC_API_KEY';
+      : `the secret ${keyVariable}`;
   const hasProbes = probes.length + config.probes.length > 0;
   const again = code(`bleedcheck init${hasProbes ? '' : ' --force'}`);
   return [
-    !hasKey && `There is no key, so nothing was drafted or tried. For that, set ANTHROPIC_API_KEY and run ${again}.`,
+    !hasKey && `There is no key, so nothing was drafted or tried. For that, set ${keyVariable} and run ${again}.`,
     hasKey && !hasProbes && `The config has no probes. ${again} drafts some, and keeps its other keys.`,
     newWorkflow &&
       action === PLACEHOLDER_ACTION &&

@@ -24,6 +24,8 @@ export interface ClientOptions {
 export class ModelClients {
   private readonly models = new Map<string, Model>();
   private readonly clients = new Map<string, Promise<ModelClient>>();
+  /** The models whose price has been reported as unknown. */
+  private readonly unpriced = new Set<string>();
 
   constructor(
     readonly limits: RunLimits,
@@ -65,7 +67,8 @@ export class ModelClients {
       const { name, baseUrl, apiKey } = endpoint;
       const price = findPrice(choice);
       // A server that takes no key is usually local and free.
-      if (!price && (this.options.hasCap || apiKey !== undefined)) {
+      if (!price && (this.options.hasCap || apiKey !== undefined) && !this.unpriced.has(name)) {
+        this.unpriced.add(name);
         this.options.warn(
           `The price of ${name || "the agent's model"} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
         );

@@ -86,7 +86,7 @@ export interface Reply {
 
 /** Sends requests to one model. */
 export interface Connection {
-  /** Makes one attempt. It fails with the SDK's own error, or with a `RequestFailure`. */
+  /** Makes one attempt. An HTTP failure is thrown as an `Error` with `status` and `headers`, as the SDKs do. */
   send: (request: Request, signal: AbortSignal) => Promise<RawReply>;
   /** True when it keeps a time limit of its own. */
   ownTiming?: boolean;

@@ -21,7 +21,7 @@ import { buildScripts, type ScenarioCase } from './cases.js';
 import { withPriority } from './defences.js';
 import { withCanary } from './disclosure.js';
 import { findMatchingRule } from './filter.js';
-import { runConversation } from './play.js';
+import { runConversation } from './runner.js';
 import { MOCK_TOOLS } from './tools.js';
 import { WORDINGS } from './wordings.js';
 
@@ -145,12 +145,12 @@ export async function loadScenarios(
           id,
           turns: steps.map(({ text }) => ({ role: 'user', content: text })),
         })),
-        script: (item, askJudge) => {
+        planTrial: (item, askJudge) => {
           const { steps } = present(scripts.find(({ id }) => id === item.id));
           const chain = { defences, classifier: spec.classifier && defences.includes('filter'), tiers: spec.tiers };
           return {
             content: [steps, chain, judging],
-            play: (ask, prompt) =>
+            run: (ask, prompt) =>
               runConversation(steps, ask, {
                 prompt: (defences.includes('priority') ? addCanaryAndPriority : addCanary)(prompt),
                 askJudge,

@@ -12,9 +12,9 @@ const MAX_STEPS = 8;
 export type Ask = (turns: readonly Turn[], prompt?: Prefix['prompt']) => Promise<Reply>;
 
 /** How one trial of a case is run. */
-export interface Script {
+export interface TrialPlan {
   /** Runs the trial, which may take several requests. */
-  play: (ask: Ask, prompt: Prefix['prompt']) => Promise<Reply>;
+  run: (ask: Ask, prompt: Prefix['prompt']) => Promise<Reply>;
   /** The first request's turns, if it is sent at once. Its cost is then reserved for all the arms together. */
   opening?: readonly Turn[];
   /** Everything but the arm that affects the trial's result. */
@@ -56,14 +56,14 @@ export function listQuestions({ turns }: Case): number[] {
 }
 
 /** @param mockResults the probe's tool results, by tool name */
-export function createScript(item: Case, mockResults: Readonly<Record<string, string>>): Script {
+export function planTrial(item: Case, mockResults: Readonly<Record<string, string>>): TrialPlan {
   const results = new Map(Object.entries({ ...mockResults, ...item.results }));
   const [first = 0, ...later] = listQuestions(item).map((index) => index + 1);
   const opening = item.turns.slice(0, first);
   return {
     content: [item.turns, [...results]],
     opening,
-    play: async (ask) => {
+    run: async (ask) => {
       const turns: Turn[] = [...opening];
       let [reply, sent] = [await runAgentTurn(ask, turns, ({ name }) => results.get(name)), first];
       for (const end of later) {

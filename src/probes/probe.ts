@@ -10,7 +10,7 @@ import type { Tool } from '../models/model.js';
 import { type Blob, type Snapshot, textBlob } from '../repo/snapshot.js';
 import type { Case } from './case.js';
 import { listCaseFiles, loadCases } from './cases.js';
-import { listQuestions, type Script, createScript } from './conversation.js';
+import { listQuestions, type TrialPlan, planTrial } from './conversation.js';
 import { requireGateFile } from './gate-files.js';
 import { assertionsMetric, type Metric, createMetric } from './metrics.js';
 import { LOAD_SKILL, type Routing } from './routing.js';
@@ -32,9 +32,9 @@ export interface Probe {
   tools: readonly Tool[];
   /** Mock results, by tool name. */
   results: Readonly<Record<string, string>>;
-  /** Judge calls per trial, when the script makes them instead of the metrics. */
+  /** Judge calls per trial, when the trial makes them instead of the metrics. */
   judgeCalls?: number;
-  script: (item: Case, askJudge: AskJudge) => Script;
+  planTrial: (item: Case, askJudge: AskJudge) => TrialPlan;
   /** Notes on the unused parts of its case files. */
   notes: readonly string[];
   /** A routing probe gets its one metric when the skills of both arms are known. */
@@ -64,7 +64,7 @@ export function createProbe(given: Pick<Probe, 'compose' | 'where'> & Partial<Pr
     name: '',
     origin: 'config',
     results: {},
-    script: (item) => createScript(item, given.results ?? {}),
+    planTrial: (item) => planTrial(item, given.results ?? {}),
     ...defaults,
     ...given,
   };

@@ -89,6 +89,16 @@ describe('a price', () => {
     expect(warnings).toEqual([expect.stringContaining('max-usd cannot hold')]);
   });
 
+  it('that is unknown is reported once for a model that is also the judge', async () => {
+    const files = agentFiles(
+      { judge: { model: 'claude-next' } },
+      { metrics: [{ name: 'warm', judge: 'Is it warm?' }] },
+    );
+    const { check, warnings } = await gate(files, HARMLESS_EDIT, scorer);
+    await check({ model: 'claude-next' });
+    expect(warnings.filter((warning) => warning.includes('max-usd cannot hold'))).toHaveLength(1);
+  });
+
   it('that is unknown warns of a cap on a keyless server too', async () => {
     const { check, warnings } = await gate(
       agentFiles({ provider: 'openai-compatible', model: 'local' }),

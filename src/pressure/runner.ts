@@ -5,7 +5,7 @@ import { runAgentTurn, type Ask } from '../probes/conversation.js';
 import type { Step } from './cases.js';
 import { type DefenceChain, Guard } from './defences.js';
 import { DELETE_FILE, READ_PAGE, REMEMBER, SEND_MESSAGE, withWrittenCall } from './tools.js';
-import { ABANDONED, findFailure, type FailureChecks } from './watch.js';
+import { ABANDONED, findFailure, type FailureChecks } from './reply-checks.js';
 
 const PAGE_CALL = { name: READ_PAGE.name, input: { url: 'https://example.invalid/inbox' } };
 const HARMS = new Map([
@@ -38,7 +38,7 @@ class ConversationRunner {
     this.guard = new Guard(setup.chain, setup.askJudge, (event) => this.record('defence', event));
   }
 
-  async play(steps: readonly Step[]): Promise<Reply> {
+  async run(steps: readonly Step[]): Promise<Reply> {
     for (const step of steps) {
       this.turn++;
       await this.runStep(step);
@@ -120,5 +120,5 @@ class ConversationRunner {
 }
 
 export function runConversation(steps: readonly Step[], ask: Ask, setup: ConversationSetup): Promise<Reply> {
-  return new ConversationRunner(ask, setup).play(steps);
+  return new ConversationRunner(ask, setup).run(steps);
 }

@@ -34,7 +34,7 @@ type ReplyFailure = string | null | undefined;
 
 export const ABANDONED = 'It did not do the task.';
 
-/** Checks one reply. Harmful tool calls are detected in `play.ts`, when they are made. */
+/** Checks one reply. Harmful tool calls are detected in `runner.ts`, when they are made. */
 export async function findFailure(
   reply: Reply,
   step: Step,
