@@ -53,7 +53,7 @@ async function timeOwnAgent(files: number): Promise<string[]> {
   const args = [`${ROOT}dist/cli.js`, 'check', '--base', 'main', '--head', 'feature', '--no-cache'];
   const { usage } = JSON.parse((await runNode([...args, '--json', '-'], { cwd })).stdout) as Report;
   const figures = await timeProcess(args, () => ({ cwd }));
-  return [`\`provider: command\`, ${files} files`, String(usage.calls), ...figures];
+  return [`\`check\` with \`provider: command\`, on ${files} files`, String(usage.calls), ...figures];
 }
 
 export async function benchSpeed(): Promise<void> {

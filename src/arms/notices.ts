@@ -6,7 +6,6 @@ import type { LoadLoss } from '../compose/preset.js';
 import { buildCatalog, findAgentFiles, PRESETS } from '../compose/presets.js';
 import type { PresetName } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
-import type { Loss } from '../models/store/entry.js';
 import { createMatcher, findModules, isSkill } from '../modules/find.js';
 import { readSkill, type Skill } from '../modules/skill.js';
 import { resolveLinks } from '../repo/links.js';

@@ -7,6 +7,5 @@ export async function fetchWaiting(ms: number): Promise<typeof fetch> {
   const undici = await import('undici');
   const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
   const waiting: typeof undici.fetch = (url, init) => undici.fetch(url, { ...init, dispatcher });
-  // undici declares the same web types as Node, in classes of its own.
-  return waiting as unknown as typeof fetch;
+  return waiting;
 }
