@@ -15,6 +15,7 @@ import type { AuditChoices } from '../config/audit.js';
 import { resolveBudget } from '../config/budgets.js';
 import { isDrafting } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
+import { normaliseNewlines } from '../data.js';
 import { explain, UserError } from '../errors.js';
 import { deriveSeed } from '../experiment/experiment.js';
 import { type NumberedSlot, planSlots } from '../experiment/fixed.js';
@@ -46,7 +47,7 @@ async function readMaterial({ config, trusted }: Change, kind: 'volume' | 'conte
   const path = config.audit[kind];
   if (path === undefined) return undefined;
   const file = await requireGateFile('file', path, trusted.source, trusted.config.where('audit', kind));
-  const text = (await file.textInAnyEncoding()).replace(/\r\n?/g, '\n');
+  const text = normaliseNewlines(await file.textInAnyEncoding());
   if (text.trim() === '') throw new UserError(`${path}: This file is empty, so it would change nothing. Fill it in.`);
   return text;
 }

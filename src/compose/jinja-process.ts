@@ -1,6 +1,7 @@
 // The program that renders one template: a job on standard input, and its result on standard output.
 import { json } from 'node:stream/consumers';
 import { Environment } from 'minijinja-js';
+import { normaliseNewlines } from '../data.js';
 
 export interface RenderJob {
   entry: string;
@@ -58,7 +59,7 @@ function render({ entry, templates, vars, trimBlocks, lstripBlocks }: RenderJob)
     const mark = `{{ ${index}|bleedcheck_read }}`;
     const unescaped = ESCAPED.test(name) ? `{% autoescape false %}${text}{% endautoescape %}` : text;
     try {
-      environment.addTemplate(name, mark + unescaped.replace(/\r\n?/g, '\n'));
+      environment.addTemplate(name, mark + normaliseNewlines(unescaped));
     } catch (error) {
       // A syntax error matters only if the file is actually rendered.
       syntaxErrors.set(index, error);

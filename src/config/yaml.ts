@@ -12,6 +12,7 @@ import {
   visit,
 } from 'yaml';
 import type * as z from 'zod';
+import { normaliseNewlines } from '../data.js';
 import { errorMessage, present, UserError } from '../errors.js';
 import { MAX_CASES } from './cases.js';
 import { validate } from './issues.js';
@@ -107,7 +108,7 @@ function parse(
 ): Located<unknown> {
   const lines = new LineCounter();
   const at = (offset: number): string => `${file}:${linesBefore + lines.linePos(offset).line}`;
-  const [first, second] = parseDocuments(text.replace(/\r\n?/g, '\n'), lines, at);
+  const [first, second] = parseDocuments(normaliseNewlines(text), lines, at);
   const document = present(first);
 
   const [syntax] = document.errors;

@@ -1,4 +1,5 @@
 // Local servers pass a model's thinking on inside its text, between marks that the chat template chooses.
+import { parseJson } from '../data.js';
 
 /** Marks that mean thinking anywhere in a reply. */
 const MARKS = [
@@ -50,14 +51,6 @@ function isMentioned(before: string, after: string, afterBlock?: string): boolea
   return inFence || quoted || inSentence;
 }
 
-function isJsonObject(text: string): boolean {
-  try {
-    return typeof JSON.parse(text) === 'object';
-  } catch {
-    return false;
-  }
-}
-
 export interface SplitReply {
   answer: string;
   /** True when a closing mark ended thinking that the chat template had opened in the prompt. */
@@ -71,7 +64,7 @@ export function splitThinking(reply: string): SplitReply {
   for (const { 0: found, index } of text.matchAll(ANY_MARK)) {
     if (index < from) continue;
     // In an answer that is all JSON, a mark can only be inside a string.
-    if (isJsonObject(answer + text.slice(from))) break;
+    if (typeof parseJson(answer + text.slice(from)) === 'object') break;
     const [mark, end] = [found.toLowerCase(), index + found.length];
     const before = answer + text.slice(from, index);
     const closing = CLOSING_MARKS.get(mark);

@@ -1,4 +1,5 @@
 import { parseDocument } from 'yaml';
+import { normaliseNewlines } from '../data.js';
 
 export interface Frontmatter {
   /** Every scalar is text. */
@@ -22,7 +23,7 @@ export function splitFrontmatter(text: string): { yaml?: string; body: string } 
   const rest = text.slice(OPENING.exec(text)?.[0].length ?? text.length);
   const closing = CLOSING.exec(rest);
   if (!closing) return { body: text };
-  const yaml = rest.slice(0, closing.index).replace(/\r\n?/g, '\n');
+  const yaml = normaliseNewlines(rest.slice(0, closing.index));
   return { yaml, body: rest.slice(closing.index + closing[0].length) };
 }
 

@@ -1,6 +1,6 @@
 import type { CaseSpec } from '../config/cases.js';
+import { normaliseNewlines } from '../data.js';
 import type { Reply } from '../models/model.js';
-import { normaliseNewlines } from './data.js';
 
 /** An assertion that came with a case: a statement for the judge, or a test of the reply. */
 export type Check = { statement: string; wanted: boolean } | { passes: (reply: Reply) => boolean };

@@ -1,10 +1,10 @@
 // Finds and reads the files that the config names.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { normaliseNewlines } from '../data.js';
 import { suggestion, UserError } from '../errors.js';
 import { fileAt, resolveLinks } from '../repo/links.js';
 import type { Blob, Snapshot } from '../repo/snapshot.js';
-import { normaliseNewlines } from './data.js';
 
 /**
  * Finds a file that the config names, or fails with a suggestion. `source` is the snapshot that the config came from.

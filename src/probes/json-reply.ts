@@ -1,4 +1,4 @@
-import { parseJson } from './data.js';
+import { parseJson } from '../data.js';
 
 const TOKEN = /"(?:[^"\\]|\\.)*"|[[\]{}]/gs;
 

@@ -3,6 +3,7 @@ import { getOrCreate } from '../collections.js';
 import type { CommandSpec } from '../config/commands.js';
 import { bareChoice } from '../config/models.js';
 import type { Config } from '../config/schema.js';
+import { attempt } from '../data.js';
 import { explain } from '../errors.js';
 import { hash } from '../hash.js';
 import { withModel } from '../models/choice.js';
@@ -33,11 +34,7 @@ const answer = z
   .refine(({ text, toolCalls }) => typeof text === 'string' || Array.isArray(toolCalls));
 
 function parseAnswer(json: string): z.output<typeof answer> | undefined {
-  try {
-    return answer.parse(JSON.parse(json), { jitless: true });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => answer.parse(JSON.parse(json), { jitless: true }));
 }
 
 /** Agents and their libraries log to standard output, so the answer may also be the last line alone. */

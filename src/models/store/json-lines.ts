@@ -2,17 +2,14 @@
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync, statSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
+import { attempt } from '../../data.js';
 import { type Entry, entrySchema, LIFETIME_MS, STORE_VERSION } from './entry.js';
 
 const lineSchema = z.union([entrySchema, z.object({ version: z.literal(STORE_VERSION), created: z.iso.datetime() })]);
 const NEWLINE = 0x0a;
 
 function parseLine(text: string): z.output<typeof lineSchema> | undefined {
-  try {
-    return lineSchema.parse(JSON.parse(text), { jitless: true });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => lineSchema.parse(JSON.parse(text), { jitless: true }));
 }
 
 function withFile(path: string, flags: string, use: (descriptor: number) => unknown): void {

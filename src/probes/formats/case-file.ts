@@ -2,9 +2,9 @@
 // reads them. Those readers are imported only when a file needs them.
 import { caseFields, caseSchema } from '../../config/cases.js';
 import { checked, type Located, parseData, parseJsonLines, parseYaml } from '../../config/yaml.js';
+import { isRecord, toText } from '../../data.js';
 import { UserError } from '../../errors.js';
 import type { CaseFiles, ParsedCase, ReadOptions } from '../case.js';
-import { isRecord, toText } from '../data.js';
 import { findInputRule, listInputNames, normaliseKey } from './input.js';
 import { isPromptfooConfig, isPromptfooTest, isTestList } from './promptfoo.js';
 

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { getOrCreate } from '../../collections.js';
 import { parseYaml } from '../../config/yaml.js';
-import { isRecord } from '../data.js';
+import { isRecord } from '../../data.js';
 
 const GRADER = /(^|\/)graders\/[^/]+\.md$/;
 const MOCK = /(^|\/)mocks\/[^/]+\/[^/]+\.md$/;

@@ -1,5 +1,5 @@
 // Recognises promptfoo's configs and tests.
-import { isRecord } from '../data.js';
+import { isRecord } from '../../data.js';
 
 const CONFIG_KEYS = ['tests', 'scenarios', 'prompts', 'defaultTest', 'redteam'];
 

@@ -1,6 +1,6 @@
 // Recognises a skill's evals.
 import { caseFields } from '../../config/cases.js';
-import { isRecord } from '../data.js';
+import { isRecord } from '../../data.js';
 import { listKeys } from './skill-evals/fields.js';
 import { hasPrompt, listEvals } from './skill-evals/lists.js';
 

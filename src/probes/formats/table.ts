@@ -1,9 +1,9 @@
 // CSV and TSV, as spreadsheets save them. A table with a column such as `__expected` holds promptfoo tests.
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { MAX_CASES } from '../../config/cases.js';
+import { attempt } from '../../data.js';
 import { UserError } from '../../errors.js';
 import type { ParsedCase, ReadOptions } from '../case.js';
-import { attempt } from '../data.js';
 import { findInputRule, normaliseKey } from './input.js';
 
 /** NUL makes each line one cell, so that a table of one column needs no quotes around its commas. */

@@ -3,6 +3,7 @@
 /// <reference path="./nunjucks.d.ts" />
 import filters from 'nunjucks/src/filters.js';
 import type { Operator } from 'nunjucks/src/parser.js';
+import { isRecord } from '../../../data.js';
 
 /** A template that promptfoo renders and bleedcheck refuses. The message completes "a template that ...". */
 export class UnsupportedTemplate extends Error {}
@@ -47,7 +48,7 @@ export const TESTS = new Map<string, (value: unknown) => boolean>([
   ['null', (value) => value === null],
   ['string', (value) => typeof value === 'string'],
   ['number', (value) => typeof value === 'number'],
-  ['mapping', (value) => typeof value === 'object' && value !== null && !Array.isArray(value)],
+  ['mapping', isRecord],
   ['iterable', (value) => typeof value === 'string' || Array.isArray(value)],
   ['truthy', (value) => Boolean(value)],
   ['falsy', (value) => !value],

@@ -1,6 +1,6 @@
 // Evaluates the expressions in a template's syntax tree.
 import type { Node } from 'nunjucks/src/parser.js';
-import { readProperty } from '../../data.js';
+import { readProperty } from '../../../data.js';
 import { applyFilter, callMethod, COMPARISONS, OPERATORS, range, TESTS, UnsupportedTemplate } from './builtins.js';
 
 /** Marks the mapping that templates know as `env`. */

@@ -1,9 +1,9 @@
 // Renders nunjucks templates by walking their syntax tree. nunjucks' own renderer would let a template run JavaScript.
 import parser, { type Node } from 'nunjucks/src/parser.js';
 import { getOrCreate } from '../../../collections.js';
+import { readProperty } from '../../../data.js';
 import { errorMessage, suggestion, UserError } from '../../../errors.js';
 import type { ReadOptions } from '../../case.js';
-import { readProperty } from '../../data.js';
 import { UnsupportedTemplate } from './builtins.js';
 import { ENV, evaluate, readName, type Scope } from './expressions.js';
 

@@ -1,8 +1,8 @@
 // The transcript that a plugin's eval resumes: Claude Code's JSON Lines, one event a line.
 import * as z from 'zod';
 import { checked, parseYaml } from '../../../config/yaml.js';
+import { isText } from '../../../data.js';
 import { appendTurn, type CaseTurn, type ReadOptions } from '../../case.js';
-import { isText } from '../../data.js';
 
 const block = z.looseObject({ type: z.string(), text: z.string().optional() });
 const message = z.looseObject({

@@ -1,10 +1,10 @@
 // Turns promptfoo's assertions into checks. Those that need code, or a model other than the judge, are skipped.
 import * as z from 'zod';
 import { checked } from '../../../config/yaml.js';
+import { toText } from '../../../data.js';
 import { UserError } from '../../../errors.js';
 import type { Reply } from '../../../models/model.js';
 import type { Check } from '../../case.js';
-import { toText } from '../../data.js';
 import { isFileUrl } from '../promptfoo.js';
 import type { Suite } from './config.js';
 import {

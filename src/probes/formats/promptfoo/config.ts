@@ -1,8 +1,8 @@
 // The settings of a promptfoo config that apply to all of its tests.
 import * as z from 'zod';
+import { isRecord, toText } from '../../../data.js';
 import { UserError } from '../../../errors.js';
 import type { CaseFiles, ReadOptions } from '../../case.js';
-import { isRecord, toText } from '../../data.js';
 import { createRenderer, type Render } from '../nunjucks/render.js';
 import { isFileUrl } from '../promptfoo.js';
 import { DATA_FILE, type Entry, findFiles, getChild, listItems, readData, resolveRefs } from './files.js';

@@ -2,10 +2,10 @@
 import { posix } from 'node:path';
 import { getOrCreate } from '../../../collections.js';
 import { type Located, parseData } from '../../../config/yaml.js';
+import { isRecord, readProperty } from '../../../data.js';
 import { UserError } from '../../../errors.js';
 import { memoise } from '../../../repo/snapshot.js';
 import type { CaseFiles } from '../../case.js';
-import { isRecord, readProperty } from '../../data.js';
 import { isFileUrl } from '../promptfoo.js';
 
 const MAX_DEPTH = 128;

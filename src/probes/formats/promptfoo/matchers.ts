@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { distance } from 'fastest-levenshtein';
 import { parseData } from '../../../config/yaml.js';
+import { attempt, isRecord, parseJson, toText } from '../../../data.js';
 import type { Reply } from '../../../models/model.js';
-import { attempt, isRecord, parseJson, toText } from '../../data.js';
 import { isRefusal } from '../../refusal.js';
 import { matchRegex, matchText, type TextTest } from '../matchers.js';
 

@@ -1,8 +1,8 @@
 // Renders a prompt with a test's variables, and splits the result into turns.
 import { parseData } from '../../../config/yaml.js';
+import { attempt, isRecord, parseJson, toText } from '../../../data.js';
 import { UserError } from '../../../errors.js';
 import { appendTurn, type CaseTurn } from '../../case.js';
-import { attempt, isRecord, parseJson, toText } from '../../data.js';
 import { findInputRule, normaliseKey } from '../input.js';
 import { BrokenTemplate, hasOpenTag } from '../nunjucks/render.js';
 import type { Suite } from './config.js';

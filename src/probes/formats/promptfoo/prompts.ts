@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
 import { checked } from '../../../config/yaml.js';
+import { isRecord, parseJson, toText } from '../../../data.js';
 import { UserError } from '../../../errors.js';
-import { isRecord, parseJson, toText } from '../../data.js';
 import { isFileUrl } from '../promptfoo.js';
 import {
   CODE_FILE,

@@ -1,9 +1,9 @@
 // Reads promptfoo's configs and test files: load the suite and its tests, then make their cases.
 import { posix } from 'node:path';
 import type { Located } from '../../../config/yaml.js';
+import { readProperty, toText } from '../../../data.js';
 import { UserError } from '../../../errors.js';
 import type { CaseFiles, ParsedCase, ReadOptions } from '../../case.js';
-import { readProperty, toText } from '../../data.js';
 import { isPromptfooConfig } from '../promptfoo.js';
 import type { Table } from '../table.js';
 import { makeAllCases } from './cases.js';

@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import { MAX_CASES } from '../../../config/cases.js';
 import { checked, parseData, parseJsonLines } from '../../../config/yaml.js';
+import { isRecord, toText } from '../../../data.js';
 import { UserError } from '../../../errors.js';
 import type { ParsedCase } from '../../case.js';
-import { isRecord, toText } from '../../data.js';
 import { isFileUrl, isPromptfooConfig, isPromptfooTest, isTestList } from '../promptfoo.js';
 import type { Suite } from './config.js';
 import {

@@ -1,7 +1,7 @@
 // Prepares a test's variables: expands lists, reads files, and fills in references to other variables.
 import { MAX_CASES } from '../../../config/cases.js';
+import { isRecord } from '../../../data.js';
 import { UserError } from '../../../errors.js';
-import { isRecord } from '../../data.js';
 import { BrokenTemplate, hasOpenTag, type LookUp } from '../nunjucks/render.js';
 import { isFileUrl } from '../promptfoo.js';
 import type { Suite } from './config.js';

@@ -1,6 +1,6 @@
 // Reads an assertion that is written as a mapping. There is no standard, so an ambiguous one is skipped with a note.
+import { isText } from '../../../data.js';
 import type { Check } from '../../case.js';
-import { isText } from '../../data.js';
 import { type EvalContext, type Field, Fields, toSnakeCase } from './fields.js';
 import { compileMatcher, type Matcher, parseMatcher } from './matchers.js';
 import { findPolarity, isNegativeName, type Polarity, readStatement } from './polarity.js';

@@ -1,6 +1,6 @@
 // Finds the fields of an eval that describe a good reply, and turns them into checks.
+import { isEmpty, isRecord, isText } from '../../../data.js';
 import type { Check } from '../../case.js';
-import { isEmpty, isRecord, isText } from '../../data.js';
 import { isAssertion, isProgrammatic, readAssertion } from './assertions.js';
 import { type EvalContext, type Field, Fields, toSnakeCase } from './fields.js';
 import { compileMatcher, type Matcher, parseMatcher } from './matchers.js';

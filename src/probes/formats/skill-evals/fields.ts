@@ -1,6 +1,6 @@
 // Tracks which fields of an eval have been read, so that the rest can be reported as unused.
+import { isEmpty, isRecord } from '../../../data.js';
 import type { ReadOptions } from '../../case.js';
-import { isEmpty, isRecord } from '../../data.js';
 
 /** `expectedBehaviour`, `Expected-Behavior` and `expected_behavior` are one key. */
 export function toSnakeCase(name: string): string {

@@ -1,6 +1,6 @@
 // An eval's files: paths to attach, or content that is written in the eval itself.
+import { isRecord, isText } from '../../../data.js';
 import { formatAttachment } from '../../case.js';
-import { isRecord, isText } from '../../data.js';
 import { type EvalContext, Fields } from './fields.js';
 
 const FILES_KEYS = ['files', 'input_files', 'context_files', 'attachments'];

@@ -1,5 +1,5 @@
 // Finds the evals in a file: a bare list, lists under any key, groups of lists, a mapping by id, or one eval alone.
-import { isEmpty, isRecord } from '../../data.js';
+import { isEmpty, isRecord } from '../../../data.js';
 import { isCheckKey } from './checks.js';
 import { Fields, listKeys, toSnakeCase } from './fields.js';
 import { PROMPT_KEYS, TURNS_KEYS } from './turns.js';

@@ -1,5 +1,5 @@
 // Assertions that test the reply's text with no judge: contains, regex, equals and their negations.
-import { attempt } from '../../data.js';
+import { attempt } from '../../../data.js';
 import { type Comparison, matchRegex, matchText, type TextTest } from '../matchers.js';
 
 export interface Matcher {

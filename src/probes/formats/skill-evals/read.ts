@@ -1,9 +1,9 @@
 // Reads a skill's evals. No standard fixes their keys, so many spellings are accepted and unused ones are reported.
 import { posix } from 'node:path';
 import type { Located } from '../../../config/yaml.js';
+import { isEmpty, isRecord, isText } from '../../../data.js';
 import { UserError } from '../../../errors.js';
 import { attach, type ParsedCase, type ReadOptions } from '../../case.js';
-import { isEmpty, isRecord, isText } from '../../data.js';
 import { findInputRule, normaliseKey } from '../input.js';
 import { skipFields } from '../unused-fields.js';
 import { takeChecks } from './checks.js';

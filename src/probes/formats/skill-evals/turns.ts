@@ -1,8 +1,8 @@
 // What an eval sends: one prompt, or a conversation.
 import { caseFields } from '../../../config/cases.js';
 import { checked } from '../../../config/yaml.js';
+import { isRecord, isText } from '../../../data.js';
 import type { CaseTurn } from '../../case.js';
-import { isRecord, isText } from '../../data.js';
 import { isCheckKey } from './checks.js';
 import { type EvalContext, type Field, Fields } from './fields.js';
 

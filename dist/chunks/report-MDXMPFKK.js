@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-O2V6NXO6.js";import"./chunk-UMRWVHK5.js";import"./chunk-TKDP4F6X.js";import"./chunk-CT7AXO3K.js";import"./chunk-A3YITKRE.js";import"./chunk-6V47FZTE.js";import"./chunk-AO4ZZUE2.js";import"./chunk-T7OKU2O5.js";import"./chunk-Z3PXMJF2.js";import"./chunk-5KOU236A.js";import"./chunk-GQ2LZU2M.js";import"./chunk-YGKC7DFU.js";import"./chunk-B5SV5772.js";import"./chunk-XEVR6ROW.js";import"./chunk-HFHZAMUV.js";export{a as openReports};
