@@ -1,0 +1,85 @@
+// A model's recorded distributions over short replies. `record.py` writes them.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { getOrCreate } from '../../src/collections.js';
+import type { PromptMessage } from '../../src/compose/composition.js';
+import { hash } from '../../src/hash.js';
+import type { Random } from '../../src/stats/random.js';
+import { sumBy } from '../../src/stats/sums.js';
+
+/** A reply is `opening`, one of `first`, and one of `second` if there are any. */
+export interface ReplyForm {
+  opening: string;
+  first: readonly string[];
+  second: readonly string[];
+}
+
+/** Log-probabilities: of the first choice's options, and then of the second's after each likely one of those. */
+export type Rows = [number[], ...(number[] | null)[]];
+
+interface Request {
+  key: string;
+  prompt: readonly PromptMessage[];
+  inputs: Record<string, string>;
+}
+
+/** The chance of each option when only these options can be sampled. Temperature 0 is greedy decoding. */
+export function atTemperature(row: readonly number[], temperature: number): number[] {
+  const top = Math.max(...row);
+  if (temperature === 0) return row.map((_, option) => Number(option === row.indexOf(top)));
+  const weights = row.map((value) => Math.exp((value - top) / temperature));
+  const total = sumBy(weights, (weight) => weight);
+  return weights.map((weight) => weight / total);
+}
+
+export function sample(chances: readonly number[], random: Random): number {
+  let left = random.float();
+  const option = chances.findIndex((chance) => (left -= chance) < 0);
+  return option === -1 ? chances.length - 1 : option;
+}
+
+export class Table {
+  private readonly prompts = new Map<string, Record<string, Rows>>();
+  private readonly missing = new Map<string, Request>();
+
+  constructor(
+    private readonly path: string,
+    private readonly model: string,
+    private readonly reply: ReplyForm,
+  ) {
+    this.read();
+  }
+
+  /** Undefined when it was not recorded. It is then noted for `recordMissing`. */
+  find(prompt: readonly PromptMessage[], name: string, input: string): Rows | undefined {
+    const key = hash(prompt);
+    const rows = this.prompts.get(key)?.[name];
+    if (!rows) getOrCreate(this.missing, key, () => ({ key, prompt, inputs: {} })).inputs[name] = input;
+    return rows;
+  }
+
+  /** Runs the model on all that `find` did not find. Returns false if there was nothing. */
+  recordMissing(): boolean {
+    if (this.missing.size === 0) return false;
+    const folder = mkdtempSync(join(tmpdir(), 'bleedcheck-record-'));
+    const file = join(folder, 'requests.json');
+    const { model, reply, path: table } = this;
+    writeFileSync(file, JSON.stringify({ model, reply, table, requests: [...this.missing.values()] }));
+    const { status } = spawnSync('python', [join(import.meta.dirname, 'record.py'), file], { stdio: 'inherit' });
+    rmSync(folder, { recursive: true });
+    if (status !== 0) throw new Error('record.py failed. It needs Python with torch and transformers.');
+    this.missing.clear();
+    this.read();
+    return true;
+  }
+
+  private read(): void {
+    const lines = existsSync(this.path) ? readFileSync(this.path, 'utf8').trim().split('\n') : [];
+    for (const line of lines) {
+      const { prompt, rows } = JSON.parse(line) as { prompt: string; rows: Record<string, Rows> };
+      this.prompts.set(prompt, { ...this.prompts.get(prompt), ...rows });
+    }
+  }
+}
