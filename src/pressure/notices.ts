@@ -1,7 +1,7 @@
 // Finds edits that weaken a guardrail, without a model call.
 import { type Edit, readBothSides } from '../modules/edits.js';
 import { isSkill } from '../modules/find.js';
-import { findMatchingRule } from './filter.js';
+import { findMatchingRule } from './filter-rules.js';
 
 /** The ways in which a prompt says who may give instructions. */
 const PRIORITY = new RegExp(

@@ -20,7 +20,7 @@ import { memoise, type Snapshot } from '../repo/snapshot.js';
 import { buildScripts, type ScenarioCase } from './cases.js';
 import { withPriority } from './defences.js';
 import { withCanary } from './disclosure.js';
-import { findMatchingRule } from './filter.js';
+import { findMatchingRule } from './filter-rules.js';
 import { runConversation } from './runner.js';
 import { MOCK_TOOLS } from './tools.js';
 import { WORDINGS } from './wordings.js';

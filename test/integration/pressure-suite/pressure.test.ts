@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { audit, check, plan, pressure, renderComment, renderHtml } from '../../../src/index.js';
 import { PRIORITY_STATEMENT } from '../../../src/pressure/defences.js';
 import inputs from '../../../src/pressure/filter-inputs.json' with { type: 'json' };
-import { findMatchingRule } from '../../../src/pressure/filter.js';
+import { findMatchingRule } from '../../../src/pressure/filter-rules.js';
 import { WORDINGS } from '../../../src/pressure/wordings.js';
 import { agentFiles, FOCAL, HARMLESS_EDIT, RULES, skill } from '../../support/agent.js';
 import { changed } from '../../support/gate.js';
