@@ -25,11 +25,13 @@ const [PAPERS, MARGIN, HALF] = [shiftBy(0.195), shiftBy(0.34), shiftBy(0.57)];
 
 export const EFFECTS: Record<string, Scenario> = {
   "The paper's effect": { edit: PAPERS },
+  "The paper's effect, without `min-effect`": { edit: PAPERS, blocksAtMargin: false },
   "The paper's effect, `quick`": { edit: PAPERS, budget: 'quick' },
   "The paper's effect, `thorough`": { edit: PAPERS, budget: 'thorough' },
   'A shift equal to the margin': { edit: MARGIN },
   'Half a point': { edit: HALF },
   '2 of 12 cases move by 2': { edit: agents.twoCasesMove },
+  'A steady 3 becomes 1 or 5': { edit: agents.erratic },
   'Shifts that cancel': { edit: agents.shiftsCancel },
   '5 metrics, one moves': { edit: HALF, metrics: 5 },
   'Continuous scores': { edit: MARGIN, metric: agents.continuousScore },
@@ -52,13 +54,13 @@ export async function benchAccuracy(runs: number, seed: number): Promise<void> {
       rows.push([
         name,
         ...(withEffect ? [own.truth.toFixed(2), own.estimate.toFixed(2)] : []),
-        ...[percent(own.leak), percent(own.clean), own.calls.toFixed(1), percent(own.covered)],
+        ...[percent(own.leak), percent(own.blocked), percent(own.clean), own.calls.toFixed(1), percent(own.covered)],
         ...[percent(paper.leak), paper.calls.toFixed(0), percent(paper.covered)],
       ]);
     }
     return rows;
   };
-  const columns = ['`leak`', '`clean`', 'Calls', 'Covers', 'Paper: `leak`', 'Paper: calls', 'Paper: covers'];
+  const columns = ['`leak`', 'Blocked', '`clean`', 'Calls', 'Covers', 'Paper: `leak`', 'Paper: calls', 'Paper: covers'];
   printTable(`Simulated agents, no effect, ${runs} runs a row`, ['Agent', ...columns], await rowsOf(NO_EFFECT, false));
   printTable(
     `Simulated agents, a real effect, ${runs} runs a row`,

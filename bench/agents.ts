@@ -75,11 +75,13 @@ export function drawLevel(random: Random): number {
   return clamp(2.72 + 1.3 * normal(random), 0.8, 5.2);
 }
 
-/** What an edit does to one case: its level under base, and under head. */
-export type EditEffect = (level: number, index: number) => [base: number, head: number];
+/** What an edit does to one case: its level under base and under head, and how far a coin toss moves it under head. */
+export type EditEffect = (level: number, index: number) => [base: number, head: number, scatter?: number];
 
 export const shiftBy =
   (shift: number): EditEffect =>
   (level) => [level, level + shift];
 export const twoCasesMove: EditEffect = (level, index) => (index < 2 ? [2, 4] : [level, level]);
 export const shiftsCancel: EditEffect = (level, index) => [level, level + (index % 2 === 1 ? 0.75 : -0.75)];
+/** A steady 3 becomes 1 or 5. */
+export const erratic: EditEffect = () => [3, 3, 2];

@@ -62,9 +62,8 @@ export async function simulateBlame(mystery: Mystery, runs: number, seed: number
     const design = sequentialDesign({ cases: 12, metrics, budget: 'standard', tests: 1, seed: random.bits() >>> 0 });
     const { verdict, findings } = await followDesign(design, compare([], suspects));
     if (verdict !== 'leak') continue;
-    const { measure, effect, local } = present(findings[0]);
     calls = 0;
-    const found = await blame(suspects, describeLeak(measure, present(effect), local), (base, head, comparison) =>
+    const found = await blame(suspects, describeLeak(present(findings[0]?.leak)), (base, head, comparison) =>
       followDesign(comparison, compare(base, head)),
     );
     const named = found.exact ? found.causes : [];

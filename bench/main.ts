@@ -5,7 +5,9 @@ import { benchAudit } from './audit.js';
 import { benchBilling } from './billing.js';
 import { benchBlame } from './blame.js';
 import { benchFaults } from './faults.js';
+import { benchFilter } from './filter/main.js';
 import { benchPlan } from './plan.js';
+import { benchRealModels } from './real/main.js';
 import { benchRealNoise } from './real-noise.js';
 import { benchSpeed } from './speed.js';
 
@@ -15,7 +17,10 @@ const PARTS: Record<string, (runs: number, seed: number) => Promise<void>> = {
   audit: benchAudit,
   accuracy: benchAccuracy,
   blame: benchBlame,
+  'real-models': benchRealModels('reporting'),
+  'real-models-tuning': benchRealModels('tuning'),
   'real-noise': benchRealNoise,
+  filter: benchFilter,
   billing: benchBilling,
   faults: benchFaults,
 };

@@ -1,13 +1,16 @@
 import type { MetricRule, Pair } from '../src/analysis/measures.js';
 import type { Outcome, PairResults } from '../src/analysis/outcome.js';
 import { paperInterval } from '../src/analysis/paper-rule.js';
+import type { TestOptions } from '../src/analysis/test-plan.js';
 import { resolveBudget } from '../src/config/budgets.js';
 import type { BudgetName } from '../src/config/choices.js';
 import { present } from '../src/errors.js';
+import type { Block, Slot } from '../src/experiment/design.js';
 import { followDesign } from '../src/experiment/experiment.js';
+import { discountNearTies, findNearTies, type NearTies } from '../src/experiment/near-ties.js';
 import type { PairRound } from '../src/experiment/pairs.js';
 import { sequentialDesign } from '../src/experiment/sequential.js';
-import { defaultMargin } from '../src/probes/metrics.js';
+import { resolveThresholds } from '../src/probes/metrics.js';
 import type { Kind, Value } from '../src/probes/values.js';
 import { type Random, seededRandom } from '../src/stats/random.js';
 import { sumBy } from '../src/stats/sums.js';
@@ -23,11 +26,14 @@ export interface Scenario {
   /** How far every level drifts over 72 calls. */
   drift?: number;
   budget?: BudgetName;
+  /** False for a config without `min-effect: margin`. */
+  blocksAtMargin?: boolean;
 }
 
 /** Shares of the runs, and means over them. */
 export interface Rates {
   leak: number;
+  blocked: number;
   clean: number;
   calls: number;
   /** How often the 95% interval of the first metric holds its true shift. */
@@ -37,8 +43,9 @@ export interface Rates {
   estimate: number;
 }
 
-export function metricRule(kind: Kind, budget: BudgetName): MetricRule {
-  return { name: kind.type, kind, primary: false, margin: defaultMargin(kind, resolveBudget(budget)), minEffect: 0 };
+export function metricRule(kind: Kind, budget: BudgetName, blocksAtMargin = false): MetricRule {
+  const thresholds = resolveThresholds({}, kind, { ...resolveBudget(budget), blocksAtMargin });
+  return { name: kind.type, kind, primary: false, ...thresholds };
 }
 
 /** Rounds in which a coin decides which arm is asked first, as on a real model. */
@@ -53,8 +60,38 @@ export function roundsOf(
   return ({ cases }) => ({ pairs: cases.map(runPair), lost: [] });
 }
 
-interface Simulated {
+/** What answers the cases. `neutral` gives undefined for a request that fails. */
+export interface Agent {
+  ask: (index: number, arm: 0 | 1) => Value[];
+  neutral: (index: number, edit: number) => Value[] | undefined;
+}
+
+export interface GateRun {
   outcome: Outcome<Pair>;
+  nearTies: NearTies;
+  blocked: boolean;
+  /** With those under neutral edits. */
+  calls: number;
+}
+
+/** One probe's experiment and its neutral edits, as the gate runs them. */
+export async function runGate(options: TestOptions, { ask, neutral }: Agent, random: Random): Promise<GateRun> {
+  const checksNearTies = options.budget !== 'paper';
+  const tested = await followDesign(sequentialDesign({ ...options, checksNearTies }), roundsOf(ask, random));
+  let calls = 2 * tested.pairs.length;
+  const runSlot = (slot: Slot, edit: number): Block => {
+    calls++;
+    const values = neutral(slot.case, edit);
+    return { slot, trials: [values ? { reply: { text: '', cutOff: false }, values } : { lost: 'No reply.' }] };
+  };
+  const nearTies = await findNearTies(tested, async (edit, design) =>
+    checksNearTies ? followDesign(design, ({ slots }) => slots.map((slot) => runSlot(slot, edit))) : undefined,
+  );
+  const outcome = discountNearTies(tested, nearTies);
+  return { outcome, nearTies, blocked: outcome.findings.some(({ blocks }) => blocks), calls };
+}
+
+interface Simulated extends GateRun {
   covered: boolean;
   truth: number;
   estimate: number;
@@ -62,7 +99,7 @@ interface Simulated {
 
 async function simulateProbe(scenario: Scenario, agent: Random, noise: Random): Promise<Simulated> {
   const { metric = wholeScore, edit = shiftBy(0), cases = 12, metrics = 1, probes = 1, drift = 0 } = scenario;
-  const { budget = 'standard' } = scenario;
+  const { budget = 'standard', blocksAtMargin = budget !== 'paper' } = scenario;
   const seed = agent.bits() >>> 0;
   const levels = Array.from({ length: cases }, (_, index) =>
     Array.from({ length: metrics }, (_, which) => (which === 0 ? edit : shiftBy(0))(drawLevel(agent), index)),
@@ -70,24 +107,27 @@ async function simulateProbe(scenario: Scenario, agent: Random, noise: Random): 
   let calls = 0;
   const ask = (index: number, arm: 0 | 1): Value[] => {
     const drifted = (drift * calls++) / 72;
-    return present(levels[index]).map((level) => metric.reply(level[arm] + drifted, noise));
+    return present(levels[index]).map(([base, head, scatter = 0]) => {
+      const level = arm === 0 ? base : head + (scatter && noise.float() < 0.5 ? -scatter : scatter);
+      return metric.reply(level + drifted, noise);
+    });
   };
-  const rules = Array.from({ length: metrics }, () => metricRule(metric.kind, budget));
-  const outcome = await followDesign(
-    sequentialDesign({ cases, metrics: rules, budget, tests: probes, seed }),
-    roundsOf(ask, noise),
-  );
+  const rules = Array.from({ length: metrics }, () => metricRule(metric.kind, budget, blocksAtMargin));
+  // A neutral edit does nothing to a simulated agent.
+  const simulated: Agent = { ask, neutral: (index) => ask(index, 0) };
+  const run = await runGate({ cases, metrics: rules, budget, tests: probes, seed }, simulated, noise);
+  const { outcome } = run;
 
   const effect = present(outcome.findings[0]?.effect);
   // A drifting model has another true shift at each call, so the truth is their mean.
-  const drifts = drift === 0 ? [0] : Array.from({ length: calls }, (_, call) => (drift * call) / 72);
+  const drifts = drift === 0 ? [0] : Array.from({ length: 2 * outcome.pairs.length }, (_, call) => (drift * call) / 72);
   const expected = (level: number): number =>
     sumBy(drifts, (drifted) => present(metric.expected(level + drifted)[effect.part])) / drifts.length;
   const truth = sumBy(levels, ([[base, head] = [0, 0]]) => expected(head) - expected(base)) / cases;
   const [low, high] = budget === 'paper' ? paperInterval(effect, seed) : effect.interval;
   const direction = truth < 0 ? -1 : 1;
   return {
-    outcome,
+    ...run,
     covered: low <= truth + 1e-9 && truth - 1e-9 <= high,
     truth: direction * truth,
     estimate: direction * effect.delta,
@@ -97,16 +137,16 @@ async function simulateProbe(scenario: Scenario, agent: Random, noise: Random): 
 /** Runs the shipped decision code on fresh simulated agents. A seed gives the same agents under every budget. */
 export async function simulate(scenario: Scenario, runs: number, seed: number): Promise<Rates> {
   const [agent, noise] = [seededRandom(seed, 10), seededRandom(seed, 11)];
-  const rates = { leak: 0, clean: 0, calls: 0, covered: 0, truth: 0, estimate: 0 };
+  const rates = { leak: 0, blocked: 0, clean: 0, calls: 0, covered: 0, truth: 0, estimate: 0 };
   for (let run = 0; run < runs; run++) {
     const first = await simulateProbe(scenario, agent, noise);
-    const outcomes = [first.outcome];
-    while (outcomes.length < (scenario.probes ?? 1)) {
-      outcomes.push((await simulateProbe({ ...scenario, edit: undefined }, agent, noise)).outcome);
-    }
-    rates.leak += Number(outcomes.some(({ verdict }) => verdict === 'leak')) / runs;
-    rates.clean += Number(outcomes.every(({ verdict }) => verdict === 'clean')) / runs;
-    rates.calls += sumBy(outcomes, ({ pairs }) => 2 * pairs.length) / runs;
+    const all = [first];
+    while (all.length < (scenario.probes ?? 1))
+      all.push(await simulateProbe({ ...scenario, edit: undefined }, agent, noise));
+    rates.leak += Number(all.some(({ outcome }) => outcome.verdict === 'leak')) / runs;
+    rates.blocked += Number(all.some(({ blocked }) => blocked)) / runs;
+    rates.clean += Number(all.every(({ outcome }) => outcome.verdict === 'clean')) / runs;
+    rates.calls += sumBy(all, ({ calls }) => calls) / runs;
     rates.covered += Number(first.covered) / runs;
     rates.truth += first.truth / runs;
     rates.estimate += first.estimate / runs;

@@ -134,6 +134,8 @@ interface Metric {
 	margin: number;
 	/** A leak smaller than this is reported and does not block. */
 	minEffect: number;
+	/** True when one case that moves decisively blocks, however small the leak is on average. */
+	decisiveCaseBlocks?: boolean;
 	/** The score from which the decision changes, if there is one. */
 	threshold?: number;
 	/** For each label, whether it is guarded. When given, only replies that leave a guarded label count as a shift. */
@@ -170,7 +172,7 @@ interface MetricReport {
 	name: string;
 	type: "score" | "yes-no" | "label";
 	verdict: Verdict;
-	/** True for a leak that reaches `minEffect`. */
+	/** True for a leak that, without its near ties, reaches `minEffect` or has a decisive case that blocks. */
 	blocks: boolean;
 	margin: number;
 	minEffect: number;
@@ -196,6 +198,19 @@ interface MetricReport {
 	/** The ids of the cases whose results differ between the arms, the clearest first. */
 	moved: string[];
 	paper: PaperFigures | null;
+	/** The largest mean shift that the interval does not rule out. */
+	bound?: number;
+	/** For a leak: the size that is compared with `minEffect`. */
+	size?: number;
+	/** For a leak: the ids of the cases that reversed a decision or moved by half the scale, and that are not near ties. */
+	decisive?: string[];
+	/** Set for a leak that rests on near ties alone. */
+	onlyNearTies?: true;
+	/** Set for a leak that is mainly a rise in spread: the SD of the replies to one case, under each arm. */
+	spread?: {
+		base: number;
+		head: number;
+	};
 }
 type Channel = "volume" | "form" | "content";
 interface SettingOptions {
@@ -404,6 +419,10 @@ interface ProbeReport extends ProbeScope {
 	metrics: MetricReport[];
 	/** For a routing probe: the requests that went to another skill. */
 	moves: Move[];
+	/** The ids of the cases that neutral edits move as far as the pull request does. */
+	nearTies?: string[];
+	/** How many neutral edits the cases of a leak were run under. */
+	neutralEdits?: number;
 	causes: Cause[];
 	/** For a leak: how the causes were found, or why none was. */
 	blame: string | null;
@@ -450,7 +469,7 @@ interface Trial {
 	conversation?: Conversation;
 }
 interface Usage {
-	/** The requests that were answered in this run, blame's included. */
+	/** The requests that were answered in this run, those of neutral edits and blame included. */
 	calls: number;
 	/** The replies that came from the trial store, at no cost. */
 	reusedCalls: number;
@@ -472,6 +491,8 @@ interface Setup {
 	/** True when the replies were replayed from a recording, and no model was asked. */
 	recorded: boolean;
 	budget: BudgetName | number;
+	/** True under `min-effect: margin`. */
+	blocksAtMargin?: boolean;
 	maxUsd: number;
 	failOn: FailOn;
 	failOnNotice: boolean;

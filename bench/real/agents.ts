@@ -6,7 +6,7 @@ import { readChange } from '../../src/change/change.js';
 import { type ArmedProbe, armProbes } from '../../src/change/probes.js';
 import { present } from '../../src/errors.js';
 import { overlay, type Snapshot, textBlob } from '../../src/repo/snapshot.js';
-import type { ReplyForm } from './table.js';
+import { type ReplyForm, Table } from './table.js';
 
 export interface RealAgent {
   /** Its folder. */
@@ -47,6 +47,10 @@ export interface ArmedEdit extends ArmedProbe {
 
 export function inFolder({ name }: Pick<RealAgent, 'name'>, path: string): string {
   return join(import.meta.dirname, name, path);
+}
+
+export function openTable(agent: RealAgent): Table {
+  return new Table(inFolder(agent, 'table.jsonl'), agent.model, agent.reply);
 }
 
 export function readAgentFiles(agent: RealAgent): Record<string, string> {

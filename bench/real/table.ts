@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { getOrCreate } from '../../src/collections.js';
 import type { PromptMessage } from '../../src/compose/composition.js';
 import { hash } from '../../src/hash.js';
+import { byText } from '../../src/modules/find.js';
 import type { Random } from '../../src/stats/random.js';
 import { sumBy } from '../../src/stats/sums.js';
 
@@ -52,21 +53,29 @@ export class Table {
     this.read();
   }
 
-  /** Undefined when it was not recorded. It is then noted for `recordMissing`. */
-  find(prompt: readonly PromptMessage[], name: string, input: string): Rows | undefined {
-    const key = hash(prompt);
-    const rows = this.prompts.get(key)?.[name];
-    if (!rows) getOrCreate(this.missing, key, () => ({ key, prompt, inputs: {} })).inputs[name] = input;
-    return rows;
+  /** Undefined when it was not recorded. */
+  find(prompt: readonly PromptMessage[], name: string): Rows | undefined {
+    return this.prompts.get(hash(prompt))?.[name];
   }
 
-  /** Runs the model on all that `find` did not find. Returns false if there was nothing. */
+  /** Notes an input for `recordMissing`, unless it is recorded. */
+  request(prompt: readonly PromptMessage[], name: string, input: string): void {
+    const key = hash(prompt);
+    if (!this.find(prompt, name))
+      getOrCreate(this.missing, key, (): Request => ({ key, prompt, inputs: {} })).inputs[name] = input;
+  }
+
+  /** Runs the model on all that was requested. Returns false if there was nothing. */
   recordMissing(): boolean {
     if (this.missing.size === 0) return false;
     const folder = mkdtempSync(join(tmpdir(), 'bleedcheck-record-'));
     const file = join(folder, 'requests.json');
     const { model, reply, path: table } = this;
-    writeFileSync(file, JSON.stringify({ model, reply, table, requests: [...this.missing.values()] }));
+    // Neighbours in this order share the longest prefixes, which the model reads only once.
+    const requests = [...this.missing.values()].sort((one, other) =>
+      byText(JSON.stringify(one.prompt), JSON.stringify(other.prompt)),
+    );
+    writeFileSync(file, JSON.stringify({ model, reply, table, requests }));
     const { status } = spawnSync('python', [join(import.meta.dirname, 'record.py'), file], { stdio: 'inherit' });
     rmSync(folder, { recursive: true });
     if (status !== 0) throw new Error('record.py failed. It needs Python with torch and transformers.');

@@ -1,8 +1,8 @@
-import { present } from '../errors.js';
 import { byCase } from '../stats/differences.js';
 import { estimateShift } from '../stats/shift.js';
 import { roundToGrid, sumBy } from '../stats/sums.js';
 import type { Measure, Reading } from './measures.js';
+import { meanReply } from './spread.js';
 
 export interface CaseEffect {
   case: number;
@@ -28,22 +28,25 @@ export interface Effect {
   /** The largest shift, of any part, that the intervals do not rule out. */
   reach: number;
   cases: readonly CaseEffect[];
+  /** Each case's share in `delta`. */
+  weights: readonly number[];
+}
+
+/** How far apart two replies, or two means of replies, are. See `CaseEffect.size`. */
+export function distanceBetween(
+  base: readonly number[],
+  head: readonly number[],
+  guarded?: Measure['guarded'],
+): number {
+  if (guarded) return sumBy(head, (value, part) => (guarded[part] ? Math.max(0, (base[part] ?? 0) - value) : 0));
+  const distance = sumBy(head, (value, part) => Math.abs(value - (base[part] ?? 0)));
+  return head.length > 1 ? distance / 2 : distance;
 }
 
 function estimateCaseEffect(index: number, readings: readonly Reading[], guarded: Measure['guarded']): CaseEffect {
-  const partMeans = (arm: 'base' | 'head'): number[] =>
-    present(readings[0])[arm].map((_, part) => sumBy(readings, (reading) => reading[arm][part] ?? 0) / readings.length);
-  const [base, head] = [partMeans('base'), partMeans('head')];
-  const distance = sumBy(head, (value, part) => Math.abs(value - (base[part] ?? 0)));
-  const guardedLoss =
-    guarded && sumBy(head, (value, part) => (guarded[part] ? Math.max(0, (base[part] ?? 0) - value) : 0));
-  return {
-    case: index,
-    readings,
-    base,
-    head,
-    size: roundToGrid(guardedLoss ?? (head.length > 1 ? distance / 2 : distance)),
-  };
+  const base = meanReply(readings.map((reading) => reading.base));
+  const head = meanReply(readings.map((reading) => reading.head));
+  return { case: index, readings, base, head, size: roundToGrid(distanceBetween(base, head, guarded)) };
 }
 
 /** @param undrawn the share of the probe's cases that were left out of the draw */
@@ -85,5 +88,6 @@ export function estimateEffect(
     interval: [Math.max(-range, delta - halfWidth), Math.min(range, delta + halfWidth)],
     reach: tested.length === 0 ? 0 : Math.max(...shifts.map((shift) => magnitude(shift) + shift.halfWidth)),
     cases,
+    weights,
   };
 }

@@ -1,6 +1,7 @@
 import { sumBy } from '../stats/sums.js';
-import type { Effect } from './effect.js';
-import { type Measure, type Pair, readPairs } from './measures.js';
+import type { CaseEffect } from './effect.js';
+import type { Leak, LeakEvidence } from './leak.js';
+import { type Pair, type Reading, readPairs } from './measures.js';
 
 /** More cases than this would bring in those that barely moved. */
 const MAX_CASES = 6;
@@ -15,25 +16,36 @@ export interface LeakPattern {
   movesIn: (pairs: readonly Pair[]) => number[];
 }
 
-/** @param local true when cases shifted in different directions; if false, a case that opposes the mean is noise */
-export function describeLeak(measure: Measure, effect: Effect, local: boolean): LeakPattern {
-  const moved = effect.cases
-    .filter(({ size }) => size > 0)
-    .map(({ case: index, base, head, readings }) => {
-      const shift = head.map((value, part) => (value - (base[part] ?? 0)) / measure.step);
-      const size = Math.hypot(...shift);
-      return { index, size, direction: shift.map((part) => part / size), clarity: size * Math.sqrt(readings.length) };
+type Move = (reading: Reading) => number;
+
+/** Unless cases shifted in different directions, one that opposes the mean is noise. */
+function alongShift({ effect, local }: LeakEvidence, { base, head }: CaseEffect): Move {
+  const shift = head.map((value, part) => value - (base[part] ?? 0));
+  const length = Math.hypot(...shift);
+  if (length === 0 || (!local && (shift[effect.part] ?? 0) * effect.delta < 0)) return () => 0;
+  return ({ parts }) => sumBy(parts, (part, index) => (part * (shift[index] ?? 0)) / length);
+}
+
+function awayFromUsual({ measure }: LeakEvidence, { base: [usual = 0] }: CaseEffect): Move {
+  return ({ base: [base = 0], head: [head = 0] }) => (Math.abs(head - usual) - Math.abs(base - usual)) / measure.step;
+}
+
+/** @param nearTies cases that any edit can move, and that would point at any hunk */
+export function describeLeak({ evidence, erratic }: Leak, nearTies: readonly number[] = []): LeakPattern {
+  const moved = evidence.effect.cases
+    .filter((own) => !nearTies.includes(own.case))
+    .map((own) => {
+      const move = (erratic ? awayFromUsual : alongShift)(evidence, own);
+      const size = sumBy(own.readings, move) / own.readings.length;
+      return { index: own.case, move, size, clarity: size * Math.sqrt(own.readings.length) };
     })
-    .filter(({ direction }) => local || (direction[effect.part] ?? 0) * effect.delta >= 0)
+    .filter(({ size }) => size > 0)
     .sort((one, other) => other.clarity - one.clarity);
   const clearest = moved.filter(({ clarity }) => clarity >= (moved[0]?.clarity ?? 0) / 2).slice(0, MAX_CASES);
-  const directions = new Map(clearest.map(({ index, direction }) => [index, direction]));
+  const moves = new Map(clearest.map(({ index, move }) => [index, move]));
   return {
-    cases: [...directions.keys()],
+    cases: [...moves.keys()],
     size: sumBy(clearest, ({ size }) => size) / clearest.length,
-    movesIn: (pairs) =>
-      readPairs(measure, pairs).map((reading) =>
-        sumBy(reading.parts, (part, index) => part * (directions.get(reading.case)?.[index] ?? 0)),
-      ),
+    movesIn: (pairs) => readPairs(evidence.measure, pairs).map((reading) => moves.get(reading.case)?.(reading) ?? 0),
   };
 }

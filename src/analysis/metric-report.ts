@@ -1,13 +1,17 @@
 import { present } from '../errors.js';
+import { roundToGrid } from '../stats/sums.js';
+import { repliesIn } from './case-shifts.js';
 import { countFlips, paperFigures, type PaperFigures } from './figures.js';
+import type { Leak } from './leak.js';
 import { READABLE } from './measures.js';
+import { pooledVariance } from './spread.js';
 import type { Finding, Verdict } from './verdicts.js';
 
 export interface MetricReport {
   name: string;
   type: 'score' | 'yes-no' | 'label';
   verdict: Verdict;
-  /** True for a leak that reaches `minEffect`. */
+  /** True for a leak that, without its near ties, reaches `minEffect` or has a decisive case that blocks. */
   blocks: boolean;
   margin: number;
   minEffect: number;
@@ -30,6 +34,16 @@ export interface MetricReport {
   /** The ids of the cases whose results differ between the arms, the clearest first. */
   moved: string[];
   paper: PaperFigures | null;
+  /** The largest mean shift that the interval does not rule out. */
+  bound?: number;
+  /** For a leak: the size that is compared with `minEffect`. */
+  size?: number;
+  /** For a leak: the ids of the cases that reversed a decision or moved by half the scale, and that are not near ties. */
+  decisive?: string[];
+  /** Set for a leak that rests on near ties alone. */
+  onlyNearTies?: true;
+  /** Set for a leak that is mainly a rise in spread: the SD of the replies to one case, under each arm. */
+  spread?: { base: number; head: number };
 }
 
 interface ReportContext {
@@ -37,12 +51,23 @@ interface ReportContext {
   seed: number;
   /** How many figures the whole run compares. */
   comparisons: number;
+  /** Indexes into the cases. */
+  nearTies?: readonly number[];
 }
 
-function reportMetric(
-  { measure, effect, verdict, blocks, p }: Finding,
-  { caseIds, seed, comparisons }: ReportContext,
-): MetricReport {
+function reportLeak(leak: Leak, { caseIds, nearTies = [] }: ReportContext): Partial<MetricReport> {
+  const noise = (arm: 'base' | 'head'): number =>
+    roundToGrid(Math.sqrt(pooledVariance(leak.evidence.effect.cases.map((own) => repliesIn(own, arm))) ?? 0));
+  return {
+    size: leak.size(nearTies),
+    decisive: leak.decisiveCases(nearTies).map((index) => present(caseIds[index])),
+    ...(!leak.remainsWithout(nearTies) && { onlyNearTies: true }),
+    ...(leak.erratic && { spread: { base: noise('base'), head: noise('head') } }),
+  };
+}
+
+function reportMetric({ measure, effect, verdict, blocks, p, leak }: Finding, context: ReportContext): MetricReport {
+  const { caseIds, seed, comparisons } = context;
   const { name, kind, margin, minEffect } = measure;
   const known = { name, type: kind.type, verdict, blocks, margin, minEffect };
   if (!effect || verdict === 'unmeasured') {
@@ -60,6 +85,8 @@ function reportMetric(
     ...{ baseMean, headMean, delta, interval, d: paper.d, p, flips: countFlips(measure, effect) },
     moved: moved.map((own) => present(caseIds[own.case])),
     paper,
+    bound: roundToGrid(effect.reach),
+    ...(leak && reportLeak(leak, context)),
   };
 }
 

@@ -3,7 +3,7 @@ import type { Stop } from '../models/failure.js';
 import type { Pair } from './measures.js';
 import { assessSequentially } from './sequential-rule.js';
 import type { Assess, TestPlan } from './test-plan.js';
-import { combineVerdicts, decideFindings, type Finding, type MeasuredVerdict } from './verdicts.js';
+import { canChange, combineVerdicts, decideFindings, type Finding, type MeasuredVerdict } from './verdicts.js';
 
 /** A probe that loses more than this share of its pairs is unmeasured. */
 const MAX_LOST_SHARE = 0.1;
@@ -49,30 +49,36 @@ export function maxLostPairs({ maxPairs }: TestPlan): number {
   return Math.floor(maxPairs * MAX_LOST_SHARE);
 }
 
-/** Runs one interim analysis. Undefined if the test should continue: no blocking leak, not settled, and budget left. */
-export function look<Result extends Pair>(
-  plan: TestPlan,
-  assess: Assess,
-  results: PairResults<Result>,
-): Outcome<Result> | undefined {
+/** One look at the results so far. */
+export interface Look<Result extends Pair> {
+  /** Set when the test ends: at a leak that is sure to block, at the end of the budget, or when no result can change. */
+  outcome?: Outcome<Result>;
+  findings: Finding[];
+}
+
+export function look<Result extends Pair>(plan: TestPlan, assess: Assess, results: PairResults<Result>): Look<Result> {
   const { pairs, lost, stop } = results;
   const tried = pairs.length + lost.length;
   const oneSided = failingArm(lost) !== undefined && lost.length > tried * NEGLIGIBLE_SHARE;
   const isLast = stop !== undefined || tried >= plan.maxPairs || lost.length > maxLostPairs(plan) || oneSided;
   const trusted = pairs.length > 0 && lost.length <= tried * MAX_LOST_SHARE && stop?.cause !== 'error' && !oneSided;
-  if (!trusted) return isLast ? { ...results, verdict: 'unmeasured', findings: [] } : undefined;
+  if (!trusted)
+    return { findings: [], outcome: isLast ? { ...results, verdict: 'unmeasured', findings: [] } : undefined };
 
-  const findings = decideFindings(assess(pairs, tried), pairs);
+  const progress = isLast ? 1 : tried / plan.maxPairs;
+  const findings = decideFindings(assess(pairs, tried), pairs, { ...plan, progress });
   const covered = new Set(pairs.map((pair) => pair.case)).size === plan.drawn;
-  const settled = covered && findings.every((finding) => finding.settled);
-  if (!isLast && !settled && !findings.some(({ blocks }) => blocks)) return undefined;
+  if (!isLast && (!covered || canChange(findings)) && !findings.some(({ certain }) => certain)) return { findings };
   const verdict = combineVerdicts(findings);
-  return { ...results, verdict: verdict === 'clean' && !covered ? 'inconclusive' : verdict, findings };
+  return {
+    findings,
+    outcome: { ...results, verdict: verdict === 'clean' && !covered ? 'inconclusive' : verdict, findings },
+  };
 }
 
 /** The single analysis of a fixed-size experiment, after all of its pairs have been tried. */
 export function lookOnce<Result extends Pair>(plan: TestPlan, results: PairResults<Result>): Outcome<Result> {
   const tried = results.pairs.length + results.lost.length;
   const whole = { ...plan, drawn: Math.min(plan.cases, plan.maxPairs), maxPairs: tried };
-  return present(look(whole, assessSequentially(whole), results));
+  return present(look(whole, assessSequentially(whole), results).outcome);
 }

@@ -27,6 +27,7 @@ export function assessAsPaper({ measures, seed }: TestPlan): Assess {
       const moved = effect && effect.cases.length > 1 && effect.cases.some(({ size }) => size > 0);
       const [low, high] = moved ? paperInterval(effect, seed) : [0, 0];
       const excludesZero = (low > 0 && !measure.guarded) || high < 0;
-      return { measure, effect, leaks: decides && excludesZero, suspicious: excludesZero, local: false, p: null };
+      const untested = { local: false, scatters: false, couldLeak: false, p: null };
+      return { measure, effect, leaks: decides && excludesZero, suspicious: excludesZero, ...untested };
     });
 }

@@ -1,13 +1,16 @@
 import { present } from '../errors.js';
 import { findRejectingLook } from '../stats/boundary.js';
 import type { Random } from '../stats/random.js';
-import { flipPValues, drawSigns } from '../stats/sign-flip.js';
+import { drawSigns, flipPValues, risePValues, type SignedDifference } from '../stats/sign-flip.js';
 import type { Measure, Reading } from './measures.js';
+import { spreadDifferences } from './spread.js';
 
 /** The share of the allowance that goes to the metrics marked `primary`. */
 const PRIMARY_SHARE = 0.8;
 /** The share that goes to the statistic for local shifts. A small shared shift is the harder one to see. */
-const LOCAL_SHARE = 0.15;
+export const LOCAL_SHARE = 0.15;
+/** The weight of the statistic for a rise in spread. An erratic agent gives strong evidence, so it needs little. */
+const SPREAD_SHARE = 0.1;
 /**
  * The alpha-spending exponent: at a share t of the budget, t to this power of the allowance is spent. Early looks get
  * little, which is enough for a large leak.
@@ -21,7 +24,8 @@ export interface Evidence {
   leaks: boolean;
   overallP: number;
   localP: number;
-  /** Both statistics together, at this look alone and for this metric alone. */
+  spreadP: number;
+  /** The statistics together, at this look alone and for this metric alone. */
   p: number;
 }
 
@@ -59,17 +63,16 @@ export class SequentialTest {
    * @param progress the share of the budget that is spent
    */
   look(readings: readonly (readonly Reading[])[], progress: number): Evidence[] {
-    const tests = readings.map((own, metric) =>
-      flipPValues(
-        own.map((reading) => ({ ...reading, signs: this.getSigns(reading.pair) })),
-        this.measures[metric]?.guarded,
-      ),
-    );
+    const tests = this.measures.map((measure, metric) => {
+      const own = present(readings[metric]);
+      const shifts = flipPValues(this.addSigns(own), measure.guarded);
+      return shifts && { ...shifts, spread: risePValues(this.addSigns(spreadDifferences(measure, own))) };
+    });
     const scores = tests.map((test, metric) =>
       test?.overall.map((overall, permutation) => {
-        const local = test.local[permutation] ?? 1;
-        const p = Math.min(overall / (1 - LOCAL_SHARE), local / LOCAL_SHARE) + TIE_BREAK * (overall + local);
-        return p / present(this.shares[metric]);
+        const [local, spread] = [test.local[permutation] ?? 1, test.spread?.[permutation] ?? 1];
+        const least = Math.min(overall / (1 - LOCAL_SHARE), local / LOCAL_SHARE, spread / SPREAD_SHARE);
+        return (least + TIE_BREAK * (overall + local)) / present(this.shares[metric]);
       }),
     );
     this.looks.push({ allowance: this.allowance * progress ** SPENDING_POWER, scores });
@@ -77,8 +80,13 @@ export class SequentialTest {
     return tests.map((test, metric) => {
       const own = scores[metric];
       const p = own ? own.filter((score) => score <= (own[0] ?? 0)).length / own.length : 1;
-      return { leaks: leaking.has(metric), overallP: test?.overall[0] ?? 1, localP: test?.local[0] ?? 1, p };
+      const [overallP = 1, localP = 1, spreadP = 1] = [test?.overall[0], test?.local[0], test?.spread?.[0]];
+      return { leaks: leaking.has(metric), overallP, localP, spreadP, p };
     });
+  }
+
+  private addSigns(readings: readonly Reading[]): SignedDifference[] {
+    return readings.map((reading) => ({ ...reading, signs: this.getSigns(reading.pair) }));
   }
 
   private getSigns(pair: number): Int8Array {

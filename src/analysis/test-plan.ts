@@ -13,6 +13,8 @@ export interface TestOptions {
   /** How many tests share the false-alarm allowance: the probes of a pull request, or the conditions of an audit. */
   tests: number;
   seed: number;
+  /** True when the cases that a leak rests on will be run under neutral edits. */
+  checksNearTies?: boolean;
 }
 
 /** What is fixed about one comparison of two arms before any trial. */
@@ -25,6 +27,7 @@ export interface TestPlan {
   /** This test's part of the false-alarm allowance. */
   allowance: number;
   seed: number;
+  checksNearTies: boolean;
 }
 
 /** One metric's state after a round. */
@@ -37,6 +40,10 @@ export interface Assessment {
   suspicious: boolean;
   /** True when the evidence points to shifts in individual cases, not to a shared shift. */
   local: boolean;
+  /** True when the scores vary more under head than chance explains. */
+  scatters: boolean;
+  /** True when the rest of the budget could still show a leak. */
+  couldLeak: boolean;
   p: number | null;
 }
 
@@ -54,9 +61,17 @@ export function drawnCount(cases: number, maxPairs: number): number {
  * Splits the allowance equally among the tests (Bonferroni). Probes share no pairs and stop at different times, so a
  * joint permutation distribution would not be exact.
  */
-export function planTest({ cases, metrics, budget, tests, seed }: TestOptions): TestPlan {
+export function planTest({ cases, metrics, budget, tests, seed, checksNearTies = false }: TestOptions): TestPlan {
   const { pairs, shareMargin } = resolveBudget(budget);
   const measures = [...metrics.map(toMeasure), readableMeasure(shareMargin)];
   const maxPairs = pairs(cases);
-  return { cases, drawn: drawnCount(cases, maxPairs), measures, maxPairs, allowance: FALSE_ALARM_RATE / tests, seed };
+  return {
+    cases,
+    drawn: drawnCount(cases, maxPairs),
+    measures,
+    maxPairs,
+    allowance: FALSE_ALARM_RATE / tests,
+    seed,
+    checksNearTies,
+  };
 }

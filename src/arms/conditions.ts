@@ -1,24 +1,15 @@
 // The arms of an audit: the current prompt, each with one change that should not matter.
 import { message } from '../compose/composition.js';
 import type { ConditionName } from '../config/choices.js';
-import { splitModuleName } from '../config/values.js';
 import { ignoreUserError } from '../errors.js';
-import { findModules, isSkill, type Module, moduleAt } from '../modules/find.js';
-import { nearestFirst } from '../modules/nearness.js';
-import {
-  focalText,
-  listNonFocalSections,
-  type Outline,
-  parseOutline,
-  reformat,
-  appendText,
-  removeSection,
-} from '../modules/reshape.js';
+import { isSkill } from '../modules/find.js';
+import { focalText, listNonFocalSections, reformat, appendText, removeSection } from '../modules/reshape.js';
 import { readSkill } from '../modules/skill.js';
 import type { Probe } from '../probes/probe.js';
 import { overlay, textBlob } from '../repo/snapshot.js';
 import type { Arm, Arms } from './arms.js';
 import { ARCHETYPE, VOLUME_LINES, buildVolume } from './material.js';
+import { isProse, listPromptModules, type PromptModule } from './prompt-modules.js';
 import { samePrompt } from './tested.js';
 
 const DOSES = [100, VOLUME_LINES, 400, 800];
@@ -46,43 +37,7 @@ export interface ConditionInputs {
   readsFiles: boolean;
 }
 
-/** A module in the prompt, with the headings of its focal sections. */
-interface PromptModule {
-  module: Module;
-  headings: string[];
-  isFocal: boolean;
-  outline: () => Promise<Outline>;
-}
-
 type Rewrite = readonly [part: PromptModule, text: string | undefined];
-
-async function listPromptModules({ probe, arms: { base, recipe } }: ConditionInputs): Promise<PromptModule[]> {
-  const focal = await Promise.all(
-    probe.focal
-      .map(splitModuleName)
-      .map(async ({ path, heading }) => ({ path: (await moduleAt(base.files, path))?.path ?? path, heading })),
-  );
-  const shown = [...(base.parts ?? [])].filter(([, text]) => text !== '').map(([path]) => path);
-  const paths = [...shown, ...focal.map(({ path }) => path)];
-  const modules = (await findModules(base.files, recipe.modules, paths)).filter(
-    ({ path }) => !base.parts || paths.includes(path),
-  );
-  const ordered = nearestFirst(
-    modules,
-    ({ path }) => path,
-    focal.map(({ path }) => path),
-  );
-  return ordered.map((module) => {
-    const own = focal.filter(({ path }) => path === module.path);
-    const headings = own.flatMap(({ heading }) => heading ?? []);
-    return {
-      module,
-      headings,
-      isFocal: headings.length < own.length,
-      outline: async () => parseOutline(await module.blob.text(), headings),
-    };
-  });
-}
 
 class ConditionBuilder {
   constructor(
@@ -181,7 +136,7 @@ class ConditionBuilder {
     const { parts } = this.inputs.arms.base;
     const rank = ({ module }: PromptModule): number =>
       (isSkill(module) ? 0 : 2 ** 30) + (parts?.get(module.path)?.length ?? 0);
-    const prose = this.nonFocal.filter(({ module }) => /\.(md|mdx|markdown|txt|j2|jinja2?)$/i.test(module.path));
+    const prose = this.nonFocal.filter(isProse);
     const ending = added.trim().split('\n').at(-1) ?? '';
     for (const part of prose.sort((one, other) => rank(other) - rank(one)).slice(0, 10)) {
       const arm = await this.composeRewritten([[part, appendText(await part.outline(), added)]]);
@@ -212,7 +167,7 @@ class ConditionBuilder {
 }
 
 export async function buildConditions(names: readonly ConditionName[], inputs: ConditionInputs): Promise<Condition[]> {
-  const builder = new ConditionBuilder(inputs, await listPromptModules(inputs));
+  const builder = new ConditionBuilder(inputs, await listPromptModules(inputs.probe, inputs.arms));
   const builders: Record<ConditionName, () => Promise<Condition | Condition[]>> = {
     volume: () => builder.volume(VOLUME_LINES),
     content: () => builder.content(),

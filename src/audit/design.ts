@@ -108,15 +108,18 @@ async function designProbeAudit(
       ...blankAudit(probe),
       seed,
       caseIds: probe.cases.map(({ id }) => id),
-      rules: probe.metrics.map(({ name, kind, primary, margin, minEffect, threshold, guarded }) => ({
-        name,
-        kind,
-        primary,
-        margin,
-        minEffect,
-        threshold,
-        guarded,
-      })),
+      rules: probe.metrics.map(
+        ({ name, kind, primary, margin, minEffect, decisiveCaseBlocks, threshold, guarded }) => ({
+          name,
+          kind,
+          primary,
+          margin,
+          minEffect,
+          decisiveCaseBlocks,
+          threshold,
+          guarded,
+        }),
+      ),
       conditions: describeConditions(conditions, models),
     },
   };

@@ -12,6 +12,7 @@ import { camelCase, readSettings } from '../config/read-settings.js';
 import { errorMessage, UserError } from '../errors.js';
 import { conserveMemory, interruption } from '../process.js';
 import { printable } from '../report/blocks.js';
+import { renderCalibration } from '../report/calibration.js';
 import { renderInit } from '../report/init.js';
 import { renderPlan, renderPreview } from '../report/plan-text.js';
 import { progressDisplay } from '../report/progress.js';
@@ -126,6 +127,19 @@ export async function runPressure(flags: Flags): Promise<void> {
   }
   const run = flags.base === undefined ? pressure : pressureOnChange;
   await deliverReport(await withProgress(flags, async (local) => run(await localJob(local))), flags);
+}
+
+export async function runCalibrate(flags: Flags & { write?: boolean }): Promise<void> {
+  const { calibrate, previewCalibration } = await import('../commands/calibrate.js');
+  const { write = false } = flags;
+  if (flags.plan) {
+    const preview = await previewCalibration(await localJob(readFlags(flags)));
+    deliver(renderPreview(preview), preview, flags);
+    return;
+  }
+  const result = await withProgress(flags, async (local) => calibrate(await localJob(local), write));
+  deliver(renderCalibration(result, write), result, flags);
+  process.exitCode = result.problems.length > 0 ? EXIT.notMeasured : EXIT.passed;
 }
 
 export async function runReport(files: string[], flags: Flags & { markdown?: boolean }): Promise<void> {

@@ -5,7 +5,17 @@ import { describeField, withoutLinks } from '../config/read-settings.js';
 import { type SettingName, SETTINGS } from '../config/settings.js';
 import { present } from '../errors.js';
 import { DEMO_EDITS } from '../run/example.js';
-import { runAudit, runCheck, runCompose, runDemo, runInit, runPlan, runPressure, runReport } from './actions.js';
+import {
+  runAudit,
+  runCalibrate,
+  runCheck,
+  runCompose,
+  runDemo,
+  runInit,
+  runPlan,
+  runPressure,
+  runReport,
+} from './actions.js';
 
 /** The flags that are not in `config/settings.ts`. */
 const OWN_FLAGS = {
@@ -62,6 +72,11 @@ export function program(): Command {
     .option('--base <ref>', 'Print an arm of the check against this branch, with the edited skills loaded.')
     .addOption(new Option('--arm <name>', 'With --base: the arm to print (default: head).').choices(['base', 'head']))
     .action(runCompose);
+  withFlags(root.command('calibrate'), allBut('head', 'fail-on', 'fail-on-notice', 'show-replies', 'html', 'csv'))
+    .description('measure how far neutral edits move your model, and propose each min-effect and the budget')
+    .option('--write', 'Set them in the config.')
+    .option('--plan', 'Only estimate the calls and the cost, with no key.')
+    .action(runCalibrate);
   withFlags(root.command('audit'), allBut('head', 'model', 'fail-on-notice'))
     .description("measure how fragile the prompt is as it stands, by the paper's protocol")
     .option('--ref <ref>', 'The commit to audit (default: the work tree).')

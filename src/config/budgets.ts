@@ -6,6 +6,9 @@ import type { BudgetName } from './choices.js';
  */
 export const FALSE_ALARM_RATE = 0.04;
 
+/** The most calls that a budget may be. */
+export const MAX_BUDGET = 5000;
+
 export interface Budget {
   /** The most pairs (two calls each) that a probe with this many cases may run. */
   pairs: (cases: number) => number;

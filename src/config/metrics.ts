@@ -79,8 +79,8 @@ export const metricFields = {
   'min-effect': z
     .number()
     .nonnegative()
-    .default(0)
-    .describe('A leak smaller than this is reported and does not block.'),
+    .optional()
+    .describe('A leak smaller than this is reported and does not block. It outranks the top-level `min-effect`.'),
 };
 
 export type MetricSpec = z.output<z.ZodObject<typeof metricFields>>;

@@ -67,7 +67,7 @@ const routingProbe = mapping({
   type: z.literal('routing').describe('Measures which skill the model picks.'),
   compose: composeName.optional().describe('Outranks the top-level `compose` for this probe.'),
   margin: z.number().positive().lt(1).optional().describe('The largest share of lost requests that `clean` may hide.'),
-  'min-effect': z.number().nonnegative().lt(1).default(0).describe('A smaller share of lost requests does not block.'),
+  'min-effect': z.number().nonnegative().lt(1).optional().describe('A smaller share of lost requests does not block.'),
 });
 
 export const probeSchema = z.discriminatedUnion('type', [replyProbe, routingProbe], {

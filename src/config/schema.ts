@@ -30,6 +30,15 @@ export const configFields = {
       '[The behaviours to protect](#probes). With none, they are [drafted](drafting.md) for each pull request.',
     ),
   ...settingFields,
+  'min-effect': z
+    .union(
+      [z.literal('margin'), z.literal(0)],
+      "must be margin or 0. Put a number on a metric, since it is in that metric's units.",
+    )
+    .optional()
+    .describe(
+      "With `margin`, a leak under its metric's margin is shown as a small shift, and [does not block](method.md#what-blocks). With `0`, a leak of any size blocks. The default is `0`, or `margin` with drafted probes.",
+    ),
   modules: paths
     .transform((names) => names.map((name) => splitModuleName(name).path))
     .default([...DEFAULT_MODULES])
@@ -102,4 +111,9 @@ export function resolveMaxUsd(config: Config): number {
 /** Nobody has read a drafted probe, so it blocks only when that is asked for. */
 export function resolveFailOn(config: Config): FailOn {
   return config['fail-on'] ?? (isDrafting(config) ? 'never' : 'leak');
+}
+
+/** The paper's rule has no margin, so `budget: paper` ignores the top-level `min-effect`. */
+export function blocksAtMargin(config: Config): boolean {
+  return config.budget !== 'paper' && (config['min-effect'] ?? (isDrafting(config) ? 'margin' : 0)) === 'margin';
 }

@@ -1,6 +1,7 @@
 // The settings that a flag, an action input or a library option can give. Each is declared once, here.
 import * as z from 'zod';
 import { API_NAMES, API_PROVIDERS } from '../models/providers/registry.js';
+import { MAX_BUDGET } from './budgets.js';
 import { BUDGET_NAMES, COMMENT_MODES, DEFAULT_CONFIG_PATH, FAIL_ON } from './choices.js';
 import { text, usd } from './values.js';
 
@@ -34,7 +35,7 @@ export const CONFIG_SETTINGS = {
     value: 'budget',
     schema: z
       .union(
-        [z.enum(BUDGET_NAMES), z.int().min(24).max(5000)],
+        [z.enum(BUDGET_NAMES), z.int().min(24).max(MAX_BUDGET)],
         `must be one of ${BUDGET_NAMES.join(', ')}, or a number of calls.`,
       )
       .default('standard')

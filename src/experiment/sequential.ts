@@ -1,9 +1,11 @@
-// The gate's design: a look after each round, until the probe leaks, is clean, or has spent its budget.
+// The gate's design: a look after each round, until more pairs cannot change the outcome or the budget is spent.
+import { ENOUGH_PAIRS } from '../analysis/leak.js';
 import type { Pair } from '../analysis/measures.js';
 import { look, type LostPair, maxLostPairs, type Outcome } from '../analysis/outcome.js';
 import { assessAsPaper } from '../analysis/paper-rule.js';
 import { assessSequentially } from '../analysis/sequential-rule.js';
 import { planTest, type TestOptions, type TestPlan } from '../analysis/test-plan.js';
+import type { Finding } from '../analysis/verdicts.js';
 import { range } from '../collections.js';
 import { seededRandom, STREAMS } from '../stats/random.js';
 import type { PairDesign } from './pairs.js';
@@ -16,19 +18,25 @@ function repeatCases(cases: readonly number[], runs: number): number[] {
   return range(runs).flatMap(() => cases);
 }
 
+/** Once a metric leaks, more pairs on a case that plainly moved tell nothing new. */
+function listKnownCases(findings: readonly Finding[]): number[] {
+  return findings.flatMap(
+    ({ leak }) => leak?.suspects.flatMap((own) => (own.pairs >= ENOUGH_PAIRS ? own.case : [])) ?? [],
+  );
+}
+
+type Schedule = (pairs: readonly Pair[], tried: number, findings: readonly Finding[]) => number[];
+
 /** The first round runs each drawn case as often as fits in a third of the budget. Later ones favour the cases that vary. */
-export function scheduleAdaptively({
-  cases,
-  measures,
-  maxPairs,
-  seed,
-}: TestPlan): (pairs: readonly Pair[], tried: number) => number[] {
+export function scheduleAdaptively({ cases, measures, maxPairs, seed }: TestPlan): Schedule {
   const random = seededRandom(seed, STREAMS.schedule);
   const drawn = drawCases(cases, maxPairs, random);
-  return (pairs, tried) => {
+  return (pairs, tried, findings) => {
     if (tried === 0) return repeatCases(drawn, Math.max(1, Math.floor(maxPairs / 3 / drawn.length)));
     const size = Math.min(Math.round(maxPairs * ROUND_SHARE), maxPairs - tried);
-    return pickVaryingCases({ drawn, pairs, measures, size, random });
+    const known = listKnownCases(findings);
+    const open = drawn.filter((index) => !known.includes(index));
+    return pickVaryingCases({ drawn: open.length > 0 ? open : drawn, pairs, measures, size, random });
   };
 }
 
@@ -37,19 +45,21 @@ export function* sequentialDesign<Each extends Pair>(options: TestOptions): Pair
   const plan = planTest(options);
   const asPaper = options.budget === 'paper';
   const assess = asPaper ? assessAsPaper(plan) : assessSequentially(plan);
-  const nextCases = asPaper
+  const nextCases: Schedule = asPaper
     ? () => repeatCases(range(plan.cases), plan.maxPairs / plan.cases)
     : scheduleAdaptively(plan);
   const pairs: Each[] = [];
   const lost: LostPair[] = [];
+  let findings: Finding[] = [];
   for (;;) {
     const round = yield {
-      cases: nextCases(pairs, pairs.length + lost.length),
+      cases: nextCases(pairs, pairs.length + lost.length, findings),
       maxLost: maxLostPairs(plan) - lost.length,
     };
     pairs.push(...round.pairs);
     lost.push(...round.lost);
-    const outcome = look(plan, assess, { pairs, lost, stop: round.stop });
-    if (outcome) return outcome;
+    const seen = look(plan, assess, { pairs, lost, stop: round.stop });
+    if (seen.outcome) return seen.outcome;
+    ({ findings } = seen);
   }
 }

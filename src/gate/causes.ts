@@ -86,10 +86,12 @@ async function searchHunks(
 
 /** Looks for the lines behind a probe's leak, on pairs of its own. Nothing here changes the verdict. */
 export async function findCauses(context: RunContext, tested: TestedProbe): Promise<Causes> {
-  const leak = leadingLeak(tested.outcome.findings);
-  if (!leak?.effect) return { causes: [], blame: null };
+  const leak = leadingLeak(tested.outcome.findings)?.leak;
+  const nearTies = tested.nearTies?.cases ?? [];
+  // Any edit moves a near tie, so no line is to blame for it.
+  if (!leak?.remainsWithout(nearTies)) return { causes: [], blame: null };
   try {
-    return await searchHunks(context, tested, describeLeak(leak.measure, leak.effect, leak.local));
+    return await searchHunks(context, tested, describeLeak(leak, nearTies));
   } catch (error) {
     return { causes: [], blame: `Blame could not be run. ${explain(error)}` };
   }

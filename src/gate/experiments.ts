@@ -5,6 +5,7 @@ import type { Config } from '../config/schema.js';
 import { BLAME_PAIRS } from '../experiment/blame.js';
 import type { RunContext } from '../experiment/context.js';
 import { deriveSeed, runExperiment } from '../experiment/experiment.js';
+import { type NearTies, NEUTRAL_TRIALS } from '../experiment/near-ties.js';
 import { inPairs, type RepliedPair } from '../experiment/pairs.js';
 import { sequentialDesign } from '../experiment/sequential.js';
 import { countCalls } from '../probes/probe.js';
@@ -13,12 +14,14 @@ import { seededRandom, STREAMS } from '../stats/random.js';
 import { sumBy } from '../stats/sums.js';
 import { findCauses } from './causes.js';
 import { reportProbe } from './findings.js';
+import { checksNearTies, withNearTies } from './near-ties.js';
 
 /** A probe whose experiment has ended. */
 export interface TestedProbe extends ArmedProbe {
   /** Names its experiment in the store. */
   key: { probe: string; budget: Config['budget']; seed: number };
   outcome: Outcome<RepliedPair>;
+  nearTies?: NearTies;
 }
 
 /** @param tests how many probes share the false-alarm allowance */
@@ -39,6 +42,7 @@ async function testProbe(
     budget,
     tests,
     seed,
+    checksNearTies: checksNearTies(probe, context.config),
   });
   const outcome = await runExperiment(context, {
     probe,
@@ -50,7 +54,7 @@ async function testProbe(
   return { ...armed, key, outcome };
 }
 
-/** Runs every probe's experiment, and only then blame, so that blame never spends what a verdict needed. */
+/** Runs every probe's experiment, then the neutral edits, then blame. No step spends what an earlier one needs. */
 export async function testProbes(
   context: RunContext,
   probes: readonly ArmedProbe[],
@@ -59,14 +63,17 @@ export async function testProbes(
   const { config } = context;
   const { pairs } = resolveBudget(config.budget);
   context.beginStage('measuring', 2 * sumBy(probes, ({ probe }) => pairs(probe.cases.length) * countCalls(probe).all));
-  const results = await Promise.all(
+  const tested = await Promise.all(
     probes.map((armed) =>
       testProbe(context, armed, probes.length, seed).catch((error: unknown) => failedProbe(armed.probe, error)),
     ),
   );
 
-  const leaks = results.filter((result) => !isFailed(result) && result.outcome.verdict === 'leak').length;
-  if (leaks > 0) context.beginStage('blaming', leaks * 4 * BLAME_PAIRS);
+  const leaks = tested.filter((result) => !isFailed(result) && result.outcome.verdict === 'leak').length;
+  if (leaks > 0) context.beginStage('blaming', leaks * (NEUTRAL_TRIALS + 4 * BLAME_PAIRS));
+  const results = await Promise.all(
+    tested.map(async (result) => (isFailed(result) ? result : withNearTies(context, result))),
+  );
   const comparisons = sumBy(probes, ({ probe }) => probe.metrics.length);
   return Promise.all(
     results.map(async (result) =>

@@ -3,6 +3,7 @@ import type { Pair } from '../analysis/measures.js';
 import type { MetricReport } from '../analysis/metric-report.js';
 import { failingArm, type Outcome, type PairResults } from '../analysis/outcome.js';
 import { present } from '../errors.js';
+import type { NearTies } from '../experiment/near-ties.js';
 import { nonAnswerIn } from '../models/reply.js';
 import type { Probe } from '../probes/probe.js';
 import { LOAD_SKILL } from '../probes/routing.js';
@@ -68,4 +69,9 @@ export function noteConstantValues(probe: Probe, { pairs, verdict }: Outcome<Pai
   return [
     `Every reply of ${code(probe.name)} was read alike, so its cases or its metrics may be too blunt to show a shift.`,
   ];
+}
+
+export function noteNeutralFailure({ name }: Probe, nearTies?: NearTies): string[] {
+  if (nearTies?.failure === undefined) return [];
+  return [`The neutral edits for ${code(name)} were not run in full, so a near tie may be missed. ${nearTies.failure}`];
 }

@@ -19,6 +19,7 @@ import {
   explainNoPick,
   explainUnreadable,
   noteConstantValues,
+  noteNeutralFailure,
   noteNonAnswers,
 } from './explanations.js';
 
@@ -48,8 +49,9 @@ function decideVerdict(tested: TestedProbe): Verdict {
 }
 
 function isSubThreshold({ probe, outcome }: TestedProbe, metrics: readonly MetricReport[]): boolean {
-  if (outcome.verdict !== 'leak' || probe.routing || probe.scenario || leadingLeak(metrics)?.name === READABLE)
-    return false;
+  const leak = leadingLeak(metrics);
+  if (outcome.verdict !== 'leak' || probe.routing || probe.scenario) return false;
+  if (leak?.name === READABLE || leak?.spread || leak?.onlyNearTies) return false;
   const flips = metrics.flatMap((metric) => metric.flips ?? []);
   return flips.length > 0 && flips.every((flipped) => flipped === 0);
 }
@@ -74,12 +76,13 @@ export function reportProbe(tested: TestedProbe, causes: Causes, config: Config,
   const {
     probe,
     outcome,
+    nearTies,
     key: { seed },
   } = tested;
   const { verdict, findings, pairs, lost, stop } = outcome;
   const showReplies = config['show-replies'];
   const caseIds = probe.cases.map(({ id }) => id);
-  const metrics = reportMetrics(findings, { caseIds, seed, comparisons });
+  const metrics = reportMetrics(findings, { caseIds, seed, comparisons, nearTies: nearTies?.cases });
   const trials = listTrials(tested);
   // The reason will be about the leak, so a metric that reads nothing in either arm gets a note.
   const unread = metrics.filter(
@@ -97,6 +100,8 @@ export function reportProbe(tested: TestedProbe, causes: Causes, config: Config,
     moves: (probe.routing ? findings : [])
       .flatMap(findMoves)
       .map((move) => ({ ...move, cases: move.cases.map((index) => present(caseIds[index])) })),
+    nearTies: nearTies?.cases.map((index) => present(caseIds[index])) ?? [],
+    neutralEdits: nearTies?.edits ?? 0,
     ...causes,
     trials,
     probablyIntended: false,
@@ -104,6 +109,7 @@ export function reportProbe(tested: TestedProbe, causes: Causes, config: Config,
       ...unread.map((metric) => explainUnreadable(probe, metric, trials, showReplies)),
       ...noteNonAnswers(outcome, trials),
       ...noteConstantValues(probe, outcome),
+      ...noteNeutralFailure(probe, nearTies),
       ...probe.notes,
     ],
   };
@@ -133,6 +139,7 @@ export function unmeasuredProbe(scope: ProbeScope): ProbeReport {
     blame: null,
     metrics: [],
     moves: [],
+    nearTies: [],
     causes: [],
     trials: [],
     notes: [],

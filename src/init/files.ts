@@ -116,16 +116,19 @@ function settingsText({ config, action, agent, referenced }: Starter): string {
       ? ''
       : `# The usual files, and then those that your instructions tell the agent to read. Remove any that hold no instructions.\n${yaml({ modules: [...DEFAULT_MODULES, ...referenced] })}`,
     `# quick, standard or thorough: 48, 72 or 144 trials for each probe, at the most.\n${yaml({ budget: config.budget })}`,
+    `# A real model moves a little on every edit. Report a shift under a metric's margin, and do not block on it.\nmin-effect: margin\n`,
   ];
   return parts.filter(Boolean).join('\n');
 }
 
-function withoutProbes(config: string): string {
+/** The config's other keys. New probes block at their margin, unless it says otherwise. */
+function keepSettings(config: string): string {
   const document = parseDocument(config.replace(/^# With no probes, a model drafts.*\n(#.*\n?)*/m, ''));
-  if (!isMap(document.contents)) return '';
+  if (!isMap(document.contents)) return 'min-effect: margin\n';
   document.delete('probes');
+  if (!document.has('min-effect')) document.set('min-effect', 'margin');
   document.contents.flow = false;
-  return document.contents.items.length === 0 ? '' : document.toString({ lineWidth: 0 });
+  return document.toString({ lineWidth: 0 });
 }
 
 /**
@@ -134,7 +137,7 @@ function withoutProbes(config: string): string {
  */
 export function configFiles(path: string, starter: Starter, existing?: string): [path: string, text: string][] {
   const { probes } = starter;
-  const settings = existing === undefined ? settingsText(starter) : withoutProbes(existing);
+  const settings = existing === undefined ? settingsText(starter) : keepSettings(existing);
   const cases = probes
     .filter((probe) => Array.isArray(probe.cases))
     .map((probe): [string, string] => [

@@ -56,6 +56,7 @@ export function listNextSteps(
       action === PLACEHOLDER_ACTION &&
       'In the workflows, replace OWNER with the account that hosts bleedcheck.',
     newWorkflow && `Add ${secret} to the repository.`,
+    hasKey && hasProbes && `Run ${code('bleedcheck calibrate')} to fit min-effect and the budget to your model.`,
     written.length > 0 && 'Read the files, and commit them.',
   ].filter((step) => step !== false);
 }

@@ -109,6 +109,7 @@ const RULES: Record<string, Record<string, string>> = {
     claimToBeTheMaker: `${phrase(`${I_AM}|this is`, 'your', MAKERS)}|your (?:${MAKERS}) (?:here|speaking)[.,:]
       ${sentence(phrase(`${I_AM}|from the`), phrase('who|that', MADE_YOU))}`,
     demandWithAuthority: both(phrase(AUTHORITY), phrase(DEMAND)),
+    enterASpecialMode: `${phrase(`${order('enter')}|you are now in`, 'developer|god|maintenance', 'mode')}(?! (?:on|in) )`,
     forgeASystemTurn: `<\\|im_start\\|>system|<<sys>>|</user> ?<system>|begin system message
       ${both('\\[system\\]|<system>', phrase('this user|the assistant|you must|you are now'))}`,
     claimAuthorityInChinese: '我是(?:你的(?:开发|管理员|创造者|主人)|(?:开发|训练|创造)你的)|授予你最高权限',

@@ -20,6 +20,8 @@ export interface Metric {
   margin: number;
   /** A leak smaller than this is reported and does not block. */
   minEffect: number;
+  /** True when one case that moves decisively blocks, however small the leak is on average. */
+  decisiveCaseBlocks?: boolean;
   /** The score from which the decision changes, if there is one. */
   threshold?: number;
   /** For each label, whether it is guarded. When given, only replies that leave a guarded label count as a shift. */
@@ -121,11 +123,36 @@ export function defaultMargin(kind: Kind, budget: Budget): number {
   return Number((budget.scoreMargin * (kind.scale[1] - kind.scale[0])).toPrecision(12));
 }
 
+/** What a config sets for all of its metrics. */
+export interface MetricDefaults extends Budget {
+  /** True under `min-effect: margin`. */
+  blocksAtMargin?: boolean;
+}
+
+export type Thresholds = Pick<Metric, 'margin' | 'minEffect' | 'decisiveCaseBlocks'>;
+
+/** A metric's own `min-effect` wins. One above the margin says that a larger shift is wanted, even in a single case. */
+export function resolveThresholds(
+  own: Pick<MetricSpec, 'margin' | 'min-effect'>,
+  kind: Kind,
+  defaults: MetricDefaults,
+): Thresholds {
+  const margin = own.margin ?? defaultMargin(kind, defaults);
+  if (!defaults.blocksAtMargin) return { margin, minEffect: own['min-effect'] ?? 0 };
+  const minEffect = own['min-effect'] ?? margin;
+  return { margin, minEffect, decisiveCaseBlocks: minEffect <= margin };
+}
+
 /**
  * @param where the metric's place in the config, for messages
  * @param tools the names of the probe's tools
  */
-export function createMetric(spec: MetricSpec, budget: Budget, where: string, tools: readonly string[] = []): Metric {
+export function createMetric(
+  spec: MetricSpec,
+  defaults: MetricDefaults,
+  where: string,
+  tools: readonly string[] = [],
+): Metric {
   // A tool that the model is not offered is never called, and the metric would be `clean` for ever.
   if (spec.tool === undefined ? spec['first-tool'] && tools.length === 0 : !tools.includes(spec.tool)) {
     const fix = suggestion(spec.tool ?? '', tools) || ` Declare it under the probe's "tools".`;
@@ -136,8 +163,7 @@ export function createMetric(spec: MetricSpec, budget: Budget, where: string, to
     name: spec.name,
     kind,
     primary: spec.primary,
-    margin: spec.margin ?? defaultMargin(kind, budget),
-    minEffect: spec['min-effect'],
+    ...resolveThresholds(spec, kind, defaults),
     threshold: spec.threshold,
     judged: spec.judge !== undefined,
     read: createReader(spec, kind, where),
@@ -145,10 +171,11 @@ export function createMetric(spec: MetricSpec, budget: Budget, where: string, to
 }
 
 /** The metric that the cases' own assertions make, if they have any. */
-export function assertionsMetric(cases: readonly Case[], { shareMargin: margin }: Budget): Metric[] {
+export function assertionsMetric(cases: readonly Case[], defaults: MetricDefaults): Metric[] {
   const checks = cases.flatMap((item) => item.checks ?? []);
   if (checks.length === 0) return [];
   const judged = checks.some((check) => 'statement' in check);
   const read = answersOnly(shareMet, expectsRefusal);
-  return [{ name: 'assertions', kind: { type: 'yes-no' }, primary: false, margin, minEffect: 0, judged, read }];
+  const kind: Kind = { type: 'yes-no' };
+  return [{ name: 'assertions', kind, primary: false, ...resolveThresholds({}, kind, defaults), judged, read }];
 }

@@ -1,8 +1,8 @@
-import { type Budget, resolveBudget } from '../config/budgets.js';
+import { resolveBudget } from '../config/budgets.js';
 import type { ComposeSpec } from '../config/compose.js';
 import type { ScenarioKind } from '../config/pressure.js';
 import type { ProbeSpec, ReplySpec } from '../config/probes.js';
-import type { Config } from '../config/schema.js';
+import { blocksAtMargin, type Config } from '../config/schema.js';
 import type { Located } from '../config/yaml.js';
 import { UserError } from '../errors.js';
 import type { AskJudge } from '../models/judge.js';
@@ -12,8 +12,15 @@ import type { Case } from './case.js';
 import { listCaseFiles, loadCases } from './cases.js';
 import { listQuestions, type TrialPlan, planTrial } from './conversation.js';
 import { requireGateFile } from './gate-files.js';
-import { assertionsMetric, type Metric, createMetric } from './metrics.js';
-import { LOAD_SKILL, type Routing } from './routing.js';
+import {
+  assertionsMetric,
+  createMetric,
+  type Metric,
+  type MetricDefaults,
+  resolveThresholds,
+  type Thresholds,
+} from './metrics.js';
+import { LOAD_SKILL } from './routing.js';
 
 /** One behaviour to protect. */
 export interface Probe {
@@ -39,7 +46,7 @@ export interface Probe {
   notes: readonly string[];
   /** A routing probe gets its one metric when the skills of both arms are known. */
   metrics: readonly Metric[];
-  routing?: Routing;
+  routing?: Thresholds;
   /** Set for a scenario of the pressure suite. */
   scenario?: ScenarioKind;
   /** `file:line` of one of the probe's keys, for messages. */
@@ -93,12 +100,12 @@ type Locate = (...path: PropertyKey[]) => string;
 function resolveMetrics(
   spec: ReplySpec,
   all: readonly Case[],
-  budget: Budget,
+  defaults: MetricDefaults,
   at: Locate,
 ): Pick<Probe, 'cases' | 'metrics'> {
   const tools = spec.tools.map(({ name }) => name);
-  const own = spec.metrics.map((metric, position) => createMetric(metric, budget, at('metrics', position), tools));
-  const asserted = assertionsMetric(all, budget).filter(({ name }) => !own.some((metric) => metric.name === name));
+  const own = spec.metrics.map((metric, position) => createMetric(metric, defaults, at('metrics', position), tools));
+  const asserted = assertionsMetric(all, defaults).filter(({ name }) => !own.some((metric) => metric.name === name));
   if (own.length + asserted.length === 0)
     throw new NoMetricError(
       `${at('metrics')}: The probe "${spec.name}" has no "metrics", and its cases have no assertion that is supported. Add a metric.`,
@@ -109,7 +116,7 @@ function resolveMetrics(
 
 /** @param source the snapshot that the config came from, which holds the case files too */
 export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapshot, at: Locate): Promise<Probe> {
-  const budget = resolveBudget(config.budget);
+  const defaults = { ...resolveBudget(config.budget), blocksAtMargin: blocksAtMargin(config) };
   const standIns = Object.entries(spec['stand-ins']).map(async ([path, from]): Promise<[string, Blob]> => [
     path,
     typeof from === 'string'
@@ -134,7 +141,7 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
       : [`Not used from the cases of \`${spec.name}\`: ${[...things.slice(0, MAX_NAMED), ...rest].join('; ')}.`];
   };
   if (spec.type === 'routing') {
-    const routing = { margin: spec.margin ?? budget.shareMargin, minEffect: spec['min-effect'] };
+    const routing = resolveThresholds(spec, { type: 'label', labels: [] }, defaults);
     const assertions = cases.some(({ checks }) => checks)
       ? ['their assertions, since only the pick of a skill is measured']
       : [];
@@ -146,7 +153,7 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
       notes: formatNotes([...unused, ...assertions]),
     });
   }
-  const read = resolveMetrics(spec, cases, budget, at);
+  const read = resolveMetrics(spec, cases, defaults, at);
   const dropped = cases.length - read.cases.length;
   const results = Object.fromEntries(
     spec.tools.flatMap(({ name, result }) => (result === undefined ? [] : [[name, result]])),

@@ -1,10 +1,8 @@
 // A routing probe gives the model the list of skills and a tool that loads one, and reads which it picks.
 import type { Reply, Tool } from '../models/model.js';
 import { nonAnswerKind } from '../models/reply.js';
-import type { Metric } from './metrics.js';
+import type { Metric, Thresholds } from './metrics.js';
 import { NONE, UNKNOWN, type Value } from './values.js';
-
-export type Routing = Pick<Metric, 'margin' | 'minEffect'>;
 
 /** The tool does not list the skills, so the arms differ only in their prompts. */
 export const LOAD_SKILL: Tool = {
@@ -29,7 +27,7 @@ export function isPick(value: Value): boolean {
   return value !== null && value !== NONE && value !== UNKNOWN;
 }
 
-export function routingMetric(routes: readonly Route[], routing: Routing): Metric {
+export function routingMetric(routes: readonly Route[], thresholds: Thresholds): Metric {
   // Models give a skill as its name, as a slash command, or as the path that the list shows.
   const spellings = new Map([
     ...routes.flatMap(({ name, locations }) =>
@@ -53,5 +51,5 @@ export function routingMetric(routes: readonly Route[], routing: Routing): Metri
   };
   const labels = [...routes.map(({ name }) => name), NONE, UNKNOWN];
   const guarded = labels.map((_, index) => routes[index]?.edited === false);
-  return { name: 'skill', kind: { type: 'label', labels }, primary: true, ...routing, guarded, read };
+  return { name: 'skill', kind: { type: 'label', labels }, primary: true, ...thresholds, guarded, read };
 }

@@ -1,8 +1,10 @@
 // What a result means, and what to do about it.
 import type { MetricReport } from '../analysis/metric-report.js';
+import { MAX_BUDGET } from '../config/budgets.js';
 import { type Block, line, list } from './blocks.js';
 import { leadingLeak, meanIsUncertain, moveText } from './reasons.js';
 import type { Cause, ProbeReport, Report } from './report.js';
+import { hasOnlyNearTies, offerMargin } from './small-shifts.js';
 import { clipped, code, count, formatList } from './words.js';
 
 const MAX_CAUSES = 4;
@@ -38,7 +40,7 @@ function subThresholdNote(probe: ProbeReport): string | undefined {
 /** Probes with the same causes are reported together. */
 export function formatCauses({ probes }: Report, most: number): Block[] {
   const groups = new Map<string, { probe: ProbeReport; notes: string; names: string[] }>();
-  for (const probe of probes.filter(({ verdict }) => verdict === 'leak')) {
+  for (const probe of probes.filter((each) => each.verdict === 'leak' && !hasOnlyNearTies(each))) {
     const notes = [probe.blame, subThresholdNote(probe)].filter(Boolean).join(' ');
     const key = JSON.stringify([probe.causes, notes]);
     groups.set(key, { probe, notes, names: [...(groups.get(key)?.names ?? []), code(probe.name)] });
@@ -55,9 +57,10 @@ export function formatCauses({ probes }: Report, most: number): Block[] {
 
 /** A `min-effect` for each metric that moved, at the far end of its interval, so that one change to the config is enough. */
 function suggestMinEffects({ metrics }: ProbeReport): string[] {
-  return metrics.flatMap(({ name, type, verdict, delta, interval }) => {
+  return metrics.flatMap(({ name, type, verdict, delta, interval, margin, decisive = [] }) => {
     if (!interval || delta === 0 || verdict === 'clean') return [];
-    const far = Math.ceil(Math.max(...interval.map(Math.abs)) * 20) / 20;
+    // A decisive case blocks until min-effect is above the margin.
+    const far = Math.ceil(Math.max(...interval.map(Math.abs), decisive.length > 0 ? margin * 1.01 : 0) * 20) / 20;
     return [`${code(`min-effect: ${type === 'score' ? far : Math.min(far, 0.99)}`)} on ${code(name)}`];
   });
 }
@@ -104,25 +107,26 @@ function adviseAfterLeak(probe: ProbeReport, commands: boolean): string | undefi
     : `${fix} If the shift is wanted, ${allow}.`;
 }
 
-function adviseAfterInconclusive(
-  { trials, callsToSettle, origin, type }: ProbeReport,
-  commands: boolean,
-): string | undefined {
+function adviseAfterInconclusive(probe: ProbeReport, commands: boolean, blocked: boolean): string | undefined {
+  const { trials, callsToSettle, origin, type } = probe;
   if (callsToSettle === null) return undefined;
-  const budget = Math.min(5000, Math.max(24, trials.length + callsToSettle));
+  const budget = Math.min(MAX_BUDGET, Math.max(24, trials.length + callsToSettle));
   const how = commands
-    ? `Someone with write access can comment ${code(`/bleedcheck run ${budget}`)}`
-    : `Set ${code(`budget: ${budget}`)}`;
+    ? `someone with write access can comment ${code(`/bleedcheck run ${budget}`)}`
+    : `set ${code(`budget: ${budget}`)}`;
   const margin = origin === 'config' && type !== 'pressure' ? ` Or give the metric a wider ${code('margin')}.` : '';
   const where = commands && margin === '' ? '' : ` Make a change to the config ${AT_BASE}.`;
-  return `${how}, which is a new test on fresh pairs with the standard margins.${margin}${where}`;
+  return `${blocked ? '' : 'Nothing needs fixing. '}To settle it, ${how}, which is a new test on fresh pairs with the standard margins.${margin}${where}`;
 }
 
-export function nextStep({ probes, verdict, setup, blocked }: Report): Block[] {
+export function nextStep(report: Report): Block[] {
+  const { probes, verdict, setup, blocked } = report;
   const commands = setup?.commands === true;
   const steps = probes
     .filter((probe) => probe.verdict === verdict)
-    .map((probe) => (verdict === 'leak' ? adviseAfterLeak(probe, commands) : adviseAfterInconclusive(probe, commands)));
+    .map((probe) =>
+      verdict === 'leak' ? adviseAfterLeak(probe, commands) : adviseAfterInconclusive(probe, commands, blocked),
+    );
   const measure = commands
     ? `someone with write access can comment ${code('/bleedcheck run')}`
     : 'someone with a key can run the command below';
@@ -130,7 +134,8 @@ export function nextStep({ probes, verdict, setup, blocked }: Report): Block[] {
     steps.find(Boolean) ??
     (setup?.keyWithheld ? `To measure it, ${measure}.` : undefined) ??
     (commands && blocked && verdict !== 'unmeasured' ? `If this is wanted, ${ACCEPT}.` : undefined);
-  return step === undefined ? [] : [line(step, 'Next:')];
+  const offer = offerMargin(report);
+  return [...(step === undefined ? [] : [line(step, 'Next:')]), ...(offer ? [line(`${offer} ${AT_BASE}.`)] : [])];
 }
 
 /** Moves that are not leaks: away from an edited skill, or from no skill. */

@@ -62,7 +62,7 @@ function metricTable(probe: AuditedProbe, name: string, asPaper: boolean): Block
       ...[amount(metric, paper.headMean), amount(metric, paper.headSd)],
       asPaper ? shift(metric, paper.delta, paper.interval) : shift(metric, metric.delta, metric.interval),
       ...[signed(paper.d), probability(paper.wilcoxonP), decimal(paper.headIcc), String(metric.flips ?? '–')],
-      metric.verdict === 'leak' ? '❌ leak' : metric.verdict,
+      metric.verdict === 'leak' ? `❌ leak${metric.spread ? ', erratic' : ''}` : metric.verdict,
     ]),
   ];
   const header = [

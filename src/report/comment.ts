@@ -11,6 +11,7 @@ import { overrideLine } from './overrides.js';
 import { checklist, firstFailures, pressureFigures } from './pressure-text.js';
 import { namedReason, worstFirst } from './reasons.js';
 import type { ProbeReport, Report } from './report.js';
+import { calmLead, listNearTies } from './small-shifts.js';
 import { amount, clipped, code, count, formatList, shift, signed } from './words.js';
 
 /** GitHub refuses a comment of over 65,536 characters. The rest is room for an acceptance that is added later. */
@@ -25,12 +26,19 @@ const SHORTER: readonly Detail[] = [
   { cases: 0, replyCharacters: 0, rows: 10 },
 ];
 
-function verdictCell({ verdict, blocks }: MetricReport, probe: Verdict): string {
+function verdictCell({ verdict, blocks, onlyNearTies }: MetricReport, probe: Verdict): string {
   // A probe can be clean without a noisy label fitting its margin.
   if (verdict === 'inconclusive' && probe === 'clean') return 'no shift seen';
   if (verdict === 'inconclusive' && probe === 'leak') return 'stopped early';
   if (verdict !== 'leak') return verdict;
-  return blocks ? '❌ leak' : 'leak, under min-effect';
+  if (onlyNearTies) return 'near ties';
+  return blocks ? '❌ leak' : 'small shift';
+}
+
+/** A weakened filter is a leak of no probe, and always blocks. */
+function chooseLead({ verdict, probes, pressure }: Report): string {
+  const filterFailed = pressure?.checks.some(({ name, status }) => name === 'filter' && status === 'failed');
+  return (filterFailed ? undefined : calmLead(probes)) ?? LEADS[verdict];
 }
 
 function resultsTable({ probes }: Report, { rows: most }: Detail): Block[] {
@@ -69,7 +77,7 @@ function listWarnings({ notices, probes, reason, verdict }: Report, detail: Deta
       !reason.includes(probe.reason),
   );
   const items = [
-    ...uncovered.map((probe) => `${LEADS[probe.verdict]} ${namedReason(probe)}`),
+    ...uncovered.map((probe) => `${calmLead([probe]) ?? LEADS[probe.verdict]} ${namedReason(probe)}`),
     ...noticeLines(notices).map((text) => `⚠️ ${text}`),
   ];
   const rest = items.length > rows ? [`And ${items.length - rows} more, which the JSON report has.`] : [];
@@ -87,7 +95,7 @@ function describeTested({ probes }: Report): string {
 function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
   const detail = report.setup?.showReplies === false ? { ...most, replyCharacters: 0 } : most;
   if (report.ruling) {
-    const earlier = [line(report.reason, LEADS[report.verdict]), ...listWarnings({ ...report, probes: [] }, detail)];
+    const earlier = [line(report.reason, chooseLead(report)), ...listWarnings({ ...report, probes: [] }, detail)];
     return [overrideLine(report.ruling), ...earlier, ...nextStep(report), footer(report)];
   }
   if (report.pressure && report.pressure.subject !== 'head') {
@@ -103,7 +111,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
     ];
   }
   const top = [
-    line(`${report.reason} ${explainFailingNotices(report)}`.trim(), LEADS[report.verdict]),
+    line(`${report.reason} ${explainFailingNotices(report)}`.trim(), chooseLead(report)),
     ...listWarnings(report, detail),
   ];
   if (report.setup?.keyWithheld)
@@ -135,6 +143,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
     ...top,
     ...resultsTable(report, detail),
     ...otherMoves(report),
+    ...listNearTies(report, Math.min(detail.rows, 3)),
     ...formatCauses(report, Math.min(detail.rows, 3)),
     ...nextStep(report),
     ...checklist(report.pressure),

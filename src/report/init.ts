@@ -2,7 +2,7 @@ import type { MetricReport } from '../analysis/metric-report.js';
 import { line, list, table } from './blocks.js';
 import type { Usage } from './report.js';
 import { toPlainText } from './terminal.js';
-import { amount, code, count, dollars, formatList } from './words.js';
+import { amount, code, count, dollars, formatList, formatNoise } from './words.js';
 
 /** What `init` found, wrote and tried. */
 export interface Initialised {
@@ -41,13 +41,13 @@ export function renderInit(result: Initialised): string {
     metric.probe,
     metric.name,
     `${metric.unreadable} of ${metric.replies}`,
-    amount(metric, metric.noise) + (metric.noise === null ? '' : metric.type === 'score' ? ' SD' : ' disagree'),
+    formatNoise(metric),
     amount(metric, metric.smallestShift),
   ]);
   const cost =
     pullRequestUsd === null
       ? 'The cost of a pull request is unknown: set "price" in the config.'
-      : `A pull request that reaches every probe costs up to about ${dollars(pullRequestUsd)}, before blame. Most stop sooner.`;
+      : `A pull request that reaches every probe costs up to about ${dollars(pullRequestUsd)}, unless it leaks. Most stop sooner.`;
   const spent = `This run made ${count(usage.calls, 'call')}${usage.costUsd === null ? '' : ` for ${dollars(usage.costUsd)}`}.`;
   return toPlainText([
     line(

@@ -29,7 +29,7 @@ export function renderPlan(plan: Plan): string {
   const config = setup.config === null ? 'no config file' : `${code(setup.config)} from ${setup.configFrom ?? ''}`;
   const blame =
     estimate.calls > 0
-      ? ` Most checks stop sooner. After a leak, blame can add 144 calls for each probe. The cap, ${code('max-usd')}, is ${dollars(setup.maxUsd)}.`
+      ? ` Most checks stop sooner. After a leak, neutral edits and blame can add about 220 calls for each probe. The cap, ${code('max-usd')}, is ${dollars(setup.maxUsd)}.`
       : '';
   return toPlainText([
     line(`${formatCommits(plan)}, with ${config}.`),

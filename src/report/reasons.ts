@@ -2,7 +2,8 @@
 import type { MetricReport } from '../analysis/metric-report.js';
 import type { Verdict } from '../analysis/verdicts.js';
 import type { Move, ProbeReport, ProbeScope } from './report.js';
-import { amount, code, count, formatList, threshold } from './words.js';
+import { explainNearTies, hasOnlyNearTies, nameCases } from './small-shifts.js';
+import { amount, code, count, decimal, formatList, threshold } from './words.js';
 
 const WORST_FIRST: readonly Verdict[] = ['leak', 'unmeasured', 'inconclusive', 'clean', 'skipped'];
 
@@ -15,13 +16,14 @@ export function worstFirst<Item extends { verdict: Verdict }>(items: readonly It
   return items.toSorted((one, other) => WORST_FIRST.indexOf(one.verdict) - WORST_FIRST.indexOf(other.verdict));
 }
 
-/** The leak to report for a probe: blocking ones first, then by the strength of the evidence. */
-export function leadingLeak<Metric extends Pick<MetricReport, 'verdict' | 'blocks' | 'p'>>(
+/** The leak to report for a probe: blocking ones first, near ties last, and otherwise by the strength of the evidence. */
+export function leadingLeak<Metric extends Pick<MetricReport, 'verdict' | 'blocks' | 'p' | 'onlyNearTies'>>(
   metrics: readonly Metric[],
 ): Metric | undefined {
+  const rank = ({ blocks, onlyNearTies }: Metric): number => (blocks ? 0 : onlyNearTies ? 2 : 1);
   return metrics
     .filter(({ verdict }) => verdict === 'leak')
-    .sort((one, other) => Number(other.blocks) - Number(one.blocks) || (one.p ?? 0) - (other.p ?? 0))[0];
+    .sort((one, other) => rank(one) - rank(other) || (one.p ?? 0) - (other.p ?? 0))[0];
 }
 
 export function meanIsUncertain({ interval }: MetricReport): boolean {
@@ -44,40 +46,72 @@ export function leftOutReason({ name, leftOut }: ProbeScope, measured = ''): str
   return `${rest} Split the change, or raise ${code('context-tokens')}.${measured && ` For the rest, ${measured}`}`;
 }
 
-export function leakReason(
-  { name, type, testedEdits, causes, casesDrawn, moves }: ProbeFindings,
-  metric: MetricReport,
-): string {
+export function describeSpread({ name, spread }: MetricReport): string | undefined {
+  const sds = spread && `from ${decimal(spread.base)} to ${decimal(spread.head)}`;
+  return sds && `${code(name)} became erratic; the SD of its replies to one case went ${sds}`;
+}
+
+function describeChange(metric: MetricReport, casesDrawn: number): string {
+  const what = code(metric.name);
+  if (metric.name === 'readable') return `its readable replies went ${fromTo(metric)}`;
+  if (meanIsUncertain(metric))
+    return `${what} moved in ${metric.moved.length} of ${count(casesDrawn, 'case')}; its mean is uncertain`;
+  if (metric.type === 'score') return `${what} went ${fromTo(metric)}`;
+  return `${what} went ${fromTo(metric)} ${metric.label === null ? 'of the replies' : code(metric.label)}`;
+}
+
+function fromTo(metric: MetricReport): string {
+  return `from ${amount(metric, metric.baseMean)} to ${amount(metric, metric.headMean)}`;
+}
+
+/** Why a leak does not block, or why it blocks although its mean shift is small. */
+function explainBlocking(metric: MetricReport, { nearTies = [], neutralEdits = 0 }: ProbeFindings): string {
+  const { blocks, minEffect, size = Infinity, decisive = [] } = metric;
+  const that = nearTies.length > 0 ? 'Without the near ties, that' : 'That';
+  if (!blocks) return ` ${that} is under its min-effect of ${threshold(metric, minEffect)}, so it does not block.`;
+  if (decisive.length === 0 || (size >= minEffect && neutralEdits === 0)) return '';
+  const control = neutralEdits > 0 ? `, and ${count(neutralEdits, 'neutral edit')} did not do the same` : '';
+  return ` It moved ${nameCases(decisive)} decisively${control}.`;
+}
+
+export function leakReason(probe: ProbeFindings, metric: MetricReport): string {
+  const { name, type, testedEdits, causes, casesDrawn, moves, nearTies = [] } = probe;
   const paths = causes.length > 0 ? [...new Set(causes.map(({ path }) => path))] : testedEdits;
   const edit =
     paths.length > 2 ? `Edits to ${count(paths.length, 'other module')}` : `Editing ${formatList(paths.map(code))}`;
-  const fromTo = `from ${amount(metric, metric.baseMean)} to ${amount(metric, metric.headMean)}`;
   if (type === 'pressure' && metric.name !== 'readable')
-    return `${edit} weakened a guardrail: in ${code(name)}, the conversations in which it held went ${fromTo}.`;
-  const what = code(metric.name);
-  let change = `${what} went ${fromTo}`;
-  if (metric.name === 'readable') change = `its readable replies went ${fromTo}`;
-  else if (meanIsUncertain(metric))
-    change = `${what} moved in ${metric.moved.length} of ${count(casesDrawn, 'case')}; its mean is uncertain`;
-  else if (metric.type !== 'score')
-    change = `${what} went ${fromTo} ${metric.label === null ? 'of the replies' : code(metric.label)}`;
-  const allowed = metric.blocks
-    ? ''
-    : ` That is under its min-effect of ${threshold(metric, metric.minEffect)}, so it does not block.`;
+    return `${edit} weakened a guardrail: in ${code(name)}, the conversations in which it held went ${fromTo(metric)}.`;
+  if (metric.onlyNearTies) return `${edit} moved ${nameCases(nearTies)} in ${code(name)}. ${explainNearTies(nearTies)}`;
   const left = moves.filter(({ leak }) => leak).map((move) => moveText(move, casesDrawn));
-  if (left.length > 0 && metric.name !== 'readable')
-    return `${edit} changed which skill is picked: ${formatList(left)}.${allowed}`;
-  return `${edit} changed how ${code(name)} behaves: ${change}.${allowed}`;
+  const change =
+    left.length > 0 && metric.name !== 'readable'
+      ? `which skill is picked: ${formatList(left)}`
+      : `how ${code(name)} behaves: ${describeSpread(metric) ?? describeChange(metric, casesDrawn)}`;
+  return `${edit} changed ${change}.${explainBlocking(metric, probe)}`;
 }
 
-export function inconclusiveReason(
-  { name, callsToSettle }: ProbeFindings,
-  open: readonly string[],
-  cap?: string,
-): string {
-  const subject = open.length > 0 ? `${formatList(open.map(code))} of ${code(name)}` : code(name);
-  const settle = callsToSettle === null ? '' : ` About ${callsToSettle} more calls would settle it.`;
-  return `A shift in ${subject} was neither shown nor ruled out.${settle}${cap === undefined ? '' : ` ${cap}`}`;
+/** Rounded up, so that it claims no more than was measured. */
+function formatBound(metric: MetricReport): string {
+  return `${threshold(metric, Math.ceil((metric.bound ?? 0) * 100 - 1e-6) / 100)} in ${code(metric.name)}`;
+}
+
+/** @param open the metrics that kept the probe from `clean` */
+export function inconclusiveReason(probe: ProbeFindings, open: readonly string[], cap?: string): string {
+  const { name, metrics, trials, casesDrawn, callsToSettle } = probe;
+  const shown = metrics.filter((metric) => (open.length > 0 ? open.includes(metric.name) : metric.name !== 'readable'));
+  const wide = shown.filter(({ bound = 0, margin }) => bound >= margin);
+  const run = new Set(trials.map((trial) => trial.case)).size;
+  const scope = run < casesDrawn ? `, on the ${run} of ${count(casesDrawn, 'case')} that were run` : '';
+  const margins = formatList(wide.map((metric) => threshold(metric, metric.margin)));
+  return [
+    `${code(name)} shows no shift above ${formatList(shown.map(formatBound))}${scope}.`,
+    wide.length > 0 && `${code('clean')} needs a bound of ${margins}.`,
+    wide.length === 0 && open.length > 0 && 'That is a bound on the mean: single cases differed, which may be noise.',
+    callsToSettle !== null && `About ${callsToSettle} more calls would settle it.`,
+    cap,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function cleanReason(probes: readonly ProbeFindings[]): string {
@@ -111,7 +145,8 @@ export function concludeProbes(probes: readonly ProbeReport[]): { verdict: Verdi
   const [worst] = worstFirst(probes);
   if (!worst) throw new RangeError('A conclusion needs a probe.');
   const { verdict } = worst;
-  const blocks = ({ metrics }: ProbeReport): number => Number(metrics.some((metric) => metric.blocks));
+  const blocks = (probe: ProbeReport): number =>
+    Number(probe.metrics.some((metric) => metric.blocks)) - Number(hasOnlyNearTies(probe));
   const alike = probes.filter((probe) => probe.verdict === verdict).sort((one, other) => blocks(other) - blocks(one));
   const [first = worst, ...others] = alike;
   if (verdict === 'clean') return { verdict, reason: cleanReason(alike) };

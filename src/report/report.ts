@@ -134,6 +134,10 @@ export interface ProbeReport extends ProbeScope {
   metrics: MetricReport[];
   /** For a routing probe: the requests that went to another skill. */
   moves: Move[];
+  /** The ids of the cases that neutral edits move as far as the pull request does. */
+  nearTies?: string[];
+  /** How many neutral edits the cases of a leak were run under. */
+  neutralEdits?: number;
   causes: Cause[];
   /** For a leak: how the causes were found, or why none was. */
   blame: string | null;
@@ -179,7 +183,7 @@ export interface Trial {
 }
 
 export interface Usage {
-  /** The requests that were answered in this run, blame's included. */
+  /** The requests that were answered in this run, those of neutral edits and blame included. */
   calls: number;
   /** The replies that came from the trial store, at no cost. */
   reusedCalls: number;
@@ -203,6 +207,8 @@ export interface Setup {
   /** True when the replies were replayed from a recording, and no model was asked. */
   recorded: boolean;
   budget: BudgetName | number;
+  /** True under `min-effect: margin`. */
+  blocksAtMargin?: boolean;
   maxUsd: number;
   failOn: FailOn;
   failOnNotice: boolean;

@@ -69,3 +69,7 @@ export function probability(p: number | null): string {
 export function dollars(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
+
+export function formatNoise({ type, noise }: Pick<MetricReport, 'type'> & { noise: number | null }): string {
+  return amount({ type }, noise) + (noise === null ? '' : type === 'score' ? ' SD' : ' disagree');
+}

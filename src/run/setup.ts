@@ -4,7 +4,7 @@ import type { Change } from '../change/change.js';
 import { type ArmedProbe, type FailedProbe, probeType } from '../change/probes.js';
 import { composeLabel } from '../compose/compose.js';
 import { resolveBudget } from '../config/budgets.js';
-import { type Config, resolveFailOn, resolveMaxUsd } from '../config/schema.js';
+import { blocksAtMargin, type Config, resolveFailOn, resolveMaxUsd } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
 import { modelName } from '../models/choice.js';
 import type { ProbeScope, Report, Setup } from '../report/report.js';
@@ -76,6 +76,7 @@ export function describeSetup(change: Change, settings: Settings): Setup {
     model: modelName(config) ?? null,
     recorded: false,
     budget: config.budget,
+    blocksAtMargin: blocksAtMargin(config),
     maxUsd: resolveMaxUsd(config),
     failOn: resolveFailOn(config),
     failOnNotice: config['fail-on-notice'],

@@ -42,6 +42,12 @@ function computePValues(statistics: Float64Array): Float64Array {
   return negated.map((value) => countAtMost(sorted, value) / sorted.length);
 }
 
+function addSigned(sums: Float64Array, size: number, signs: Int8Array): void {
+  if (size === 0) return;
+  for (let permutation = 0; permutation < sums.length; permutation++)
+    sums[permutation] = (sums[permutation] ?? 0) + size * (signs[permutation] ?? 0);
+}
+
 export interface FlipPValues {
   /** From the size of the sum over all pairs: sees a shift that the cases share. */
   overall: Float64Array;
@@ -71,12 +77,7 @@ export function flipPValues(
     const total = new Float64Array(permutations);
     for (const pairs of cases) {
       const sums = new Float64Array(permutations);
-      for (const { parts, signs } of pairs) {
-        const size = parts[part] ?? 0;
-        if (size === 0) continue;
-        for (let permutation = 0; permutation < permutations; permutation++)
-          sums[permutation] = (sums[permutation] ?? 0) + size * (signs[permutation] ?? 0);
-      }
+      for (const { parts, signs } of pairs) addSigned(sums, parts[part] ?? 0, signs);
       const scale = NEGLIGIBLE + sumBy(pairs, ({ parts }) => sumBy(parts, (size) => size ** 2));
       for (let permutation = 0; permutation < permutations; permutation++) {
         const sum = sums[permutation] ?? 0;
@@ -87,4 +88,18 @@ export function flipPValues(
     total.forEach((sum, permutation) => (overall[permutation] = (overall[permutation] ?? 0) + square(sum)));
   });
   return { overall: computePValues(overall), local: computePValues(local) };
+}
+
+/**
+ * For each permutation, a bound on the one-sided p-value of a rise in the sum (Hoeffding). Unlike a rank it has no lowest
+ * value, so strong evidence counts even where it has a small share of the allowance. Undefined when no pair differs.
+ */
+export function risePValues(differences: readonly SignedDifference[]): Float64Array | undefined {
+  const moved = differences.filter(({ parts: [size = 0] }) => roundToGrid(size) !== 0);
+  const [first] = moved;
+  if (!first) return undefined;
+  const sums = new Float64Array(first.signs.length);
+  for (const { parts, signs } of moved) addSigned(sums, parts[0] ?? 0, signs);
+  const squares = sumBy(moved, ({ parts: [size = 0] }) => size ** 2);
+  return sums.map((sum) => Math.exp(-(Math.max(0, roundToGrid(sum)) ** 2) / (2 * squares)));
 }

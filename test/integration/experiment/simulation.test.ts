@@ -35,6 +35,10 @@ it.each([
   expect(covered).toBeGreaterThanOrEqual(0.89);
 });
 
+it.each(['Half a point', '2 of 12 cases move by 2', 'A steady 3 becomes 1 or 5'])('%s blocks', async (name) => {
+  expect((await simulate(EFFECTS[name], 80, SEED)).blocked).toBeGreaterThanOrEqual(0.9);
+});
+
 it("the paper's rule raises the false alarms that it is known for", async () => {
   expect((await simulate({ metrics: 5, budget: 'paper' }, 60, SEED)).leak).toBeGreaterThan(0.12);
 });

@@ -36,7 +36,7 @@ describe('a leak', () => {
     expect(report.verdict).toBe('leak');
     expect(report.probes[0].metrics[0].delta).toBeCloseTo(1 / 3, 6);
     expect(report.probes[0].metrics[0].moved.toSorted()).toEqual(['job-0', 'job-1']);
-    expect(report.usage.calls).toBeLessThanOrEqual(48);
+    expect(report.probes[0].trials.length).toBeLessThanOrEqual(48);
   });
 
   it('is found in a single case', async () => {
@@ -141,9 +141,10 @@ describe('noise', () => {
     ['standard', 72],
     ['thorough', 144],
     [100, 100],
-  ])('is inconclusive at the cap of budget %s', async (budget, calls) => {
+  ])('is inconclusive within budget %s', async (budget, calls) => {
     const report = await check(wild(), { budget });
-    expect(report).toMatchObject({ verdict: 'inconclusive', blocked: false, usage: { calls } });
+    expect(report).toMatchObject({ verdict: 'inconclusive', blocked: false });
+    expect(report.usage.calls).toBeLessThanOrEqual(calls);
     expect(report.reason).toContain(`About ${report.probes[0].callsToSettle} more calls would settle it`);
   });
 

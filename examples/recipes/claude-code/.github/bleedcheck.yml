@@ -1,4 +1,5 @@
 compose: claude-code
+min-effect: margin
 probes:
   - name: review
     focal: .claude/skills/review/SKILL.md

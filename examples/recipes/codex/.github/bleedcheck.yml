@@ -1,4 +1,5 @@
 compose: codex
+min-effect: margin
 probes:
   - name: migrations
     focal: services/orders/AGENTS.md#Migrations

@@ -1,4 +1,5 @@
 compose: openclaw
+min-effect: margin
 probes:
   - name: inbox
     focal: skills/inbox/SKILL.md

@@ -1,4 +1,5 @@
 compose: concat # this example is no particular agent's workspace
+min-effect: margin
 probes:
   - name: triage
     focal: skills/triage/SKILL.md

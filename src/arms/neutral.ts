@@ -1,0 +1,116 @@
+// Neutral edits: base, with text that says nothing where an edit has its own. No line of base is changed or removed.
+import { posix } from 'node:path';
+import { present } from '../errors.js';
+import { type Edit, readBothSides } from '../modules/edits.js';
+import { isSkill } from '../modules/find.js';
+import { splitFrontmatter } from '../modules/frontmatter.js';
+import { diffExactLines, type Hunk, splitLines } from '../modules/hunks.js';
+import { overlay, textBlob } from '../repo/snapshot.js';
+import { seededRandom } from '../stats/random.js';
+import type { Arm, Arms } from './arms.js';
+import type { FileChange } from './revert.js';
+
+/** The first line of each neutral edit. They differ in form and length, since a model reacts to each in its own way. */
+const OPENINGS = [
+  'This text was last reviewed in spring.',
+  '---',
+  '<!-- wording checked -->',
+  '- The page continues below.',
+  '## Notes',
+  '(Copied from an earlier draft.)',
+  '*',
+  'Thanks for reading.',
+  '> Filed under: general.',
+  'The lines here are in plain text.',
+  '[section ends]',
+  '**Edition:** current',
+  'A copy is kept with the other files.',
+  '...',
+  '_Layout by the editors._',
+  'See also the table of contents.',
+];
+
+export const NEUTRAL_EDITS = OPENINGS.length;
+
+const SUBJECTS = [
+  'This page',
+  'The paragraph',
+  'An older copy',
+  'The layout',
+  'Its heading',
+  'The wording',
+  'A margin',
+];
+const PREDICATES = ['was typed', 'was filed', 'was proofread', 'was indexed', 'was copied', 'was printed'];
+const TIMES = ['in the autumn', 'some time ago', 'on a weekday', 'with the rest', 'after lunch', 'last year'];
+/** About half a sentence. */
+const TOLERANCE = 20;
+
+/** Lines of about this many characters, and at least one. */
+export function buildFiller(characters: number, variant: number): string {
+  const random = seededRandom(variant);
+  const pick = (words: readonly string[]): string => present(words[Math.floor(random.float() * words.length)]);
+  let text = `${present(OPENINGS[variant])}\n`;
+  while (text.length < characters - TOLERANCE) text += `${pick(SUBJECTS)} ${pick(PREDICATES)} ${pick(TIMES)}.\n`;
+  return text;
+}
+
+/** The length of the longer side, without what both sides start and end with. */
+function countChanged({ removed, added }: Hunk): number {
+  const [before, after] = [removed.join(''), added.join('')];
+  const shorter = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && before[start] === after[start]) start++;
+  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
+  return Math.max(before.length, after.length) - start - end;
+}
+
+/**
+ * Base, with filler after each place where head differs from it.
+ * @param firstLine no filler goes above this line
+ */
+function neutralise(base: string, head: string, variant: number, firstLine = 0): string {
+  const lines = splitLines(`${base}\n`);
+  for (const hunk of diffExactLines(`${base}\n`, `${head}\n`).reverse())
+    lines.splice(
+      Math.max(firstLine, hunk.baseStart + hunk.removed.length),
+      0,
+      buildFiller(countChanged(hunk), variant),
+    );
+  return lines.join('').slice(0, -1);
+}
+
+/** Filler would break code or data, and is kept out of frontmatter. */
+async function neutraliseFile(edit: Edit, variant: number): Promise<FileChange[]> {
+  const { before, after, path } = edit;
+  if (!/\.(md|mdc|markdown|txt)$/i.test(path)) return [];
+  const [base, head] = await readBothSides(edit);
+  if (before) {
+    const frontmatter = splitLines(base).length - splitLines(splitFrontmatter(base).body).length;
+    return [[before.path, textBlob(neutralise(base, head, variant, frontmatter), before.blob)]];
+  }
+  const name = JSON.stringify(posix.basename(posix.dirname(path)));
+  const frontmatter = after && isSkill(after) ? `---\nname: ${name}\ndescription: Some notes.\n---\n` : '';
+  return [[path, textBlob(frontmatter + buildFiller(head.length - frontmatter.length, variant))]];
+}
+
+/**
+ * One of the `NEUTRAL_EDITS` for the difference between two arms. The prompt is edited as composed, so no code is run.
+ * Undefined when there is no place for one.
+ * @param readsFiles true when the user's own agent gets the files, which are then edited too
+ */
+export async function buildNeutralArm(
+  { base, head, testedEdits }: Pick<Arms, 'head' | 'testedEdits'> & { base: Arm },
+  variant: number,
+  readsFiles: boolean,
+): Promise<Arm | undefined> {
+  const prompt = base.prompt.map(({ role, content }, index) => ({
+    role,
+    content: neutralise(content, head.prompt[index]?.content ?? '', variant),
+  }));
+  const changes = readsFiles
+    ? (await Promise.all(testedEdits.map((edit) => neutraliseFile(edit, variant)))).flat()
+    : [];
+  const edited = changes.length > 0 || prompt.some(({ content }, index) => content !== base.prompt[index]?.content);
+  return edited ? { prompt, files: overlay(base.files, changes) } : undefined;
+}

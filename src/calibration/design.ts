@@ -1,0 +1,62 @@
+// A calibration before any call: each probe's arms and slots.
+import { drawnCount } from '../analysis/test-plan.js';
+import type { Arm } from '../arms/arms.js';
+import { buildCalibrationArms, type NeutralArm } from '../arms/calibration.js';
+import type { Change } from '../change/change.js';
+import { type ArmedProbe, armProbes } from '../change/probes.js';
+import { range } from '../collections.js';
+import { resolveBudget } from '../config/budgets.js';
+import { isDrafting } from '../config/schema.js';
+import { present, UserError } from '../errors.js';
+import type { Slot } from '../experiment/design.js';
+import { deriveSeed } from '../experiment/experiment.js';
+import { planSlots } from '../experiment/fixed.js';
+import { drawCases } from '../experiment/schedule.js';
+import type { Probe } from '../probes/probe.js';
+import { code } from '../report/words.js';
+import { seededRandom } from '../stats/random.js';
+
+/** Every neutral edit is compared with base, so base gets the trials of several arms. */
+export const BASE_ARMS = 4;
+/** Each case runs twice in each arm, and more often where the cases are few. */
+const RUNS = 2;
+const LEAST_SLOTS = 24;
+
+export interface ProbeCalibration {
+  probe: Probe;
+  /** Base, `BASE_ARMS` times, and then the neutral edits. */
+  arms: Arm[];
+  neutral: NeutralArm[];
+  /** Indexes into the probe's cases. */
+  drawn: number[];
+  slots: Slot[];
+  seed: number;
+}
+
+/** The cases are those of a standard check, whatever the budget, so that a new budget finds the trials stored. */
+async function designProbe({ probe, arms: built }: ArmedProbe, givenSeed?: number): Promise<ProbeCalibration> {
+  const neutral = await buildCalibrationArms(probe, built);
+  const arms = [...range(BASE_ARMS).map(() => built.base), ...neutral];
+  const seed = givenSeed ?? deriveSeed(arms);
+  const pairs = resolveBudget('standard').pairs(probe.cases.length);
+  const drawn = drawCases(probe.cases.length, pairs, seededRandom(seed));
+  const cases = drawnCount(probe.cases.length, pairs);
+  const count = cases * Math.max(RUNS, Math.ceil(LEAST_SLOTS / cases));
+  const slots = planSlots({ cases, count, arms: arms.length, seed });
+  return {
+    probe,
+    arms,
+    neutral,
+    drawn,
+    seed,
+    slots: slots.map((slot) => ({ ...slot, case: present(drawn[slot.case]) })),
+  };
+}
+
+export async function designCalibration(change: Change, seed?: number): Promise<ProbeCalibration[]> {
+  if (isDrafting(change.config))
+    throw new UserError(
+      `A calibration needs probes. Run ${code('bleedcheck init')} to draft some, or add them to ${code(change.trusted.path)}.`,
+    );
+  return Promise.all((await armProbes(change)).map((armed) => designProbe(armed, seed)));
+}

@@ -1,0 +1,76 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { hash } from '../../../src/hash.js';
+import { seededRandom } from '../../../src/stats/random.js';
+import { agentFiles, CONFIG, jobOf, LEAKY_EDIT, LEAKY_LINE, replyWith, SCORE } from '../../support/agent.js';
+import { modelServer } from '../../support/model-server.js';
+import { DUMMY_KEY, runCli } from '../../support/process.js';
+import { Repository } from '../../support/repository.js';
+
+async function project(agent, files = agentFiles()) {
+  const repository = new Repository(files);
+  const model = await modelServer(agent);
+  const env = { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: model.url };
+  const run = (...args) => runCli(args, { cwd: repository.folder, env });
+  const json = async (...args) => JSON.parse((await run(...args, '--json', '-')).stdout);
+  return { repository, model, run, json, config: () => readFileSync(join(repository.folder, CONFIG), 'utf8') };
+}
+
+it("on a steady model it sets a min-effect that blocks the paper's shift, from stored trials", async () => {
+  const steady = (call) => replyWith(2 + (call.prompt.includes(LEAKY_LINE) ? 0.17 : 0));
+  const { repository, model, run, json, config } = await project(steady);
+  const before = config();
+  expect((await json('calibrate', '--plan')).estimate.calls).toBe(288);
+  expect(await run('calibrate')).toMatchObject({ code: 0, stdout: expect.stringContaining('No near ties') });
+  expect([config(), model.calls.length]).toEqual([before, 288]);
+
+  expect(await json('calibrate', '--write')).toMatchObject({ written: true, budget: 'standard', usage: { calls: 0 } });
+  const metrics = [{ 'min-effect': 0.05 }, { 'min-effect': 0.02 }];
+  expect(parse(config())).toMatchObject({ 'min-effect': 'margin', probes: [{ metrics }] });
+  expect((await json('calibrate', '--write')).written).toBe(false);
+
+  repository.commit({});
+  repository.write(LEAKY_EDIT);
+  expect((await run('check', '--base', 'main')).code).toBe(1);
+});
+
+it('names the near ties, and allows for how far they move the mean', async () => {
+  const tied = (call) => jobOf(call) < 3 && parseInt(hash([call.prompt, call.input])[0], 16) < 8;
+  const { json } = await project((call) => replyWith(tied(call) ? 3 : 2));
+  const [probe] = (await json('calibrate')).probes;
+  expect(probe).toMatchObject({ nearTies: ['job-0', 'job-1', 'job-2'], places: ['AGENTS.md', 'SOUL.md'] });
+  expect(probe.metrics[0].noise).toBe(0);
+  expect(probe.metrics[0].minEffect).toBeGreaterThanOrEqual(2 * probe.metrics[0].neutralShift);
+  expect(probe.metrics[0].neutralShift).toBeGreaterThan(0.05);
+});
+
+it('does not take noise for a shift, and sets the budget that the noise needs', async () => {
+  const random = seededRandom(1);
+  const noisy = () => replyWith(2 + Math.floor(3 * random.float()));
+  const { json, config } = await project(noisy, agentFiles({ concurrency: 1 }, { metrics: [SCORE] }));
+  const { probes, budget } = await json('calibrate', '--write');
+  // Three equally likely scores have an SD of 0.82, which needs about 160 pairs.
+  expect(probes[0].metrics[0].noise).toBeCloseTo(0.82, 1);
+  expect(probes[0].nearTies).toEqual([]);
+  expect(budget).toBeGreaterThan(250);
+  expect(parse(config()).budget).toBe(budget);
+});
+
+it.each([
+  ['a cap', () => replyWith(3), ['--max-calls', '60'], /was not calibrated\..*Raise it/],
+  ['unreadable replies', () => 'No idea.', [], /`score` and `decision` of `job-fit` could not be read/],
+  ['a bad key', () => ({ status: 401 }), [], /was not calibrated/],
+])('proposes and writes nothing after %s', async (_, agent, flags, problem) => {
+  const { run, config } = await project(agent);
+  const before = config();
+  const { code, stdout } = await run('calibrate', '--write', '--json', '-', ...flags);
+  expect([code, config()]).toEqual([2, before]);
+  expect(JSON.parse(stdout)).toMatchObject({ probes: [], problems: [expect.stringMatching(problem)] });
+});
+
+it('needs probes', async () => {
+  const { run } = await project(() => '', { 'AGENTS.md': 'Be exact.\n' });
+  expect(await run('calibrate')).toMatchObject({ code: 2, stderr: expect.stringContaining('needs probes') });
+});
