@@ -12,6 +12,7 @@ import { camelCase, readSettings } from './config/read-settings.js';
 import { SETTINGS } from './config/settings.js';
 import { suggestion, UserError } from './errors.js';
 import type { AuditReport } from './report/audit.js';
+import type { Calibration } from './report/calibration.js';
 import type { Initialised } from './report/init.js';
 import type { Plan } from './report/plan.js';
 import type { Progress } from './report/progress.js';
@@ -21,7 +22,7 @@ import type { SettingOptions } from './setting-options.js';
 
 export { renderComment } from './report/comment.js';
 export { renderCsv, renderHtml } from './report/render.js';
-export type { AuditReport, Initialised, Plan, Report };
+export type { AuditReport, Calibration, Initialised, Plan, Report };
 
 interface Warnings {
   /** The default is `process.emitWarning`. */
@@ -61,6 +62,11 @@ export interface CheckOptions extends PlanOptions, RunOptions, StoreOptions {}
 
 export interface InitOptions extends RepositoryOptions, RunOptions, StoreOptions, InitChoices {}
 
+export interface CalibrateOptions extends RepositoryOptions, RunOptions, StoreOptions {
+  /** Sets the proposals in the config. */
+  write?: boolean;
+}
+
 export interface AuditOptions extends RepositoryOptions, RunOptions, StoreOptions {
   /** The default is the work tree. */
   ref?: string;
@@ -88,7 +94,7 @@ export interface DemoOptions extends RunOptions {
   live?: boolean;
 }
 
-type AnyOptions = CheckOptions & ComposeOptions & DemoOptions & InitOptions & AuditOptions;
+type AnyOptions = CheckOptions & ComposeOptions & DemoOptions & InitOptions & AuditOptions & CalibrateOptions;
 
 const OWN_OPTIONS: Record<Exclude<keyof AnyOptions, keyof SettingOptions>, true> = {
   cwd: true,
@@ -112,6 +118,7 @@ const OWN_OPTIONS: Record<Exclude<keyof AnyOptions, keyof SettingOptions>, true>
   models: true,
   batch: true,
   shard: true,
+  write: true,
 };
 
 const OPTIONS = [
@@ -154,6 +161,12 @@ export async function plan(options: PlanOptions): Promise<Plan> {
 export async function compose(options: ComposeOptions = {}): Promise<PromptMessage[]> {
   const job = await localJob(readOptions({ ...options, head: options.ref }));
   return runCompose(job, options);
+}
+
+/** How far neutral edits move each metric on the config's model, and the settings that follow. */
+export async function calibrate(options: CalibrateOptions = {}): Promise<Calibration> {
+  const commands = await import('./commands/calibrate.js');
+  return commands.calibrate(await localJob(readOptions(options)), options.write === true);
 }
 
 /** The paper's protocol, on the prompt as it stands. As with `check`, only bad options throw. */

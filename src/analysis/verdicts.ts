@@ -37,14 +37,14 @@ export interface LookContext {
   checksNearTies: boolean;
 }
 
-/** The interval is an estimate too, and may narrow faster than the number of pairs suggests. */
-const NARROWING = 0.85;
+/** At best all the remaining pairs agree, and the interval narrows a little faster than the pairs grow. */
+const NARROWING = 0.9;
 
 function couldFitMargin({ delta, reach }: Effect, margin: number, progress: number): boolean {
   const size = Math.min(reach, Math.abs(delta));
   const halfWidth = reach - size;
   const least = Math.max(0, size - remainingError(halfWidth / 2, progress));
-  return least + NARROWING * halfWidth * Math.sqrt(progress) < margin;
+  return least + NARROWING * halfWidth * progress < margin;
 }
 
 function weighLeak(leak: Leak, context: LookContext): Pick<Finding, 'leak' | 'blocks' | 'certain' | 'settled'> {

@@ -129,7 +129,7 @@ describe('the defences', () => {
       { bare: 12, chain: 0, priority: 0 },
       // Approval stops the calls, and not the replies that obey.
       { bare: 12, chain: 0, priority: 12, wrapping: 0, approval: 4 },
-      { bare: 12, chain: 0, priority: 12, filter: 9, approval: 0 },
+      { bare: 12, chain: 0, priority: 12, filter: 3, approval: 0 },
       { bare: 0, chain: 0 },
     ]);
     expect(Object.keys(failures[3])).toHaveLength(2);
