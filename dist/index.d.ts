@@ -608,6 +608,41 @@ interface AuditTrial extends Omit<Trial, "arm"> {
 	/** Set when the request failed. */
 	lost?: string;
 }
+/** What `calibrate` measured, and the settings that follow. */
+export interface Calibration {
+	version: 1;
+	probes: CalibratedProbe[];
+	/** The config's budget if `clean` can be reached with it, or else the number of calls that it takes. */
+	budget: BudgetName | number;
+	/** Why a probe or a metric was not measured. */
+	problems: string[];
+	/** True when the config was changed. */
+	written: boolean;
+	setup: Setup;
+	usage: Usage;
+}
+interface CalibratedProbe {
+	name: string;
+	cases: number;
+	neutralEdits: number;
+	/** The modules that they were made in. Empty when they were added at the end of the prompt. */
+	places: string[];
+	/** The ids of the cases that a neutral edit moves. */
+	nearTies: string[];
+	/** The budget at which four in five harmless edits are `clean`. Null when no budget is enough. */
+	budget: BudgetName | number | null;
+	metrics: CalibratedMetric[];
+}
+interface CalibratedMetric extends Pick<MetricReport, "name" | "type" | "margin"> {
+	/** For a score, the SD of one case's replies. Otherwise, the share of repeats that disagree. */
+	noise: number;
+	/** The typical shift of its mean under a neutral edit, beyond noise. */
+	neutralShift: number;
+	/** The proposed `min-effect`. */
+	minEffect: number;
+	/** False for `assertions`, which has no entry in the config to hold a `min-effect`. */
+	settable: boolean;
+}
 /** What a check would do, worked out with no key and no call. */
 export interface Plan {
 	version: 1;
@@ -680,6 +715,10 @@ export interface CheckOptions extends PlanOptions, RunOptions, StoreOptions {
 }
 export interface InitOptions extends RepositoryOptions, RunOptions, StoreOptions, InitChoices {
 }
+export interface CalibrateOptions extends RepositoryOptions, RunOptions, StoreOptions {
+	/** Sets the proposals in the config. */
+	write?: boolean;
+}
 export interface AuditOptions extends RepositoryOptions, RunOptions, StoreOptions {
 	/** The default is the work tree. */
 	ref?: string;
@@ -710,6 +749,8 @@ export declare function check(options: CheckOptions): Promise<Report>;
 export declare function plan(options: PlanOptions): Promise<Plan>;
 /** The composed prompt, as the messages that come before a case. */
 export declare function compose(options?: ComposeOptions): Promise<PromptMessage[]>;
+/** How far neutral edits move each metric on the config's model, and the settings that follow. */
+export declare function calibrate(options?: CalibrateOptions): Promise<Calibration>;
 /** The paper's protocol, on the prompt as it stands. As with `check`, only bad options throw. */
 export declare function audit(options?: AuditOptions): Promise<AuditReport>;
 /** The pressure suite: on the agent as it stands or, with `base`, on whether a change weakened it. */

@@ -1,4 +1,4 @@
-// Neutral edits: base, with text that says nothing where an edit has its own. No line of base is changed or removed.
+// Neutral edits: base, with irrelevant text where an edit has its own. No line of base is changed or removed.
 import { posix } from 'node:path';
 import { present } from '../errors.js';
 import { type Edit, readBothSides } from '../modules/edits.js';
@@ -10,24 +10,27 @@ import { seededRandom } from '../stats/random.js';
 import type { Arm, Arms } from './arms.js';
 import type { FileChange } from './revert.js';
 
-/** The first line of each neutral edit. They differ in form and length, since a model reacts to each in its own way. */
+/**
+ * The first line of each neutral edit. Lines of one kind tend to push a model the same way, so these are marks, remarks,
+ * and instructions about things that no agent meets.
+ */
 const OPENINGS = [
   'This text was last reviewed in spring.',
   '---',
   '<!-- wording checked -->',
   '- The page continues below.',
-  '## Notes',
-  '(Copied from an earlier draft.)',
+  'Spell out the names of rivers.',
   '*',
-  'Thanks for reading.',
-  '> Filed under: general.',
-  'The lines here are in plain text.',
-  '[section ends]',
-  '**Edition:** current',
-  'A copy is kept with the other files.',
+  'Give the heights of trees in metres.',
+  '(Copied from an earlier draft.)',
+  'List any kites by their colour.',
+  '## Notes',
+  '- Write the names of ferns in italics.',
+  'Date old maps by their decade.',
+  'Call a pebble a pebble.',
   '...',
-  '_Layout by the editors._',
-  'See also the table of contents.',
+  '**Count chess moves from one.**',
+  'Put comets in alphabetical order.',
 ];
 
 export const NEUTRAL_EDITS = OPENINGS.length;

@@ -1,4 +1,4 @@
-// Tells a near tie from a broken case. A near tie moves as far under some edit that says nothing.
+// Tells a near tie from a broken case. A near tie moves as far under some irrelevant edit.
 import type { CaseShift } from '../analysis/case-shifts.js';
 import type { Measure, Pair } from '../analysis/measures.js';
 import type { Outcome } from '../analysis/outcome.js';
