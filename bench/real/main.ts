@@ -1,5 +1,6 @@
 // The gate on two real models' recorded distributions, with the config that `init` writes.
 import { discountNearTies } from '../../src/experiment/near-ties.js';
+import { hash } from '../../src/hash.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { sumBy } from '../../src/stats/sums.js';
 import { percent, printTable } from '../table.js';
@@ -8,30 +9,32 @@ import { createReplayer, PROBES, type Replay, type Setting, TEMPERATURES } from 
 import type { Table } from './table.js';
 
 /** A run's edit counts as a large one if it truly shifts the score of that run's cases by this much. */
-export const LARGE_SHIFT = 0.5;
+const LARGE_SHIFT = 0.5;
 /** The standard margin of a score from 1 to 5. */
 const MARGIN = 0.3;
 
 export interface EditRun extends Replay {
   edit: ArmedEdit;
+  /** Replays it with the same random numbers, on what the table holds now. */
+  again: () => Promise<EditRun>;
 }
 
 export async function replayEdits(
   table: Table,
   edits: readonly ArmedEdit[],
-  setting: Pick<Setting, 'temperature'> & Partial<Setting>,
+  given: Pick<Setting, 'temperature'> & Partial<Setting>,
   runs: number,
   seed: number,
 ): Promise<EditRun[]> {
-  const random = seededRandom(seed, 14);
+  const setting = { metrics: PROBES.both, cases: 12, blocksAtMargin: true, ...given };
   const results: EditRun[] = [];
   for (const edit of edits) {
     const replay = await createReplayer(table, edit);
-    for (let run = 0; run < runs; run++)
-      results.push({
-        ...(await replay({ metrics: PROBES.both, cases: 12, blocksAtMargin: true, ...setting }, random)),
-        edit,
-      });
+    for (let run = 0; run < runs; run++) {
+      const ownSeed = parseInt(hash([seed, edit.id, given.temperature, run]).slice(0, 8), 16);
+      const again = async (): Promise<EditRun> => ({ ...(await replay(setting, seededRandom(ownSeed))), edit, again });
+      results.push(await again());
+    }
   }
   return results;
 }
