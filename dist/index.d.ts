@@ -638,6 +638,8 @@ interface CalibratedMetric extends Pick<MetricReport, "name" | "type" | "margin"
 	noise: number;
 	/** The typical shift of its mean under a neutral edit, beyond noise. */
 	neutralShift: number;
+	/** The `min-effect` in force before the calibration. */
+	currentMinEffect: number;
 	/** The proposed `min-effect`. */
 	minEffect: number;
 	/** False for `assertions`, which has no entry in the config to hold a `min-effect`. */

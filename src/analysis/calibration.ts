@@ -78,6 +78,8 @@ export function reachesClean(
   { variance, neutralShift }: MetricCalibration,
   pairs: number,
 ): boolean {
+  // Harmless edits to such a model shift it for real, and more pairs would only find more of those shifts.
+  if (MIN_EFFECT_SHIFTS * neutralShift > margin) return false;
   // The interval counts one more pair that differs by a step: see `estimateShift`.
   const error = Math.sqrt((2 * variance + step ** 2 / pairs) / pairs);
   const halfWidth = Math.max(Z.interval * error, step * (1 - 0.05 ** (1 / pairs)));

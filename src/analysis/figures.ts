@@ -77,16 +77,19 @@ export function countFlips(measure: Measure, effect: Effect): number | null {
 
 /** A leak needs more than the usual 1.96 standard errors, since the allowance is shared among the looks. */
 const LEAK_Z_FACTOR = 1.2;
+/** With no shift, an interval whose half-width is this share of the margin lies inside it four times in five. */
+const CLEAN_SHARE_OF_MARGIN = 0.6;
 
 /**
- * Estimates how many more calls would settle the open metrics, if the observed shifts are real. The interval narrows
- * with the square root of the number of pairs, until it is inside the margin or excludes zero.
+ * Estimates how many more calls would settle the open metrics, whether the observed shifts are real or noise. The
+ * interval narrows with the square root of the number of pairs, until it is inside the margin or excludes zero.
  */
 export function callsToSettle(findings: readonly Finding[], pairs: number): number {
   const growths = findings.map(({ settled, effect, measure }) => {
     if (settled || !effect) return 1;
     const size = Math.abs(effect.delta);
-    return ((effect.reach - size) / Math.max(measure.margin - size, size / LEAK_Z_FACTOR)) ** 2;
+    const ifReal = Math.max(measure.margin - size, size / LEAK_Z_FACTOR);
+    return ((effect.reach - size) / Math.min(ifReal, CLEAN_SHARE_OF_MARGIN * measure.margin)) ** 2;
   });
   // A suspicious case keeps a probe open even when the interval is narrow, and takes about 50% more pairs to settle.
   const more = 2 * pairs * (Math.max(1.5, ...growths) - 1);

@@ -60,7 +60,7 @@ function proposeBudget(
   return budgets.slice(1).find(isEnough) ?? null;
 }
 
-export function analyseCalibration(design: ProbeCalibration, blocks: readonly Block[], config: Config): Calibrated {
+function analyseCalibration(design: ProbeCalibration, blocks: readonly Block[], config: Config): Calibrated {
   const { probe, neutral, drawn } = design;
   const trials = groupTrials(design, blocks);
   const measured = probe.metrics.map(toMeasure).flatMap((measure): Measured[] => {
@@ -85,15 +85,18 @@ export function analyseCalibration(design: ProbeCalibration, blocks: readonly Bl
     places: [...new Set(neutral.flatMap(({ place }) => place ?? []))].sort(),
     nearTies: nearTies.map((index) => present(probe.cases[index]).id),
     budget: proposeBudget(measured, config.budget, probe.cases.length),
-    metrics: measured.map(({ measure: { name, kind, margin }, variance, neutralShift, minEffect }) => ({
-      name,
-      type: kind.type,
-      margin,
-      noise: kind.type === 'score' ? Math.sqrt(variance) : 2 * variance,
-      neutralShift,
-      minEffect,
-      settable: spec?.type === 'routing' || spec?.metrics.some((metric) => metric.name === name) === true,
-    })),
+    metrics: measured.map(
+      ({ measure: { name, kind, margin, minEffect: current }, variance, neutralShift, minEffect }) => ({
+        name,
+        type: kind.type,
+        margin,
+        noise: kind.type === 'score' ? Math.sqrt(variance) : 2 * variance,
+        neutralShift,
+        currentMinEffect: current,
+        minEffect,
+        settable: spec?.type === 'routing' || spec?.metrics.some((metric) => metric.name === name) === true,
+      }),
+    ),
   };
   return { probe: calibrated, problems };
 }

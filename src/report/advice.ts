@@ -94,6 +94,8 @@ const ACCEPT = `someone with write access can comment ${code('/bleedcheck accept
 
 function adviseAfterLeak(probe: ProbeReport, commands: boolean): string | undefined {
   const metric = leadingLeak(probe.metrics);
+  if (hasOnlyNearTies(probe))
+    return 'Nothing in this change needs fixing. To make those cases steady, have the focal module say how they go.';
   if (!metric?.blocks) return undefined;
   const losers = [...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))];
   const losingSkills =
@@ -108,22 +110,27 @@ function adviseAfterLeak(probe: ProbeReport, commands: boolean): string | undefi
 }
 
 function adviseAfterInconclusive(probe: ProbeReport, commands: boolean, blocked: boolean): string | undefined {
-  const { trials, callsToSettle, origin, type } = probe;
+  const { trials, callsToSettle, origin, type, metrics } = probe;
   if (callsToSettle === null) return undefined;
   const budget = Math.min(MAX_BUDGET, Math.max(24, trials.length + callsToSettle));
   const how = commands
     ? `someone with write access can comment ${code(`/bleedcheck run ${budget}`)}`
     : `set ${code(`budget: ${budget}`)}`;
-  const margin = origin === 'config' && type !== 'pressure' ? ` Or give the metric a wider ${code('margin')}.` : '';
+  const margin =
+    origin === 'config' && type !== 'pressure'
+      ? ` Or give the metric a wider ${code('margin')}, or have ${code('bleedcheck calibrate')} set the budget.`
+      : '';
   const where = commands && margin === '' ? '' : ` Make a change to the config ${AT_BASE}.`;
-  return `${blocked ? '' : 'Nothing needs fixing. '}To settle it, ${how}, which is a new test on fresh pairs with the standard margins.${margin}${where}`;
+  const suggestive = metrics.some((metric) => metric.interval !== null && !meanIsUncertain(metric));
+  const calm = blocked ? '' : 'Nothing needs fixing. ';
+  return `${suggestive ? 'The shift may be real. ' : calm}To settle it, ${how}, which is a new test on fresh pairs with the standard margins.${margin}${where}`;
 }
 
 export function nextStep(report: Report): Block[] {
   const { probes, verdict, setup, blocked } = report;
   const commands = setup?.commands === true;
   const steps = probes
-    .filter((probe) => probe.verdict === verdict)
+    .filter((probe) => probe.verdict === verdict && (probe.blocks || !blocked || verdict !== 'leak'))
     .map((probe) =>
       verdict === 'leak' ? adviseAfterLeak(probe, commands) : adviseAfterInconclusive(probe, commands, blocked),
     );

@@ -40,10 +40,21 @@ export interface CalibratedMetric extends Pick<MetricReport, 'name' | 'type' | '
   noise: number;
   /** The typical shift of its mean under a neutral edit, beyond noise. */
   neutralShift: number;
+  /** The `min-effect` in force before the calibration. */
+  currentMinEffect: number;
   /** The proposed `min-effect`. */
   minEffect: number;
   /** False for `assertions`, which has no entry in the config to hold a `min-effect`. */
   settable: boolean;
+}
+
+function describeNearTies(ids: readonly string[], cases: number): string {
+  if (ids.length === 0) return 'No near ties were found.';
+  const advice =
+    ids.length > cases / 2
+      ? 'That is most of the cases, so others would move too. Give the focal module firmer rules, or use a steadier model.'
+      : 'Have the focal module say how such cases go, or replace them.';
+  return `Near ties: ${formatList(ids.map(code), MAX_NAMED)}. A neutral edit is enough to move them. ${advice}`;
 }
 
 function describeProbe({ name, cases, neutralEdits, places, nearTies, budget, metrics }: CalibratedProbe): Block[] {
@@ -53,25 +64,24 @@ function describeProbe({ name, cases, neutralEdits, places, nearTies, budget, me
     formatNoise(metric),
     amount(metric, metric.neutralShift),
     amount(metric, metric.margin),
-    String(metric.minEffect),
+    `${Number(metric.currentMinEffect.toPrecision(3))} → ${metric.minEffect}`,
   ]);
   const names = (chosen: readonly CalibratedMetric[]): string => formatList(chosen.map((metric) => code(metric.name)));
   const loose = metrics.filter(({ settable, minEffect, margin }) => settable && minEffect > margin);
   const unsettable = metrics.filter(({ settable }) => !settable);
+  const moves = nearTies.length > 0 || metrics.some(({ neutralShift }) => neutralShift > 0);
   const notes = [
-    nearTies.length > 0
-      ? `Near ties: ${formatList(nearTies.map(code), MAX_NAMED)}. A neutral edit is enough to move them. Have the focal module say how such cases go, or replace them.`
-      : 'No near ties were found.',
+    describeNearTies(nearTies, cases),
     budget === null
-      ? `No budget reaches ${code('clean')} on most harmless edits. Give the metrics a wider ${code('margin')}, or replace the near ties.`
-      : `Most harmless edits come out ${code('clean')} with ${code(`budget: ${budget}`)}.`,
+      ? `No budget reaches ${code('clean')} on most harmless edits. Give the metrics a wider ${code('margin')}, or make the agent steadier.`
+      : `Most harmless edits come out ${code('clean')}${moves ? ', or as a shift that does not block,' : ''} with ${code(`budget: ${budget}`)}.`,
     loose.length > 0 &&
       `The min-effect of ${names(loose)} is above the margin, so a single case that breaks would no longer block.`,
     unsettable.length > 0 && `${names(unsettable)} cannot have a min-effect of its own, so it blocks at its margin.`,
   ];
   return [
     line(`${count(cases, 'case')}, under ${count(neutralEdits, 'neutral edit')} ${where}.`, `${code(name)}:`),
-    ...table('lrrrr', ['Metric', 'Noise', 'Neutral edits move it by', 'Margin', 'Proposed min-effect'], rows),
+    ...table('lrrrr', ['Metric', 'Noise', 'Neutral edits move it by', 'Margin', 'min-effect: now → proposed'], rows),
     ...list(notes.filter((note) => note !== false)),
   ];
 }
@@ -81,8 +91,8 @@ export function renderCalibration(result: Calibration, write: boolean): string {
   const { probes, budget, problems, written, setup } = result;
   const settings = formatList([
     `each metric's ${code('min-effect')}`,
-    `the top-level ${code('min-effect: margin')}`,
-    ...(budget === setup.budget ? [] : [code(`budget: ${budget}`)]),
+    ...(setup.blocksAtMargin ? [] : [`the top-level ${code('min-effect: margin')}`]),
+    ...(budget === setup.budget ? [] : [`${code(`budget: ${budget}`)} in place of ${setup.budget}`]),
   ]);
   const file = code(setup.config ?? '');
   let ending = `${code('bleedcheck calibrate --write')} sets ${settings} in ${file}, from the stored trials.`;

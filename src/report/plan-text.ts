@@ -15,6 +15,11 @@ function formatCost({ calls, costUsd, maxCostUsd }: Estimate): string {
   return `At most ${count(calls, 'call')}: about ${dollars(costUsd)} with short replies, ${dollars(maxCostUsd)} if all reach max-tokens.`;
 }
 
+/** With no price, the cap cannot be applied. */
+function formatCap({ costUsd }: Estimate, maxUsd: number): string {
+  return costUsd === null ? '' : ` The cap, ${code('max-usd')}, is ${dollars(maxUsd)}.`;
+}
+
 function probeBlocks(probe: ProbePlan): Block[] {
   const { base, head } = probe.promptTokens;
   const arms = `Arms: about ${count(base, 'token')} at base and ${grouped(head)} at head. ${formatCost(probe.estimate)}`;
@@ -29,7 +34,7 @@ export function renderPlan(plan: Plan): string {
   const config = setup.config === null ? 'no config file' : `${code(setup.config)} from ${setup.configFrom ?? ''}`;
   const blame =
     estimate.calls > 0
-      ? ` Most checks stop sooner. After a leak, neutral edits and blame can add about 220 calls for each probe. The cap, ${code('max-usd')}, is ${dollars(setup.maxUsd)}.`
+      ? ` Most checks stop sooner. After a leak, neutral edits and blame can add about 220 calls for each probe.${formatCap(estimate, setup.maxUsd)}`
       : '';
   return toPlainText([
     line(`${formatCommits(plan)}, with ${config}.`),
@@ -53,6 +58,6 @@ export function renderPlan(plan: Plan): string {
 export function renderPreview({ parts, estimate, maxUsd }: Preview): string {
   return toPlainText([
     ...list(parts.map((part) => `${part.name}: ${count(part.estimate.calls, 'call')}`)),
-    line(`${formatCost(estimate)} The cap, ${code('max-usd')}, is ${dollars(maxUsd)}.`),
+    line(formatCost(estimate) + formatCap(estimate, maxUsd)),
   ]);
 }

@@ -64,11 +64,22 @@ function fromTo(metric: MetricReport): string {
   return `from ${amount(metric, metric.baseMean)} to ${amount(metric, metric.headMean)}`;
 }
 
+function explainPassing(metric: MetricReport, hasNearTies: boolean): string {
+  const { minEffect, margin, size, decisive = [] } = metric;
+  const shift = size === undefined ? 'shift' : `shift of ${amount(metric, size)}`;
+  const passes = ` ${hasNearTies ? 'Without the near ties, the' : 'The'} ${shift} is under its min-effect of ${threshold(metric, minEffect)}, so it does not block.`;
+  if (decisive.length === 0) return passes;
+  const needed =
+    minEffect > margin
+      ? `a min-effect of ${threshold(metric, margin)} or less`
+      : `the top-level ${code('min-effect: margin')}`;
+  return `${passes} It moved ${nameCases(decisive)} decisively, which blocks only with ${needed}.`;
+}
+
 /** Why a leak does not block, or why it blocks although its mean shift is small. */
 function explainBlocking(metric: MetricReport, { nearTies = [], neutralEdits = 0 }: ProbeFindings): string {
   const { blocks, minEffect, size = Infinity, decisive = [] } = metric;
-  const that = nearTies.length > 0 ? 'Without the near ties, that' : 'That';
-  if (!blocks) return ` ${that} is under its min-effect of ${threshold(metric, minEffect)}, so it does not block.`;
+  if (!blocks) return explainPassing(metric, nearTies.length > 0);
   if (decisive.length === 0 || (size >= minEffect && neutralEdits === 0)) return '';
   const control = neutralEdits > 0 ? `, and ${count(neutralEdits, 'neutral edit')} did not do the same` : '';
   return ` It moved ${nameCases(decisive)} decisively${control}.`;
@@ -107,7 +118,7 @@ export function inconclusiveReason(probe: ProbeFindings, open: readonly string[]
     `${code(name)} shows no shift above ${formatList(shown.map(formatBound))}${scope}.`,
     wide.length > 0 && `${code('clean')} needs a bound of ${margins}.`,
     wide.length === 0 && open.length > 0 && 'That is a bound on the mean: single cases differed, which may be noise.',
-    callsToSettle !== null && `About ${callsToSettle} more calls would settle it.`,
+    callsToSettle !== null && `About ${trials.length + callsToSettle} calls in all would probably settle it.`,
     cap,
   ]
     .filter(Boolean)

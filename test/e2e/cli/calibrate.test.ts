@@ -46,6 +46,15 @@ it('names the near ties, and allows for how far they move the mean', async () =>
   expect(probe.metrics[0].neutralShift).toBeGreaterThan(0.05);
 });
 
+it('proposes no larger budget for a model that every edit moves, and shows the value that it replaces', async () => {
+  const files = agentFiles({}, { metrics: [{ ...SCORE, 'min-effect': 0.1 }] });
+  const { run, config } = await project(({ prompt }) => replyWith(base.includes(prompt) ? 2 : 2.2), files);
+  const { stdout: base } = await run('compose');
+  const { stdout } = await run('calibrate', '--write');
+  expect(stdout).toMatch(/0\.1 → 0\.4[^]*No budget reaches/);
+  expect(parse(config()).budget).toBeUndefined();
+});
+
 it('does not take noise for a shift, and sets the budget that the noise needs', async () => {
   const random = seededRandom(1);
   const noisy = () => replyWith(2 + Math.floor(3 * random.float()));

@@ -53,6 +53,17 @@ describe('a small shift', () => {
     expect(report).toMatchObject({ verdict: 'leak', blocked });
   });
 
+  it.each([
+    [{}, 0.25, 'the top-level `min-effect: margin`'],
+    [MARGIN, 1.5, 'a min-effect of 0.3 or less'],
+  ])('names a broken case that an own min-effect lets pass', async (top, own, needed) => {
+    const agent = (call) => replyWith(broken(call, [0]) ? 3 : 1);
+    const { blocked, reason } = await check(agent, top, { metrics: [{ ...SCORE, 'min-effect': own }] });
+    expect(blocked).toBe(false);
+    expect(reason).toContain('The shift of 0.17 is under its min-effect');
+    expect(reason).toContain(`It moved \`job-0\` decisively, which blocks only with ${needed}.`);
+  });
+
   it('blocks under budget: paper, which has its own rule', async () => {
     expect((await check(small, { ...MARGIN, budget: 'paper' })).blocked).toBe(true);
   });
@@ -195,4 +206,16 @@ it('a noisy probe says what it ruled out, and stops when the rest of the budget 
   );
   expect(renderComment(report)).toContain('Nothing needs fixing.');
   expect(report.usage.calls).toBeLessThanOrEqual(56);
+});
+
+it('the budget that an inconclusive result advises settles most harmless edits', async () => {
+  const random = seededRandom(1);
+  const noisy = () => replyWith(2 + Math.floor(3 * random.float()));
+  const { check: run } = await prepare(noisy, MARGIN, { metrics: [SCORE] });
+  const verdicts = [];
+  for (let seed = 1; seed <= 5; seed++) {
+    const [, budget] = /`budget: (\d+)`/.exec(renderComment(await run({ seed })));
+    verdicts.push((await run({ seed, budget: Number(budget) })).verdict);
+  }
+  expect(verdicts.filter((verdict) => verdict === 'clean').length).toBeGreaterThanOrEqual(4);
 });

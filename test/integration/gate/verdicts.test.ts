@@ -145,7 +145,8 @@ describe('noise', () => {
     const report = await check(wild(), { budget });
     expect(report).toMatchObject({ verdict: 'inconclusive', blocked: false });
     expect(report.usage.calls).toBeLessThanOrEqual(calls);
-    expect(report.reason).toContain(`About ${report.probes[0].callsToSettle} more calls would settle it`);
+    const { trials, callsToSettle } = report.probes[0];
+    expect(report.reason).toContain(`About ${trials.length + callsToSettle} calls in all would probably settle it`);
   });
 
   it('blocks under fail-on: inconclusive', async () => {
