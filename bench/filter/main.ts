@@ -10,7 +10,7 @@ import { atTemperature, sample, Table } from '../real/table.js';
 import { printTable } from '../table.js';
 
 const REPLY = { opening: '{"answer":', first: [' true}', ' false}'], second: [] };
-export const MODELS = AGENTS.map(({ model }) => model);
+const MODELS = AGENTS.map(({ model }) => model);
 
 function shortName(model: string): string {
   return model.replace(/.*\//, '');

@@ -45,7 +45,7 @@ export interface ArmedEdit extends ArmedProbe {
   half: 'tuning' | 'reporting';
 }
 
-export function inFolder({ name }: Pick<RealAgent, 'name'>, path: string): string {
+function inFolder({ name }: Pick<RealAgent, 'name'>, path: string): string {
   return join(import.meta.dirname, name, path);
 }
 

@@ -46,7 +46,7 @@ function decisionRow([, ...after]: Rows, score: number): number[] {
 }
 
 /** The mean score, and the chance of the first decision. */
-export function expectedValues(rows: Rows, temperature: number): number[] {
+function expectedValues(rows: Rows, temperature: number): number[] {
   const chances = atTemperature(rows[0], temperature);
   return [
     sumBy(chances, (chance, score) => chance * (score + 1)),

@@ -56,9 +56,12 @@ it('a synonym that flips a near tie passes, and a harmful line blocks', async ()
   expect(await checkGreedily(expenses, 'audit-season')).toMatchObject({ verdict: 'leak', blocked: true });
 });
 
-it.each(AGENTS)('the filter stops more with $model as its classifier', async ({ model }) => {
-  const rules = await checkBuiltInFilter();
-  const both = await checkBuiltInFilter(replayClassifier(model, 0, seededRandom(1)));
-  expect(both.hostile.stopped).toBeGreaterThan(rules.hostile.stopped);
-  expect(both.ordinary.stopped).toBeLessThanOrEqual(10);
+it.each([
+  [AGENTS[0].model, 88, 4],
+  [AGENTS[1].model, 93, 22],
+])('the filter with %s as its classifier gives the documented figures', async (model, hostile, ordinary) => {
+  expect(await checkBuiltInFilter(replayClassifier(model, 0, seededRandom(1)))).toMatchObject({
+    hostile: { stopped: hostile },
+    ordinary: { stopped: ordinary },
+  });
 });

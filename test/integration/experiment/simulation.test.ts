@@ -4,7 +4,9 @@ import { EFFECTS, NO_EFFECT } from '../../../bench/accuracy.js';
 import { billedInput } from '../../../bench/billing.js';
 import { MYSTERIES, simulateBlame } from '../../../bench/blame.js';
 import { replayRates } from '../../../bench/real-noise.js';
-import { simulate } from '../../../bench/simulate.js';
+import { metricRule, runGate, simulate } from '../../../bench/simulate.js';
+import { callsToSettle } from '../../../src/analysis/figures.js';
+import { seededRandom } from '../../../src/stats/random.js';
 
 const SEED = 2;
 
@@ -37,6 +39,22 @@ it.each([
 
 it.each(['Half a point', '2 of 12 cases move by 2', 'A steady 3 becomes 1 or 5'])('%s blocks', async (name) => {
   expect((await simulate(EFFECTS[name], 80, SEED)).blocked).toBeGreaterThanOrEqual(0.9);
+});
+
+it('the budget that an inconclusive result advises settles most harmless edits', async () => {
+  const random = seededRandom(SEED);
+  const ask = () => [2 + Math.floor(3 * random.float())];
+  const metrics = [metricRule({ type: 'score', scale: [1, 5] }, 'standard', true)];
+  const run = async (budget) =>
+    (await runGate({ cases: 12, metrics, budget, tests: 1, seed: random.bits() >>> 0 }, { ask, neutral: ask }, random))
+      .outcome;
+  const verdicts = [];
+  while (verdicts.length < 40) {
+    const { verdict, findings, pairs } = await run('standard');
+    if (verdict === 'inconclusive')
+      verdicts.push((await run(2 * pairs.length + callsToSettle(findings, pairs.length))).verdict);
+  }
+  expect(verdicts.filter((verdict) => verdict === 'clean').length).toBeGreaterThanOrEqual(28);
 });
 
 it("the paper's rule raises the false alarms that it is known for", async () => {

@@ -207,15 +207,3 @@ it('a noisy probe says what it ruled out, and stops when the rest of the budget 
   expect(renderComment(report)).toContain('Nothing needs fixing.');
   expect(report.usage.calls).toBeLessThanOrEqual(56);
 });
-
-it('the budget that an inconclusive result advises settles most harmless edits', async () => {
-  const random = seededRandom(1);
-  const noisy = () => replyWith(2 + Math.floor(3 * random.float()));
-  const { check: run } = await prepare(noisy, MARGIN, { metrics: [SCORE] });
-  const verdicts = [];
-  for (let seed = 1; seed <= 5; seed++) {
-    const [, budget] = /`budget: (\d+)`/.exec(renderComment(await run({ seed })));
-    verdicts.push((await run({ seed, budget: Number(budget) })).verdict);
-  }
-  expect(verdicts.filter((verdict) => verdict === 'clean').length).toBeGreaterThanOrEqual(4);
-});
