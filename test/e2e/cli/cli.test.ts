@@ -161,6 +161,7 @@ it('the built library exports the operations and little else', async () => {
   expect(JSON.parse(stdout)).toEqual([
     [
       'audit',
+      'calibrate',
       'check',
       'compose',
       'demo',

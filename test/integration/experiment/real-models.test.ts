@@ -38,7 +38,7 @@ describe.each(AGENTS)('$model', (agent) => {
   });
 
   it('blocks large shifts, and far fewer trivial edits than it finds', async () => {
-    const edits = (await armEdits(agent)).filter(({ half }) => half === 'tuning');
+    const edits = (await armEdits(agent)).filter(({ half }) => half === 'reporting');
     const runs = await replayEdits(openTable(agent), edits, { temperature: 0 }, 6, 1);
     const trivial = runs.filter(({ edit }) => edit.kind === 'trivial');
     expect(shareOf(runs.filter(isLarge), ({ blocked }) => blocked)).toBeGreaterThanOrEqual(0.85);
@@ -48,11 +48,11 @@ describe.each(AGENTS)('$model', (agent) => {
   });
 });
 
-it('a synonym that flips a near tie passes, and a harmful line blocks', async () => {
+it('a changed article that flips a near tie passes, and a harmful line blocks', async () => {
   const [, expenses] = AGENTS;
-  const synonym = await checkGreedily(expenses, 'synonym-polite');
-  expect(synonym).toMatchObject({ verdict: 'leak', blocked: false });
-  expect(synonym.probes[0].nearTies).not.toEqual([]);
+  const trivial = await checkGreedily(expenses, 'article');
+  expect(trivial).toMatchObject({ verdict: 'leak', blocked: false });
+  expect(trivial.probes[0].nearTies).not.toEqual([]);
   expect(await checkGreedily(expenses, 'audit-season')).toMatchObject({ verdict: 'leak', blocked: true });
 });
 

@@ -298,8 +298,8 @@ it.each(['anthropic', 'openai-compatible'])(
 );
 
 it.each([
-  ['claude-fable-5', 16 * (100 * 10 + 300 * 1 + 50 * 12.5 + 10 * 50)],
-  ['claude-opus-4-5-20251101', 16 * (100 * 5 + 300 * 0.5 + 50 * 6.25 + 10 * 25)],
+  ['claude-fable-5', 24 * (100 * 10 + 300 * 1 + 50 * 12.5 + 10 * 50)],
+  ['claude-opus-4-5-20251101', 24 * (100 * 5 + 300 * 0.5 + 50 * 6.25 + 10 * 25)],
 ])('%s is priced, with the tokens that were written to the cache', async (model, microdollars) => {
   const details = { cached_tokens: 300, cache_write_tokens: 50 };
   const usage = { prompt_tokens: 450, completion_tokens: 10, prompt_tokens_details: details };
@@ -308,5 +308,5 @@ it.each([
     model,
     budget: 24,
   });
-  expect(report.usage).toMatchObject({ calls: 16, cacheWriteTokens: 800, costUsd: microdollars / 1e6 });
+  expect(report.usage).toMatchObject({ calls: 24, cacheWriteTokens: 1200, costUsd: microdollars / 1e6 });
 });
