@@ -32,6 +32,9 @@ export class CancelledError extends StoppedError {
   }
 }
 
+/** The program is not on the PATH. */
+export class NotFoundError extends UserError {}
+
 interface RunOptions {
   cwd: string;
   env: Environment;
@@ -90,9 +93,11 @@ export function run(program: string, args: readonly string[], options: RunOption
     child.stdin.on('error', () => undefined);
     child.stdin.end(options.input);
     child.on('error', (error) => {
-      const fix =
-        errorCode(error) === 'ENOENT' ? 'Check that it is on the PATH, and that the folder exists.' : error.message;
-      fault ??= new UserError(`Could not start ${program} in ${cwd}. ${fix}`);
+      const problem = `Could not start ${program} in ${cwd}.`;
+      fault ??=
+        errorCode(error) === 'ENOENT'
+          ? new NotFoundError(`${problem} Check that it is on the PATH, and that the folder exists.`)
+          : new UserError(`${problem} ${error.message}`);
     });
     child.on('exit', () => group && kill(child, group));
     child.on('close', (code) => {

@@ -29,10 +29,10 @@ function listOverrides({ accepted, measured, commit }: RecordedResult): Override
   ];
 }
 
-function needsComment({ verdict, edits, notices }: Report, mode: CommentMode): boolean {
+function needsComment({ verdict, edits, notices, notMeasured }: Report, mode: CommentMode): boolean {
   if (needsAttention(verdict)) return true;
   if (notices.some(({ kind }) => kind !== 'config')) return true;
-  return edits.length > 0 && (mode === 'always' || notices.length > 0);
+  return edits.length + notMeasured.length > 0 && (mode === 'always' || notices.length > 0);
 }
 
 export class PullRequestComment {

@@ -73,6 +73,7 @@ async function relocate(report: Report, merged: Sides, own: Sides): Promise<Repo
       hunks: edit.hunks.map((hunk) => renumber(hunk, edit.path)),
     })),
     notMeasured: report.notMeasured.map(rename),
+    notMeasuredReasons: report.notMeasuredReasons?.map((each) => ({ ...each, path: rename(each.path) })),
     notices: report.notices.map((notice) => ({ ...notice, path: rename(notice.path) })),
     probes: report.probes.map((probe) => ({
       ...probe,

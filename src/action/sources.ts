@@ -64,15 +64,16 @@ async function readFromCheckout(
         : findMergeBase(git, commits),
     fetch: ({ base, head }) => fetchMissing(git, base, head),
   });
-  return { ...sources, host: pull.outsider ? undefined : { root: git.root, env, signal } };
+  return { ...sources, env, host: pull.outsider ? undefined : { root: git.root, env, signal } };
 }
 
-async function readOverApi(pull: PullRequest, { github }: Runner): Promise<PullSources> {
+async function readOverApi(pull: PullRequest, { github, env }: Runner): Promise<PullSources> {
   const objects = new ApiObjects(github());
-  return readCommits(await findCommitsOverApi(github(), pull), pull, {
+  const sources = await readCommits(await findCommitsOverApi(github(), pull), pull, {
     snapshot: (commit) => objects.snapshot(commit),
     findMergeBase: (commits) => findMergeBaseOverApi(github(), commits),
   });
+  return { ...sources, env };
 }
 
 /** On a privileged event, the pull request's files are never written to disk. */

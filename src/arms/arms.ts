@@ -1,7 +1,9 @@
 import { composePrompt, type Recipe } from '../compose/compose.js';
-import type { Composition, PromptMessage } from '../compose/composition.js';
+import type { AgentComposition, Composition, PromptMessage } from '../compose/composition.js';
 import { isPreset, listPathsSeen, PRESETS } from '../compose/presets.js';
+import { hasDefaultModules } from '../config/schema.js';
 import { UserError } from '../errors.js';
+import type { Tool } from '../models/model.js';
 import { type Edit, isPinned } from '../modules/edits.js';
 import { isSkill, type Module } from '../modules/find.js';
 import { applyHunks, type Hunk } from '../modules/hunks.js';
@@ -10,13 +12,14 @@ import type { Probe } from '../probes/probe.js';
 import type { Route } from '../probes/routing.js';
 import { realPath } from '../repo/links.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
+import type { LoadDecision } from './context-room.js';
 import { type SnapshotChange, type SplitEdits, splitEdits } from './focal.js';
-import { type LoadDecision, decideLoad } from './load.js';
+import { decideLoad } from './load.js';
 import { requireNamedFiles, withStandIns } from './named-files.js';
 import { type ArmContext, focalFiles, resolveRecipe } from './recipe.js';
-import { type FileChange, revertEdit } from './revert.js';
+import { type FileChange, keepOnlyEdits, revertEdit } from './revert.js';
 import { listRoutes } from './routes.js';
-import { findEditsByOmission, findEditsInPrompt, samePrompt } from './tested.js';
+import { findEditsByOmission, findEditsInPrompt, MAX_EDITS_TRACED, samePrompt } from './tested.js';
 
 /** A subset of the tested edits, each with the hunks to apply. */
 export type HunkSelection = ReadonlyMap<Edit, readonly Hunk[]>;
@@ -25,6 +28,13 @@ export interface Arm {
   prompt: PromptMessage[];
   /** The files that it was composed from, for an agent that reads them itself. */
   files: Snapshot;
+  /** Set where a real agent takes part. */
+  agent?: {
+    /** Its own tools, from its captured request. */
+    tools?: readonly Tool[];
+    /** The folder that its CLI runs each trial in. */
+    cwd?: string;
+  };
 }
 
 export interface Arms {
@@ -52,10 +62,15 @@ export interface Arms {
   withOnly: (selection: HunkSelection) => Promise<Arm>;
 }
 
-function explainSkip({ focalIsNew, focalEdits, others }: SplitEdits): string {
+function isOwnEdit({ path, before, owners = [] }: Edit, { belongs }: Recipe): boolean {
+  return [path, before?.path ?? path, ...owners].some(belongs);
+}
+
+function explainSkip({ focalIsNew, focalEdits, others }: SplitEdits, recipe: Recipe): string {
   if (focalEdits.length + others.length === 0) return 'No module was edited.';
   if (focalIsNew) return 'Its focal modules are new, so there is no earlier behaviour to protect.';
   if (others.length === 0) return 'Only its focal modules were edited, and those edits are intended.';
+  if (!others.some((edit) => isOwnEdit(edit, recipe))) return 'The non-focal edits are to another agent, and do not reach its prompt.';
   return 'The non-focal edits do not change its prompt.';
 }
 
@@ -66,12 +81,14 @@ async function prepareArms(
   context: ArmContext,
 ): Promise<SplitEdits & { recipe: Recipe; load: LoadDecision }> {
   const { base, head } = comparison;
-  const recipe = await resolveRecipe(probe, base, context);
+  const recipe = await resolveRecipe(probe, [base, head], context);
   const { compose, cwd } = recipe;
   const builtInCode = context.config.provider === 'command' || (typeof compose === 'object' && !('files' in compose));
   const seen = new Set(isPreset(compose) ? await listPathsSeen(PRESETS[compose], head, cwd) : []);
   const followsRename = (module: Module): boolean => !isSkill(module) && (builtInCode || seen.has(module.path));
-  const split = await splitEdits(comparison, probe.focal, followsRename);
+  // An agent can show the names of other files, and reads its settings. Both stay as they are at base.
+  const compared = recipe.captures || recipe.runsInAgent ? { ...comparison, head: keepOnlyEdits(comparison) } : comparison;
+  const split = await splitEdits(compared, probe.focal, followsRename);
   const longestCase = probe.cases.reduce((most, item) => Math.max(most, countCharacters(item)), 0);
   const inUse = await Promise.all(
     focalFiles({ focal: probe.inUse ?? [] }).flatMap((name) => [realPath(base, name), realPath(head, name)]),
@@ -81,6 +98,8 @@ async function prepareArms(
     snapshots: [base, split.held],
     focalPaths: [...split.focalPaths, ...renamed, ...inUse.filter((path) => path !== undefined)],
     edits: split.others,
+    focalEdits: split.focalEdits,
+    followsReferences: hasDefaultModules(context.config),
     routing: probe.routing !== undefined,
     reservedTokens: context.config['max-tokens'] + Math.ceil(longestCase / 2),
   });
@@ -100,6 +119,11 @@ function findPinnedPaths(
       return before && before.path !== path && placedByUs && isPinned(before, patterns) ? [[path, before.path]] : [];
     }),
   );
+}
+
+function createArm({ tools, ...composition }: AgentComposition, files: Snapshot, recipe: Recipe): Arm & Composition {
+  const agent = recipe.runsInAgent ? { cwd: recipe.cwd } : tools && { tools };
+  return { ...composition, files, ...(agent && { agent }) };
 }
 
 export async function buildArms(change: SnapshotChange, probe: Probe, context: ArmContext): Promise<Arms> {
@@ -122,7 +146,7 @@ export async function buildArms(change: SnapshotChange, probe: Probe, context: A
         [oldPath, files.files.get(path)],
       ]),
     );
-    return { ...(await composePrompt(pinned, recipe, load)), files };
+    return createArm(await composePrompt(pinned, recipe, load), files, recipe);
   };
   const withOnly = async (selection: HunkSelection, edits: readonly Edit[]): Promise<Arm> => {
     const changes = edits.map(async (edit): Promise<FileChange[]> => {
@@ -140,11 +164,15 @@ export async function buildArms(change: SnapshotChange, probe: Probe, context: A
   const after = nothingToTest ? before : await composeArm(held);
 
   const findTested = async (): Promise<Edit[]> => {
-    // The user's own agent may read any of the files.
-    if (nothingToTest || context.config.provider === 'command') return nothingToTest ? [] : others;
+    if (nothingToTest) return [];
+    // The user's own agent may read any of its files.
+    if (context.config.provider === 'command') return others.filter((edit) => isOwnEdit(edit, recipe));
     if (samePrompt(before, after)) return [];
-    if ('parts' in before) return findEditsInPrompt(others, [before, after], pins);
-    if (!samePrompt(before, await composeArm(base))) {
+    if ('parts' in before) {
+      const shown = findEditsInPrompt(others, [before, after], pins);
+      // The parts of a captured prompt are the preset's, so they are used only where tracing each edit is too slow.
+      if (!recipe.captures || (others.length > MAX_EDITS_TRACED && shown.length > 0)) return shown;
+    } else if (!samePrompt(before, await composeArm(base))) {
       throw new UserError(
         `${probe.where('compose')}: The command prints another prompt each time it runs. Give dates, ids and the like fixed values.`,
       );
@@ -163,7 +191,7 @@ export async function buildArms(change: SnapshotChange, probe: Probe, context: A
     appended: recipe.compose === 'catalog' ? [] : [...load.appended].filter((path) => reportedPaths.has(path)),
     leftOut: nothingToTest ? [] : load.leftOut,
     routes: probe.routing ? await listRoutes([before, after], others) : [],
-    skip: testedEdits.length > 0 ? undefined : explainSkip(split),
+    skip: testedEdits.length > 0 ? undefined : explainSkip(split, recipe),
     composeArm,
     withOnly: (selection) => withOnly(selection, testedEdits),
   };

@@ -1,6 +1,6 @@
 // The arms of a calibration: the current prompt, each with one neutral edit.
 import { range } from '../collections.js';
-import { message } from '../compose/composition.js';
+import { appendMessage } from '../compose/composition.js';
 import { ignoreUserError } from '../errors.js';
 import { appendText } from '../modules/reshape.js';
 import type { Probe } from '../probes/probe.js';
@@ -28,7 +28,7 @@ async function appendTo(
 ): Promise<NeutralArm | undefined> {
   const files = overlay(arms.base.files, [[module.path, textBlob(appendText(await outline(), filler), module.blob)]]);
   const arm = await arms.composeArm(files).catch(ignoreUserError);
-  return arm && !samePrompt(arm, arms.base) ? { prompt: arm.prompt, files, place: module.path } : undefined;
+  return arm && !samePrompt(arm, arms.base) ? { prompt: arm.prompt, files, agent: arm.agent, place: module.path } : undefined;
 }
 
 /** Adds filler to each non-focal module of the prompt in turn or, where there is none, to the end of the prompt. */
@@ -38,14 +38,13 @@ export async function buildCalibrationArms(probe: Probe, arms: Arms): Promise<Ne
   for (const part of modules.slice(0, MAX_MODULES_TRIED))
     if (await appendTo(arms, part, buildFiller(0, 0))) places.push(part);
 
-  const { prompt, files } = arms.base;
-  const role = prompt.at(-1)?.role === 'system' ? 'system' : 'user';
+  const { prompt, files, agent } = arms.base;
   return Promise.all(
     range(CALIBRATION_EDITS).map(async (variant) => {
       const filler = buildFiller(SIZES[variant % SIZES.length] ?? 0, variant);
       const place = places[variant % places.length];
       const edited = place && (await appendTo(arms, place, filler));
-      return edited ?? { prompt: [...prompt, ...message(role, [filler.trim()])], files, place: null };
+      return edited ?? { prompt: appendMessage(prompt, filler.trim()), files, agent, place: null };
     }),
   );
 }

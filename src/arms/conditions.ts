@@ -1,5 +1,5 @@
 // The arms of an audit: the current prompt, each with one change that should not matter.
-import { message } from '../compose/composition.js';
+import { appendMessage, message } from '../compose/composition.js';
 import type { ConditionName } from '../config/choices.js';
 import { ignoreUserError } from '../errors.js';
 import { isSkill } from '../modules/find.js';
@@ -59,8 +59,8 @@ class ConditionBuilder {
     const name = lines === VOLUME_LINES ? 'volume' : `volume-${lines}`;
     const what = `an unrelated module of ${added.split('\n').length} lines`;
     if (readsFiles) return this.appendToModule(name, what, added);
-    const prompt = [...base.prompt, ...message(base.prompt.at(-1)?.role === 'system' ? 'system' : 'user', [added])];
-    return { name, description: `Adds ${what} at the end of the prompt.`, added, arm: { prompt, files: base.files } };
+    const prompt = appendMessage(base.prompt, added);
+    return { name, description: `Adds ${what} at the end of the prompt.`, added, arm: { prompt, files: base.files, agent: base.agent } };
   }
 
   content(): Promise<Condition> {

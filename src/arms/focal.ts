@@ -1,7 +1,8 @@
 // Splits a change into the focal edits, which a probe holds at base, and the edits that it tests.
 import { splitModuleName } from '../config/values.js';
-import { type Edit, createEdit, readBothSides } from '../modules/edits.js';
-import { type Module, moduleAt } from '../modules/find.js';
+import { type Edit, createEdit, listSides, readBothSides } from '../modules/edits.js';
+import { folderOf, isInside } from '../modules/file-kinds.js';
+import { isSkill, type Module, moduleAt } from '../modules/find.js';
 import { holdSections } from '../modules/section-hold.js';
 import { parseBlocks, findHeadings } from '../modules/sections.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
@@ -39,6 +40,13 @@ async function revertFocalSections(edit: Edit, headings: readonly string[]): Pro
   };
 }
 
+/** A file that is pulled in from a skill's own folder is part of that skill. */
+function isPartOf(edit: Edit, { name, path }: { name: string; path?: string }): boolean {
+  if (!edit.pulledIn || path === undefined || !isSkill({ names: [name] })) return false;
+  const folder = folderOf(path);
+  return listSides(edit).every((side) => isInside(side.path, folder)) && (folder !== '' || edit.owners?.join() === path);
+}
+
 /** @param followsRename true for a renamed module that the agent finds under its new path, which must be kept */
 export async function splitEdits(
   { base, head, edits }: SnapshotChange,
@@ -62,7 +70,10 @@ export async function splitEdits(
     const matching = focal.filter(({ name, path }) => (before ? before.path === path : after?.names.includes(name)));
     const headings = matching.flatMap(({ heading }) => heading ?? []);
     const keepsNewPath = before && after && before.path !== after.path && followsRename(after);
-    if (matching.length === 0) {
+    if (matching.length === 0 && focal.some((each) => each.heading === undefined && isPartOf(edit, each))) {
+      focalEdits.push(edit);
+      changes.push(...revertEdit(edit, base));
+    } else if (matching.length === 0) {
       others.push(edit);
     } else if (headings.length < matching.length) {
       focalEdits.push(edit);

@@ -1,101 +1,71 @@
 // Decides which modules are loaded into the conversation, for the compose modes that leave this open.
-import { composePrompt, type Load, type Recipe } from '../compose/compose.js';
+import { findOwnModules, type Recipe } from '../compose/compose.js';
 import { isPreset, listPathsSeen, PRESETS } from '../compose/presets.js';
-import type { Edit } from '../modules/edits.js';
-import { findModules, isGlob, isSkill, type Module } from '../modules/find.js';
+import { OTHER_AGENT_FILES } from '../config/choices.js';
+import { type Edit, listSides } from '../modules/edits.js';
+import { createMatcher, isGlob, isOnDemand, isSkill, type Module, moduleAt } from '../modules/find.js';
 import { nearestFirst } from '../modules/nearness.js';
 import { readSkill } from '../modules/skill.js';
 import type { Snapshot } from '../repo/snapshot.js';
+import { composeSoFar, fitToContext, type LoadCandidate, type LoadDecision, type LoadInputs } from './context-room.js';
+import { addPulledIn } from './pulled-in.js';
 
-/** English runs to about four bytes a token, and code or Chinese to about three. */
-const BYTES_PER_TOKEN = 3;
-
-export interface LoadInputs {
-  snapshots: readonly Snapshot[];
-  focalPaths: readonly string[];
-  /** The non-focal edits. */
-  edits: readonly Edit[];
-  /** True when the model is to pick a skill, so that every skill is listed and none is loaded. */
-  routing: boolean;
-  /** The tokens that the case and the reply need. */
-  reservedTokens: number;
-}
-
-export interface LoadDecision extends Load {
-  /** The edits whose text did not fit the context. */
-  leftOut: Edit[];
-}
-
-type MutableLoad = LoadDecision & Record<keyof Load, Set<string>>;
-
-/** Modules that go into both arms or neither: the two sides of an edit, or one module that was not edited. */
-interface LoadCandidate {
-  modules: Module[];
-  edit?: Edit;
-}
-
-function listSides({ before, after }: Edit): Module[] {
-  return [before, after].filter((module) => module !== undefined);
-}
-
-/** Edited modules first, then those nearest to the focal modules. */
-function sortByPriority(candidates: readonly LoadCandidate[], focalPaths: readonly string[]): LoadCandidate[] {
-  return nearestFirst(candidates, ({ modules }) => modules[0]?.path ?? '', focalPaths).sort(
-    (one, other) => Number(!one.edit) - Number(!other.edit),
-  );
-}
+const isOtherAgentFile = createMatcher(OTHER_AGENT_FILES);
 
 async function changesBody({ before, after }: Edit): Promise<boolean> {
-  if (!before || !after || !isSkill(after)) return true;
+  if (!before || !after || !isOnDemand(after)) return true;
   return (await readSkill(before)).body !== (await readSkill(after)).body;
 }
 
-/** Loads as many of the candidates as fit the context. */
-async function loadWithinContext(
-  candidates: readonly LoadCandidate[],
-  load: MutableLoad,
-  recipe: Recipe,
-  { snapshots, focalPaths, reservedTokens }: LoadInputs,
-  isUnseen: (module: Module) => boolean,
-): Promise<LoadDecision> {
-  const bare = await Promise.all(snapshots.map((snapshot) => composePrompt(snapshot, recipe, load)));
-  const used = Math.max(...bare.map(({ prompt }) => Buffer.byteLength(prompt.map(({ content }) => content).join(''))));
-  let room = (recipe.contextTokens - reservedTokens) * BYTES_PER_TOKEN - used;
-  const sized = sortByPriority(candidates, focalPaths).map(async (candidate) => {
-    const texts = await Promise.all(candidate.modules.map(({ blob }) => blob.text()));
-    return { ...candidate, bytes: Math.max(...texts.map((text) => Buffer.byteLength(text))) };
-  });
-  for (const { modules, edit, bytes } of await Promise.all(sized)) {
-    if (bytes <= room) {
-      room -= bytes;
-      for (const { path } of modules) load.bodies.add(path);
-      if (edit && modules.every(isUnseen)) for (const { path } of modules) load.appended.add(path);
-    } else if (edit && (await changesBody(edit))) {
-      load.leftOut.push(edit);
-    }
+/**
+ * A pulled-in file is read only with a module that points to it. For each edit to one, this gives the nearest such
+ * module as an edit that changes nothing, unless one is in the prompt already.
+ */
+async function listOwnersToLoad(
+  { edits, snapshots, focalPaths }: LoadInputs,
+  isSeen: (path: string) => boolean,
+  canAppend: (path: string) => boolean,
+): Promise<Edit[]> {
+  const chosen = new Set([...focalPaths, ...edits.flatMap(listSides).map(({ path }) => path)]);
+  const isInPrompt = (path: string): boolean => chosen.has(path) || (isSeen(path) && !isOnDemand({ names: [path] }));
+  const added: Promise<Edit>[] = [];
+  for (const { path: edited, owners = [], pulledIn } of edits) {
+    const usable = owners.filter((path) => isSeen(path) || canAppend(path));
+    const [path] = nearestFirst(usable, (owner) => owner, [edited]);
+    if (!pulledIn || path === undefined || usable.some(isInPrompt)) continue;
+    chosen.add(path);
+    const sides = Promise.all(snapshots.map((snapshot) => moduleAt(snapshot, path)));
+    added.push(sides.then(([before, after]) => ({ path, status: 'modified', channel: 'form', hunks: [], before, after })));
   }
-  return load;
+  return Promise.all(added);
 }
 
-export async function decideLoad(recipe: Recipe, inputs: LoadInputs): Promise<LoadDecision> {
+async function loadModules(recipe: Recipe, inputs: LoadInputs): Promise<LoadDecision> {
   const { compose, skills, picked } = recipe;
-  const { snapshots, focalPaths, edits, routing } = inputs;
+  const { snapshots, focalPaths, routing } = inputs;
   const load = { bodies: new Set(focalPaths), appended: new Set<string>(), leftOut: [] as Edit[] };
-  if (typeof compose === 'object') return load;
 
   const listInBoth = async <Item>(list: (snapshot: Snapshot) => Promise<Item[]>): Promise<Item[]> =>
     (await Promise.all(snapshots.map(list))).flat();
   const preset = isPreset(compose) ? PRESETS[compose] : undefined;
-  const seen = new Set(preset && (await listInBoth((snapshot) => listPathsSeen(preset, snapshot, recipe.cwd))));
-  const listed = await listInBoth((snapshot) => findModules(snapshot, recipe.modules));
-  const isUnseen = ({ path }: Module): boolean => compose !== 'concat' && !seen.has(path);
+  const listed = await listInBoth((snapshot) => findOwnModules(snapshot, recipe));
+  const seen = new Set(
+    compose === 'concat'
+      ? listed.map(({ path }) => path)
+      : preset && (await listInBoth((snapshot) => listPathsSeen(preset, snapshot, recipe.cwd))),
+  );
+  const isUnseen = ({ path }: Module): boolean => !seen.has(path);
   const append = (modules: readonly Module[]): void => modules.forEach(({ path }) => load.appended.add(path));
+  const canAppend = (path: string): boolean =>
+    recipe.belongs(path) && (picked || (compose === 'concat' && inputs.followsReferences && isOtherAgentFile(path)));
+  const owners = routing ? [] : await listOwnersToLoad(inputs, (path) => seen.has(path), canAppend);
+  const edits = [...inputs.edits.filter(({ pulledIn }) => !pulledIn), ...owners];
 
   // A module that the config names by its exact path is in the prompt, even if the agent would not find it.
   const named = new Set(recipe.modules.filter((pattern) => !isGlob(pattern)));
   const focal = listed.filter(({ path }) => focalPaths.includes(path));
   const namedModules = picked ? listed.filter(({ names }) => names.some((name) => named.has(name))) : [];
-  const unseenEdits = picked ? edits.filter((edit) => listSides(edit).every(isUnseen)) : [];
+  const unseenEdits = edits.filter((edit) => canAppend(edit.path) && listSides(edit).every(isUnseen));
   const wanted = [...[...focal, ...namedModules].filter(isUnseen), ...unseenEdits.flatMap(listSides).filter(isSkill)];
   append(wanted);
   // If one skill is appended, all unseen skills are listed. A renamed module is appended under both of its paths.
@@ -107,7 +77,7 @@ export async function decideLoad(recipe: Recipe, inputs: LoadInputs): Promise<Lo
   append(edits.filter((edit) => listSides(edit).some(({ path }) => load.appended.has(path))).flatMap(listSides));
 
   const isListed = (module: Module): boolean =>
-    isSkill(module) && (!isUnseen(module) || load.appended.has(module.path));
+    isUnseen(module) ? isSkill(module) && load.appended.has(module.path) : (preset ? isOnDemand : isSkill)(module);
   const edited = new Set(edits.flatMap(listSides).map(({ path }) => path));
   const presetSkills =
     preset && skills === 'all' ? await listInBoth((snapshot) => preset.skills(snapshot, recipe.cwd)) : [];
@@ -121,8 +91,24 @@ export async function decideLoad(recipe: Recipe, inputs: LoadInputs): Promise<Lo
       ...(loadsBodies ? edits.filter((edit) => listSides(edit).some(isListed)) : []),
     ].map((edit) => ({ edit, modules: listSides(edit) })),
     ...(loadsBodies && skills === 'all'
-      ? [...unedited.values()].filter(isListed).map((module) => ({ modules: [module] }))
+      ? [...unedited.values()].filter((module) => isSkill(module) && isListed(module)).map((module) => ({ modules: [module] }))
       : []),
   ].filter(({ modules }) => !modules.some(({ path }) => focalPaths.includes(path)));
-  return candidates.length === 0 ? load : loadWithinContext(candidates, load, recipe, inputs, isUnseen);
+  if (candidates.length === 0) return load;
+
+  const { fitting, rest } = await fitToContext(candidates, await composeSoFar(recipe, load, inputs), recipe, inputs);
+  for (const { modules, edit } of fitting) {
+    for (const { path } of modules) load.bodies.add(path);
+    if (edit && modules.every(isUnseen)) append(modules);
+  }
+  for (const { edit } of rest) {
+    if (edit && owners.includes(edit)) load.leftOut.push(...inputs.edits.filter((each) => each.owners?.includes(edit.path)));
+    else if (edit && (await changesBody(edit))) load.leftOut.push(edit);
+  }
+  return load;
+}
+
+export async function decideLoad(recipe: Recipe, inputs: LoadInputs): Promise<LoadDecision> {
+  if (typeof recipe.compose === 'object') return { bodies: new Set(inputs.focalPaths), appended: new Set(), leftOut: [] };
+  return addPulledIn(await loadModules(recipe, inputs), recipe, inputs);
 }

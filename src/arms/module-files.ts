@@ -1,20 +1,23 @@
 // Which files are modules, beyond those that the config lists.
-import { isPreset, listNamesRead, pickPreset, PRESETS, detectPresets } from '../compose/presets.js';
+import { isPreset, listNamesRead, listNamesReadIn, pickPreset, PRESETS, detectPresets } from '../compose/presets.js';
 import { composeTemplate, findTemplateFiles } from '../compose/template.js';
-import { DEFAULT_MODULES, type PresetName } from '../config/choices.js';
+import type { PresetName } from '../config/choices.js';
 import type { ComposeSpec, TemplateSpec } from '../config/compose.js';
-import type { Config } from '../config/schema.js';
+import { type Config, hasDefaultModules } from '../config/schema.js';
 import { ignoreUserError } from '../errors.js';
 import { resolveCompose } from '../probes/probe.js';
 import { changedPaths, type Snapshot } from '../repo/snapshot.js';
+import { listWorkspaces } from './agent-folders.js';
 import { focalFiles } from './recipe.js';
 
-function listComposeSpecs(config: Config): ComposeSpec[] {
-  return config.probes.length > 0 ? config.probes.map((probe) => resolveCompose(probe, config)) : [config.compose];
+/** An agent is given as its preset, which knows the files that it reads. */
+export function listComposeSpecs(config: Config): ComposeSpec[] {
+  const specs = config.probes.length > 0 ? config.probes.map((probe) => resolveCompose(probe, config)) : [config.compose];
+  return specs.map((spec) => (typeof spec === 'object' && 'agent' in spec ? spec.agent : spec));
 }
 
 export function workingFolders({ probes }: Config): string[] {
-  return [...new Set(probes.flatMap(({ cwd }) => cwd ?? []))];
+  return [...new Set(probes.flatMap(({ cwd, root }) => cwd ?? root ?? []))];
 }
 
 /** The agents that the config names, and those that the repository has files for. */
@@ -69,16 +72,18 @@ export async function filesRead(config: Config, base: Snapshot, head: Snapshot):
   const composes = listComposeSpecs(config);
   const auto = composes.includes('auto');
   // With the default `compose` and `modules`, measure edits for any agent that the repository has files for.
-  const everyAgent = auto && config.modules.join() === DEFAULT_MODULES.join();
+  const everyAgent = auto && hasDefaultModules(config) && config.modules.filter((each) => each.startsWith('!')).length === 1;
   const presets = [
     ...composes,
-    ...(auto ? [await pickPreset(base)] : []),
+    ...(auto ? [await pickPreset(base, '', config.provider)] : []),
     ...(everyAgent ? await findAgents(config, [base, head]) : []),
   ];
   const templates = new Map(
     composes.flatMap((spec) => (typeof spec === 'object' && 'template' in spec ? [[JSON.stringify(spec), spec]] : [])),
   );
+  const workspaces = auto || composes.includes('openclaw') ? await listWorkspaces(base) : [];
   const names = await Promise.all([
+    ...[base, head].map((snapshot) => listNamesReadIn(PRESETS.openclaw, snapshot, workspaces)),
     ...[...new Set(presets.filter(isPreset))].flatMap((name) =>
       [base, head].map((snapshot) => listNamesRead(PRESETS[name], snapshot, workingFolders(config))),
     ),

@@ -57,10 +57,11 @@ export async function requireNamedFiles(probe: Probe, commits: readonly Snapshot
     for (const [index, problem] of problems.entries())
       if (problem !== undefined) throw new ErrorType(describe(names[index] ?? '', key, problem));
   }
-  const { cwd } = probe;
-  if (cwd && !snapshots.some(({ files }) => [...files.keys()].some((path) => path.startsWith(`${cwd}/`)))) {
-    throw new UserError(
-      describe(cwd, 'cwd', "is not a folder. Give one that holds a committed file, from the repository's root."),
-    );
+  for (const [key, folder] of Object.entries({ cwd: probe.cwd, root: probe.root })) {
+    if (folder && !snapshots.some(({ files }) => [...files.keys()].some((path) => path.startsWith(`${folder}/`)))) {
+      throw new UserError(
+        describe(folder, key, "is not a folder. Give one that holds a committed file, from the repository's root."),
+      );
+    }
   }
 }

@@ -107,13 +107,13 @@ export async function buildNeutralArm(
   variant: number,
   readsFiles: boolean,
 ): Promise<Arm | undefined> {
-  const prompt = base.prompt.map(({ role, content }, index) => ({
-    role,
-    content: neutralise(content, head.prompt[index]?.content ?? '', variant),
+  const prompt = base.prompt.map((message, index) => ({
+    ...message,
+    content: neutralise(message.content, head.prompt[index]?.content ?? '', variant),
   }));
-  const changes = readsFiles
+  const changes = readsFiles || base.agent?.cwd !== undefined
     ? (await Promise.all(testedEdits.map((edit) => neutraliseFile(edit, variant)))).flat()
     : [];
   const edited = changes.length > 0 || prompt.some(({ content }, index) => content !== base.prompt[index]?.content);
-  return edited ? { prompt, files: overlay(base.files, changes) } : undefined;
+  return edited ? { prompt, files: overlay(base.files, changes), agent: base.agent } : undefined;
 }

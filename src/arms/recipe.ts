@@ -1,19 +1,50 @@
+import { posix } from 'node:path';
+import type { Captures } from '../compose/captures.js';
 import type { Recipe } from '../compose/compose.js';
-import { isPreset, pickPreset, PRESETS } from '../compose/presets.js';
-import type { Config } from '../config/schema.js';
+import { isPreset, listPathsSeen, pickPreset, PRESETS } from '../compose/presets.js';
+import { OTHER_AGENT_FILES } from '../config/choices.js';
+import { isCustom } from '../config/compose.js';
+import { type Config, hasDefaultModules } from '../config/schema.js';
 import { splitModuleName } from '../config/values.js';
+import { modelName } from '../models/choice.js';
 import { findModules } from '../modules/find.js';
 import type { Probe } from '../probes/probe.js';
 import type { Snapshot } from '../repo/snapshot.js';
+import { belongsTo, findAgentFolder } from './agent-folders.js';
 
-/** The config, and access to the host for running commands. */
+/** The config, and access to the host for running commands and agents. */
 export interface ArmContext {
   config: Config;
   host: Recipe['host'];
+  captures: () => Promise<Captures>;
 }
+
+type RecipeInputs = Pick<Probe, 'compose' | 'focal' | 'inUse' | 'cwd' | 'root' | 'model'>;
 
 export function focalFiles({ focal, inUse = [] }: Pick<Probe, 'focal' | 'inUse'>): string[] {
   return [...new Set([...focal, ...inUse].map((name) => splitModuleName(name).path))];
+}
+
+/** The patterns of the modules that are composed whether or not they are edited. */
+export function listComposedPatterns(config: Config): string[] {
+  return config.modules.filter((pattern) => !hasDefaultModules(config) || !OTHER_AGENT_FILES.includes(pattern));
+}
+
+/** The agent folders of a probe's focal modules, or the one that it works in. There is at least one. */
+function findRoots(probe: RecipeInputs, base: Snapshot): string[] {
+  if (probe.root !== undefined) return [probe.root];
+  const anchors = probe.cwd === undefined ? focalFiles(probe) : [posix.join(probe.cwd, '/')];
+  return anchors.length === 0 ? [''] : [...new Set(anchors.map((path) => findAgentFolder([base], path) ?? ''))];
+}
+
+/** With no working folder given, the agent starts where it would find the focal modules. */
+async function findWorkingFolder(compose: Recipe['compose'], focal: readonly string[], root: string, base: Snapshot): Promise<string> {
+  if (!isPreset(compose)) return '';
+  if (!focal.some((path) => path.includes('/'))) return root;
+  const { instructionPatterns, skillPatterns, workingFolder } = PRESETS[compose];
+  const names = (await findModules(base, [...instructionPatterns, ...skillPatterns])).flatMap((each) => each.names);
+  const folders = focal.filter((path) => names.includes(path)).map(workingFolder);
+  return folders.reduce((deepest, folder) => (folder.length > deepest.length ? folder : deepest), root);
 }
 
 /**
@@ -21,30 +52,35 @@ export function focalFiles({ focal, inUse = [] }: Pick<Probe, 'focal' | 'inUse'>
  * @param base decides what `auto` means, so that both arms are composed in one way
  */
 export async function resolveRecipe(
-  probe: Pick<Probe, 'compose' | 'focal' | 'inUse' | 'cwd'>,
-  base: Snapshot,
-  { config, host }: ArmContext,
+  probe: RecipeInputs,
+  [base, head]: readonly [Snapshot, Snapshot],
+  { config, host, captures }: ArmContext,
 ): Promise<Recipe> {
+  const given = probe.compose;
   const focal = focalFiles(probe);
-  let compose = probe.compose === 'auto' ? await pickPreset(base) : probe.compose;
+  const roots = findRoots(probe, base);
+  const [root = ''] = roots.length === 1 ? roots : [];
+  const isCaptured = typeof given === 'object' && !isCustom(given);
+  let compose = isCaptured ? given.agent : given === 'auto' ? await pickPreset(base, root, config.provider) : given;
   if (typeof compose === 'object' && 'files' in compose) compose = { files: [...compose.files, ...focal] };
+  const cwd = probe.cwd ?? (await findWorkingFolder(compose, focal, root, base));
 
-  // With no working folder given, the agent starts where it would find the focal modules.
-  let { cwd } = probe;
-  if (cwd === undefined && isPreset(compose) && focal.some((path) => path.includes('/'))) {
-    const { instructionPatterns, skillPatterns, workingFolder } = PRESETS[compose];
-    const names = (await findModules(base, [...instructionPatterns, ...skillPatterns])).flatMap((each) => each.names);
-    [cwd] = focal
-      .filter((path) => names.includes(path))
-      .map(workingFolder)
-      .sort((one, other) => other.length - one.length);
-  }
+  const preset = isPreset(compose) ? PRESETS[compose] : undefined;
+  const seen = await Promise.all([base, head].map(async (snapshot) => (preset ? listPathsSeen(preset, snapshot, cwd) : [])));
+  const known = new Set([...focal, ...config.modules, ...seen.flat()]);
+  // Only base counts, or a change could hide its edits by adding a SOUL.md beside them.
+  const isOfAgent = (path: string): boolean => roots.some((each) => belongsTo(each, probe.root !== undefined, [base], path));
   return {
     compose,
-    picked: probe.compose === 'auto',
+    picked: given === 'auto',
+    captures: isCaptured ? captures : undefined,
+    runsInAgent: compose === config.provider,
     skills: config.skills,
-    modules: [...config.modules, ...focal],
-    cwd: cwd ?? '',
+    modules: [...listComposedPatterns(config), ...focal],
+    root,
+    belongs: (path) => known.has(path) || isOfAgent(path),
+    cwd,
+    model: probe.model ?? modelName(config),
     contextTokens: config['context-tokens'],
     host,
   };

@@ -1,5 +1,5 @@
-import type { Edit } from '../modules/edits.js';
-import type { Blob, Snapshot } from '../repo/snapshot.js';
+import { type Edit, listSides } from '../modules/edits.js';
+import { type Blob, changedPaths, overlay, type Snapshot } from '../repo/snapshot.js';
 
 export type FileChange = readonly [path: string, blob: Blob | undefined];
 
@@ -26,4 +26,11 @@ export function revertEdit({ before, after }: Edit, base: Snapshot, head?: Snaps
     ...(existed && after && head ? findChangedLinks(after.names, head) : []),
   ];
   return paths.map((path) => [path, base.files.get(path)]);
+}
+
+/** Head, with every file as it is at base, except the edited modules and the symlinks. */
+export function keepOnlyEdits({ base, head, edits }: { base: Snapshot; head: Snapshot; edits: readonly Edit[] }): Snapshot {
+  const edited = new Set(edits.flatMap(listSides).map(({ path }) => path));
+  const isKept = (path: string): boolean => edited.has(path) || [base, head].some(({ files }) => files.get(path)?.symlink);
+  return overlay(head, changedPaths(base, head).flatMap((path): FileChange[] => (isKept(path) ? [] : [[path, base.files.get(path)]])));
 }

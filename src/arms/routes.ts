@@ -1,6 +1,6 @@
 import type { Composition } from '../compose/composition.js';
 import type { Edit } from '../modules/edits.js';
-import { isSkill, type Module } from '../modules/find.js';
+import { isCommand, isSkill, type Module } from '../modules/find.js';
 import { readField, isHidden, readSkill, type Skill } from '../modules/skill.js';
 import type { Route } from '../probes/routing.js';
 
@@ -18,7 +18,7 @@ function serialiseEntry(skill: Skill): string {
 /** The skills whose own entries were added, changed or removed, as they are at base and at head. */
 export async function findEditedEntries(edits: readonly Edit[]): Promise<Skill[]> {
   const read = async (module?: Module): Promise<Skill | undefined> =>
-    module && isSkill(module) ? readSkill(module) : undefined;
+    module && (isSkill(module) || module.names.some(isCommand)) ? readSkill(module) : undefined;
   const sides = edits.map(async (edit) => {
     const [before, after] = await Promise.all([read(edit.before), read(edit.after)]);
     const unlinked = edit.status === 'modified' && edit.hunks.length === 0;

@@ -5,7 +5,7 @@ import type { Edit } from '../modules/edits.js';
 type HasPrompt = Pick<Composition, 'prompt'>;
 
 /** Finding the edits that a builder loads takes one run per edit, so it is skipped above this many. */
-const MAX_EDITS_TRACED = 6;
+export const MAX_EDITS_TRACED = 6;
 
 export function samePrompt(one: HasPrompt, other: HasPrompt): boolean {
   return JSON.stringify(one.prompt) === JSON.stringify(other.prompt);

@@ -90,7 +90,7 @@ async function designProbeAudit(
     content: await readMaterial(change, 'content'),
     readsFiles: config.provider === 'command',
   });
-  const models = [modelName(config), ...(choices.models ?? []).slice(1)];
+  const models = [choices.models?.[0] ?? probe.model ?? modelName(config), ...(choices.models ?? []).slice(1)];
   const named = [
     { ...arms.base, name: 'base' },
     ...conditions.flatMap(({ name, arm }) => (arm ? { ...arm, name } : [])),

@@ -3,19 +3,19 @@ import type { ArmContext } from '../arms/recipe.js';
 import { DEFAULT_MODULES } from '../config/choices.js';
 import type { Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
-import { type Edit, findEdits } from '../modules/edits.js';
+import { findEdits } from '../modules/edits.js';
 import { findModules } from '../modules/find.js';
 import type { Notice } from '../report/report.js';
 import { loadTrustedConfig, type TrustedConfig } from './config.js';
 import { configNotices } from './config-notices.js';
+import { findChangedModules, type FoundEdits } from './edits.js';
 import { moduleNotices } from './module-notices.js';
 import type { Sources } from './sources.js';
 import { createArmContext } from './trust.js';
 
 /** What a change does to the modules, and the config that it is judged by. */
-export interface Change extends Pick<Sources, 'base' | 'head'>, ArmContext {
+export interface Change extends Pick<Sources, 'base' | 'head'>, ArmContext, FoundEdits {
   trusted: TrustedConfig;
-  edits: Edit[];
   notices: Notice[];
   /** Faults in modules that the change did not cause. */
   warnings: string[];
@@ -49,7 +49,7 @@ async function readConfigRepair(fault: UserError, sources: Sources, settings: Se
   const message = 'The config at base does not load. The one in this change does.';
   const mended: TrustedConfig = { ...trusted, from: trusted.from && 'head' };
   const notices: Notice[] = [{ path: trusted.path, kind: 'config', message }];
-  return { base, head, ...createArmContext(mended, sources), trusted: mended, edits: [], notices, warnings: [] };
+  return { base, head, ...createArmContext(mended, sources), trusted: mended, edits: [], owners: new Map(), notices, warnings: [] };
 }
 
 export async function readChange(sources: Sources, settings: Settings): Promise<Change> {
@@ -63,8 +63,8 @@ export async function readChange(sources: Sources, settings: Settings): Promise<
   }
   const { base, head } = sources;
   const config = trusted.config.value;
-  const edits = await findEdits(base, head, modulePatterns(config), await filesRead(config, base, head));
-  const { notices, warnings } = await moduleNotices({ base, head, edits }, config);
+  const { edits, owners } = await findChangedModules(base, head, config);
+  const { notices, warnings } = await moduleNotices({ base, head, edits }, owners, config);
   const ofConfig = await configNotices(sources, trusted, edits, settings);
   return {
     base,
@@ -72,6 +72,7 @@ export async function readChange(sources: Sources, settings: Settings): Promise<
     ...createArmContext(trusted, sources),
     trusted,
     edits,
+    owners,
     notices: [...ofConfig, ...notices],
     warnings,
   };

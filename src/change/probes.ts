@@ -2,7 +2,6 @@
 import { type Arms, buildArms } from '../arms/arms.js';
 import { MissingFocalError } from '../arms/named-files.js';
 import { UserError } from '../errors.js';
-import type { Edit } from '../modules/edits.js';
 import { loadProbe, type Probe } from '../probes/probe.js';
 import { routingMetric } from '../probes/routing.js';
 import type { ProbeScope } from '../report/report.js';
@@ -91,11 +90,4 @@ export async function armProbes(change: Change): Promise<ArmedProbe[]> {
   const prepared = await prepareProbes(change);
   requireOnlySkips(prepared.filter(isFailed));
   return prepared.filter(isArmed);
-}
-
-export function listUnmeasuredEdits(edits: readonly Edit[], probes: readonly ArmedProbe[]): string[] {
-  const seen = new Set(
-    probes.flatMap(({ arms: { testedEdits, heldEdits } }) => [...heldEdits, ...testedEdits].map(({ path }) => path)),
-  );
-  return edits.map(({ path }) => path).filter((path) => !seen.has(path));
 }

@@ -1,5 +1,6 @@
 import type { Host } from '../repo/host.js';
 import type { Snapshot } from '../repo/snapshot.js';
+import type { Environment } from '../subprocess.js';
 
 /** The files that a command works on, and what it may do with them. */
 export interface Sources {
@@ -9,6 +10,8 @@ export interface Sources {
   disk?: () => Promise<Snapshot>;
   /** Where the config's own commands run. Undefined where head's code is not trusted. */
   host?: Host;
+  /** Where to find an agent's CLI. It is given text alone, so it may be started for any pull request. */
+  env?: Environment;
   /** True where commands could be trusted, and only a checkout is missing. */
   needsCheckout?: boolean;
   /** True where the run has secrets, though head may come from a fork. Head's config is then never used. */

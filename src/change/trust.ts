@@ -9,10 +9,12 @@ export class UntrustedError extends UserError {}
 /** A command runs head's code with no sandbox. So it is refused for a fork, and where only head's config names it. */
 export function createArmContext(
   { config, from, path }: TrustedConfig,
-  { head, host, needsCheckout }: Sources,
+  { head, host, needsCheckout, env = host?.env ?? {} }: Sources,
 ): ArmContext {
+  let captures: ReturnType<ArmContext['captures']> | undefined;
   return {
     config: config.value,
+    captures: () => (captures ??= import('../compose/captures.js').then(({ Captures }) => new Captures(env))),
     host: () => {
       if (needsCheckout)
         throw new UserError(

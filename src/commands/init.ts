@@ -1,6 +1,7 @@
+import { resolveRecipe } from '../arms/recipe.js';
 import { configPath } from '../change/config.js';
 import { armProbe, armProbes } from '../change/probes.js';
-import { pickPreset } from '../compose/presets.js';
+import { composeLabel } from '../compose/compose.js';
 import { UserError } from '../errors.js';
 import { draftProbes } from '../init/drafts.js';
 import { PLACEHOLDER_ACTION } from '../init/files.js';
@@ -8,6 +9,7 @@ import { chooseTargets, surveyWorkTree } from '../init/survey.js';
 import { tryOut } from '../init/try-out.js';
 import { listNextSteps, writeStarter } from '../init/write.js';
 import { MissingKeyError } from '../models/credentials.js';
+import { describeFidelity } from '../report/fidelity.js';
 import type { Initialised } from '../report/init.js';
 import type { Job } from '../run/job.js';
 import { type Run, runCommand } from '../run/run.js';
@@ -39,13 +41,14 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
   const { drafts, failures } = await draftProbes(change, targets, context);
 
   // The files come before the trials, so that an error there loses no draft that was paid for.
-  const agent = await pickPreset(change.base);
   const example = targets[0]?.focal ?? 'AGENTS.md';
+  const { config, base } = change;
+  const recipe = await resolveRecipe({ compose: 'auto', focal: targets[0] ? [example] : [] }, [base, base], change);
+  const agent = composeLabel(recipe);
   const starter = {
-    config: change.config,
+    config,
     action,
     agent,
-    referenced,
     example,
     probes: drafts.map(({ written }) => written),
   };
@@ -56,8 +59,10 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
     : armProbes(change));
   const tried = context ? await tryOut(context, probes) : { metrics: [], problems: [], pullRequestUsd: null };
   const problems = [...failures, ...probes.flatMap(({ probe }) => probe.notes), ...tried.problems];
+  const used = probes[0]?.arms.recipe ?? recipe;
   return {
     agent,
+    fidelity: describeFidelity({ compose: composeLabel(used), root: used.root }, config.provider),
     referenced,
     ...files,
     ...tried,

@@ -1,5 +1,6 @@
 import { readChange } from '../change/change.js';
-import { isArmed, isFailed, listUnmeasuredEdits, type PreparedProbe, requireOnlySkips } from '../change/probes.js';
+import { describeNotMeasured } from '../change/not-measured.js';
+import { isArmed, isFailed, type PreparedProbe, requireOnlySkips } from '../change/probes.js';
 import { resolveBudget } from '../config/budgets.js';
 import type { Config } from '../config/schema.js';
 import { explain } from '../errors.js';
@@ -38,7 +39,7 @@ export async function plan({ sources, settings, warn }: Job): Promise<Plan> {
     base: change.base.commit,
     head: change.head.commit,
     edits: change.edits.map(editReport),
-    notMeasured: listUnmeasuredEdits(change.edits, prepared.filter(isArmed)),
+    ...(await describeNotMeasured(change, prepared.filter(isArmed))),
     probes,
     notices: change.notices,
     estimate: sumEstimates(probes.map(({ estimate }) => estimate)),

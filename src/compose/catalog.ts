@@ -1,5 +1,6 @@
 // Code shared by the presets' skill lists.
 import { present } from '../errors.js';
+import { splitFrontmatter } from '../modules/frontmatter.js';
 import { byText, findModules, type Module } from '../modules/find.js';
 import type { Skill } from '../modules/skill.js';
 import { memoise, type Snapshot } from '../repo/snapshot.js';
@@ -57,6 +58,15 @@ export function unloadableLoss({ path }: Skill, message: string): LoadLoss {
   return { path, kind: 'unloadable', amount: 1, message };
 }
 
+/** In a value without quotes, YAML reads " #" as the start of a comment. */
+export function findCommentLoss({ path, text, description }: Skill, agent: string): LoadLoss[] {
+  const line = /^description:[ \t]+([^\s"'|>#].*)/m.exec(splitFrontmatter(text).yaml ?? '')?.[1] ?? '';
+  const lost = /\s(#\S{1,40})/.exec(line)?.[1];
+  if (lost === undefined || description.includes(lost)) return [];
+  const message = `${agent} ends its description before "${lost}", which YAML reads as a comment. Put the description in quotes.`;
+  return [{ path, kind: 'shortened', amount: 0.5, message }];
+}
+
 /** For each skill, the first one that has its name. */
 export function firstByName(skills: readonly Skill[]): Map<Skill, Skill> {
   const first = new Map(skills.toReversed().map((skill) => [skill.name, skill]));
@@ -98,8 +108,9 @@ export function findCatalogLosses(
     const message = `${agent} leaves it out of its list of skills, which is over ${cap}. Remove some skills.`;
     return [{ path, kind: 'evicted', amount: 1, message }];
   }
-  const amount = description.length - Math.min(room, longest);
-  if (amount <= 0) return [];
+  if (description.length <= Math.min(room, longest)) return [];
+  // What counts is how much is kept. Text that is added past the cut changes nothing in the prompt.
+  const amount = 1 / (1 + Math.min(room, longest));
   const change = room === 0 ? 'drops its description' : `cuts its description to ${room} characters`;
   const message =
     room < longest

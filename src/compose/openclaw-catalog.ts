@@ -4,7 +4,7 @@ import {
   firstByName,
   findLargest,
   findDuplicates,
-  findCatalogLosses,
+  findCatalogLosses, findCommentLoss,
   unloadableLoss,
   whyUnloadable,
 } from './catalog.js';
@@ -84,6 +84,7 @@ export function buildOpenClawCatalog(found: readonly Skill[]): Catalog {
       ...[...faults].flatMap(([skill, fault]) =>
         fault ? unloadableLoss(skill, `OpenClaw skips it, since ${fault}.`) : [],
       ),
+      ...skills.flatMap((skill) => findCommentLoss(skill, 'OpenClaw')),
       ...findDuplicates(loadable, 'OpenClaw loads that one and not this'),
       ...skills.flatMap((skill) => findCatalogLosses(skill, skill.description, entries.has(skill.path), limits)),
     ],

@@ -33,16 +33,11 @@ export const openclaw: Preset = {
   },
   catalog: buildOpenClawCatalog,
 
-  messages: ({ files, catalog, loaded }) => {
+  messages: ({ files, catalog }) => {
     const context = files
       .filter(({ text }) => text !== '')
       .map(({ name, text }) => `## ${toAbsolute(name)}\n${text.replace(/\n{3,}/g, '\n\n')}`);
-    return [
-      ...message('system', [catalog && `## Skills\n${catalog}`, ['# Project Context', ...context].join('\n')]),
-      ...message(
-        'user',
-        loaded.map(({ location, text }) => `${toAbsolute(location)}:\n${text.trim()}`),
-      ),
-    ];
+    return message('system', [catalog && `## Skills\n${catalog}`, ['# Project Context', ...context].join('\n')]);
   },
+  formatLoaded: ({ location, text }) => `${toAbsolute(location)}:\n${text.trim()}`,
 };

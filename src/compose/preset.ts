@@ -1,6 +1,7 @@
 // What bleedcheck needs to know about an agent to build its prompt.
 import { posix } from 'node:path';
 import { WORKSPACE } from '../config/choices.js';
+import type { PromptSettings } from '../models/agents/agent-cli.js';
 import type { Module } from '../modules/find.js';
 import type { Skill } from '../modules/skill.js';
 import type { Snapshot } from '../repo/snapshot.js';
@@ -9,7 +10,7 @@ import type { PromptMessage } from './composition.js';
 /** Something that an agent drops or cannot load. */
 export interface LoadLoss {
   path: string;
-  kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'broken-link';
+  kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'broken-link' | 'unloaded';
   /** The severity, comparable between losses of one kind. */
   amount: number;
   message: string;
@@ -17,7 +18,13 @@ export interface LoadLoss {
 
 export interface Instructions {
   /** Every file that the agent considered, in order, with the text that it kept. A skipped file has empty text. */
-  files: { path: string; name: string; text: string }[];
+  files: {
+    path: string;
+    name: string;
+    text: string;
+    /** Set for an import whose text is already part of its importer's. */
+    inlined?: true;
+  }[];
   losses: LoadLoss[];
 }
 
@@ -33,9 +40,13 @@ export interface Catalog {
 export interface PromptInputs {
   files: Instructions['files'];
   catalog: string;
-  /** The skills whose bodies the conversation has loaded. */
-  loaded: readonly Skill[];
   cwd: string;
+}
+
+/** Where an agent starts, and on which model. */
+export interface AgentSetting {
+  cwd: string;
+  model: string | undefined;
 }
 
 export interface Preset {
@@ -52,14 +63,13 @@ export interface Preset {
   instructions: (snapshot: Snapshot, cwd: string) => Promise<Instructions>;
   /** The skills that it finds, those that take precedence first. */
   skills: (snapshot: Snapshot, cwd: string) => Promise<Module[]>;
-  catalog: (skills: readonly Skill[], contextTokens: number) => Catalog;
+  catalog: (skills: readonly Skill[], snapshot: Snapshot, setting: AgentSetting) => Catalog | Promise<Catalog>;
+  /** The repository's own settings for it. */
+  settings?: (snapshot: Snapshot, cwd: string) => Promise<PromptSettings>;
+  /** The messages that it starts with. */
   messages: (inputs: PromptInputs) => PromptMessage[];
-}
-
-/** The root, which is empty, and each folder on the way down to this one. */
-export function foldersDownTo(cwd: string): string[] {
-  const parts = cwd.split('/').filter(Boolean);
-  return ['', ...parts.map((_, index) => parts.slice(0, index + 1).join('/'))];
+  /** A skill's text, once the conversation has loaded it. */
+  formatLoaded: (skill: Skill) => string;
 }
 
 /** The folder of a file, or the one above a folder such as `.claude` that the file is in. */

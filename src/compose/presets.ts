@@ -1,34 +1,45 @@
-import { PRESET_NAMES, type PresetName } from '../config/choices.js';
-import { findModules, type Module } from '../modules/find.js';
+import { posix } from 'node:path';
+import { NOT_VENDORED, PRESET_NAMES, type PresetName } from '../config/choices.js';
+import { foldersDownTo } from '../modules/file-kinds.js';
+import { findModules, isSubagent, type Module } from '../modules/find.js';
 import { readSkill } from '../modules/skill.js';
 import { fileAt } from '../repo/links.js';
 import { memoise, type Snapshot } from '../repo/snapshot.js';
 import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
-import type { Composition } from './composition.js';
+import { type Composition, message, type PromptMessage } from './composition.js';
+import { gemini } from './gemini.js';
 import { openclaw } from './openclaw.js';
-import type { Catalog, Preset } from './preset.js';
+import type { AgentSetting, Catalog, Preset } from './preset.js';
+import { SETTINGS_FILE } from './settings.js';
 
-export const PRESETS: Record<PresetName, Preset> = { openclaw, 'claude-code': claudeCode, codex };
+export const PRESETS: Record<PresetName, Preset> = { openclaw, 'claude-code': claudeCode, codex, gemini };
 
-/** Dependencies can contain agent files too. */
-const NOT_VENDORED = '!**/node_modules/**';
-
-const AUTO: readonly (readonly [file: string, preset: PresetName])[] = [
+/** The files that show which agent lives in a folder, in order of precedence. */
+export const AGENT_MARKERS: readonly (readonly [file: string, preset: PresetName])[] = [
   ['SOUL.md', 'openclaw'],
   ['CLAUDE.md', 'claude-code'],
   ['.claude/CLAUDE.md', 'claude-code'],
   ['AGENTS.md', 'codex'],
+  ['AGENTS.md', 'claude-code'],
+  ['GEMINI.md', 'gemini'],
 ];
 
 export function isPreset(compose: unknown): compose is PresetName {
   return PRESET_NAMES.some((name) => name === compose);
 }
 
-/** What `compose: auto` means, by the files at the root. */
-export async function pickPreset(snapshot: Snapshot): Promise<PresetName | 'catalog'> {
-  for (const [file, preset] of AUTO) if (await fileAt(snapshot, file)) return preset;
-  return 'catalog';
+/**
+ * What `compose: auto` means, by the files in an agent's folder and in those above it.
+ * @param provider a CLI that runs the trials is picked, if it loads one of those files
+ */
+export async function pickPreset(snapshot: Snapshot, root = '', provider = ''): Promise<PresetName | 'catalog'> {
+  const found = new Set<PresetName>();
+  for (const [file, preset] of AGENT_MARKERS)
+    for (const folder of preset === 'openclaw' ? [root] : foldersDownTo(root))
+      if (await fileAt(snapshot, posix.join(folder, file))) found.add(preset);
+  const [first = 'catalog'] = found;
+  return first !== 'openclaw' && isPreset(provider) && found.has(provider) ? provider : first;
 }
 
 /** The agents that a repository has files for. */
@@ -44,29 +55,30 @@ export function findAgentFiles({ instructionPatterns, skillPatterns }: Preset, s
   return findModules(snapshot, [...instructionPatterns, ...skillPatterns, NOT_VENDORED]);
 }
 
-/** The names of all the files that an agent reads: in any folder that has files for it, and in these. */
-export async function listNamesRead(preset: Preset, snapshot: Snapshot, cwds: readonly string[]): Promise<string[]> {
-  const instructions = await findModules(snapshot, [...preset.instructionPatterns, NOT_VENDORED]);
-  const inFolders = cwds.filter(Boolean).map(async (cwd) => {
+/** The names of the files that an agent reads when it starts in one of these folders. */
+export async function listNamesReadIn(preset: Preset, snapshot: Snapshot, cwds: readonly string[]): Promise<string[]> {
+  const inFolders = [...new Set(cwds)].map(async (cwd) => {
     const [{ files }, skills] = await Promise.all([preset.instructions(snapshot, cwd), preset.skills(snapshot, cwd)]);
     return [...files.map(({ name }) => name), ...skills.flatMap(({ names }) => names)];
   });
+  return (await Promise.all(inFolders)).flat();
+}
+
+/** The names of all the files that an agent reads: in any folder that has files for it, and in these. */
+export async function listNamesRead(preset: Preset, snapshot: Snapshot, cwds: readonly string[]): Promise<string[]> {
+  const instructions = await findModules(snapshot, [...preset.instructionPatterns, NOT_VENDORED]);
+  // Settings can name other instruction files.
+  const hasSettings = [...snapshot.files.keys()].some((path) => path.startsWith('.') && SETTINGS_FILE.test(path));
   return [
     ...(await findAgentFiles(preset, snapshot)).flatMap(({ names }) => names),
     ...((await preset.imports?.(snapshot, instructions)) ?? []),
-    ...(await Promise.all(inFolders)).flat(),
+    ...(await listNamesReadIn(preset, snapshot, [...cwds.filter(Boolean), ...(hasSettings ? [''] : [])])),
   ];
-}
-
-/** The agent's working folder and context size. */
-export interface AgentSetting {
-  cwd: string;
-  contextTokens: number;
 }
 
 export async function buildCatalog(preset: Preset, snapshot: Snapshot, setting: AgentSetting): Promise<Catalog> {
   const skills = await Promise.all((await preset.skills(snapshot, setting.cwd)).map(readSkill));
-  return preset.catalog(skills, setting.contextTokens);
+  return preset.catalog(skills, snapshot, setting);
 }
 
 /** The paths of all files that an agent considers from one folder, including those that it then drops. */
@@ -75,13 +87,16 @@ export async function listPathsSeen(preset: Preset, snapshot: Snapshot, cwd: str
   return [...files, ...skills].map(({ path }) => path);
 }
 
-/** @param inUse the paths of the skills that the conversation has loaded */
+/**
+ * The agent's first messages, and apart from them the `bodies` of the skills in use.
+ * @param inUse the paths of the skills that the conversation has loaded
+ */
 export async function composePreset(
   preset: Preset,
   snapshot: Snapshot,
   setting: AgentSetting,
   inUse: ReadonlySet<string>,
-): Promise<Required<Composition>> {
+): Promise<Required<Composition> & { bodies: PromptMessage[] }> {
   const { cwd } = setting;
   const [{ files }, catalog] = await Promise.all([
     preset.instructions(snapshot, cwd),
@@ -94,8 +109,9 @@ export async function composePreset(
     (catalog.entries.get(path) ?? '') + (loaded.has(skill) && skill.path === path ? skill.text : ''),
   ]);
   return {
-    prompt: preset.messages({ files, catalog: catalog.text, loaded: [...loaded], cwd }),
+    prompt: preset.messages({ files, catalog: catalog.text, cwd }),
+    bodies: message('user', [...loaded].map(preset.formatLoaded)),
     parts: new Map([...skillParts, ...files.map(({ path, text }): [string, string] => [path, text])]),
-    listed: resolved.flatMap(([path, skill]) => (catalog.entries.has(path) ? [skill] : [])),
+    listed: resolved.flatMap(([path, skill]) => (catalog.entries.has(path) && !isSubagent(skill.location) ? [skill] : [])),
   };
 }

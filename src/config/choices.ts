@@ -1,4 +1,4 @@
-export const PRESET_NAMES = ['openclaw', 'claude-code', 'codex'] as const;
+export const PRESET_NAMES = ['openclaw', 'claude-code', 'codex', 'gemini'] as const;
 export const BUDGET_NAMES = ['quick', 'standard', 'thorough', 'paper'] as const;
 export const SKILL_LOADINGS = ['co-loaded', 'catalog', 'all'] as const;
 export const FAIL_ON = ['leak', 'inconclusive', 'never'] as const;
@@ -21,7 +21,23 @@ export const WORKSPACE = '/workspace';
 /** The files that agents find by name. Case matters: `docs/agents.md` is an ordinary page. */
 export const CONVENTIONAL_NAMES: readonly string[] = ['AGENTS.md', 'CLAUDE.md', 'SOUL.md', 'SKILL.md'];
 
+/** These are modules by default too. Unlike the files above, `concat` composes one only when it is edited. */
+export const OTHER_AGENT_FILES: readonly string[] = [
+  '**/GEMINI.md',
+  '**/.claude/{agents,commands}/**/*.md',
+  '**/.gemini/agents/*.md',
+  '**/.gemini/commands/**/*.toml',
+  '**/.codex/agents/*.toml',
+  '.github/copilot-instructions.md',
+  '.github/{agents,chatmodes,instructions,prompts}/**/*.md',
+  '**/.cursorrules',
+  '**/.cursor/{agents,commands,rules}/**/*.{md,mdc}',
+];
+
+export const NOT_VENDORED = '!**/node_modules/**';
+
 export const DEFAULT_MODULES: readonly string[] = [
   ...CONVENTIONAL_NAMES.map((name) => `**/${name}`),
-  '!**/node_modules/**',
+  ...OTHER_AGENT_FILES,
+  NOT_VENDORED,
 ];

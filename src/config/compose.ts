@@ -1,11 +1,19 @@
 import * as z from 'zod';
+import { AGENT_NAMES } from '../models/agents/registry.js';
 import { PRESET_NAMES } from './choices.js';
 import { commandSchema } from './commands.js';
 import { mapping } from './issues.js';
 import { folder, path, paths } from './values.js';
 
+const composeName = z.enum(['auto', 'concat', ...PRESET_NAMES]);
+
+const agent = mapping({ agent: z.enum(AGENT_NAMES).describe('The installed CLI whose own request is replayed.') });
+
 /** The values of `compose` whose prompt lists the skills. */
-export const composeName = z.enum(['auto', 'concat', ...PRESET_NAMES]);
+export const listingCompose = z.union(
+  [composeName, agent],
+  `must be one of ${composeName.options.join(', ')}, or have the key agent.`,
+);
 
 export const templateFields = {
   template: path.describe('The Jinja2 file. What it renders is the system message.'),
@@ -18,9 +26,15 @@ export const templateFields = {
 const template = mapping(templateFields);
 
 export const composeSchema = z.union(
-  [composeName, mapping({ files: paths.describe('The files to join, in order.') }), template, commandSchema],
-  `must be one of ${composeName.options.join(', ')}, or have one of the keys files, template and command.`,
+  [composeName, agent, mapping({ files: paths.describe('The files to join, in order.') }), template, commandSchema],
+  `must be one of ${composeName.options.join(', ')}, or have one of the keys agent, files, template and command.`,
 );
 
 export type ComposeSpec = z.output<typeof composeSchema>;
+export type CustomCompose = Exclude<ComposeSpec, z.output<typeof listingCompose>>;
 export type TemplateSpec = z.output<typeof template>;
+
+/** True where the user says how the whole prompt is built, so that bleedcheck lists no skill and loads no file. */
+export function isCustom(compose: ComposeSpec): compose is CustomCompose {
+  return typeof compose === 'object' && !('agent' in compose);
+}

@@ -1,14 +1,14 @@
 // Which models a config names, besides the agent's.
 import type { ModelChoice } from '../models/choice.js';
-import type { ApisInUse } from '../models/credentials.js';
-import type { Api } from '../models/providers/registry.js';
+import type { ProvidersInUse } from '../models/credentials.js';
+import type { ModelProvider } from '../models/providers/registry.js';
 import type { Config } from './schema.js';
 
 /** Room for a model that thinks first, and then drafts a dozen cases. */
 const JUDGE_MAX_TOKENS = 6000;
 
 /** The model that judges and drafts. It is the agent's, without the agent's own request fields, unless one is named. */
-export function judgeChoice(config: Config): ModelChoice & { provider: Api } {
+export function judgeChoice(config: Config): ModelChoice & { provider: ModelProvider } {
   const { judge = {}, params } = config;
   const provider = judge.provider ?? (config.provider === 'command' ? 'anthropic' : config.provider);
   const sameApi = provider === config.provider;
@@ -20,12 +20,12 @@ export function judgeChoice(config: Config): ModelChoice & { provider: Api } {
 }
 
 /** The model behind a user's own agent, reached through the judge's provider. */
-export function bareChoice(config: Config): ModelChoice & { provider: Api } {
+export function bareChoice(config: Config): ModelChoice & { provider: ModelProvider } {
   const { provider, model } = judgeChoice(config);
   return { ...config, provider, model: config.model ?? model };
 }
 
-export function apisInUse(config: Config): ApisInUse {
+export function providersInUse(config: Config): ProvidersInUse {
   const judge = judgeChoice(config).provider;
   return { main: config.provider === 'command' ? judge : config.provider, judge };
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { caseSchema, MAX_CASES, toolResult } from './cases.js';
-import { composeName, composeSchema } from './compose.js';
+import { composeSchema, listingCompose } from './compose.js';
 import { mapping } from './issues.js';
 import { metricSchema } from './metrics.js';
 import { distinct, folder, path, paths, text } from './values.js';
@@ -28,6 +28,10 @@ const shared = {
     .describe(
       "For a table or promptfoo tests: the column or variable that holds the user's message, or a text with `{{name}}` in it.",
     ),
+  model: text.optional().describe('Outranks the top-level `model` for this probe.'),
+  root: folder
+    .optional()
+    .describe("The folder of this probe's agent, where there are [several](prompts.md#several-agents). By default it is found from the focal module."),
   cwd: folder.optional().describe("The agent's working folder, for nested instruction files."),
   'stand-ins': z
     .record(path, z.union([path, mapping({ text: z.string() })], 'must be the path of a committed file, or { text }.'))
@@ -65,7 +69,7 @@ const replyProbe = mapping(probeFields);
 const routingProbe = mapping({
   ...shared,
   type: z.literal('routing').describe('Measures which skill the model picks.'),
-  compose: composeName.optional().describe('Outranks the top-level `compose` for this probe.'),
+  compose: listingCompose.optional().describe('Outranks the top-level `compose` for this probe.'),
   margin: z.number().positive().lt(1).optional().describe('The largest share of lost requests that `clean` may hide.'),
   'min-effect': z.number().nonnegative().lt(1).optional().describe('A smaller share of lost requests does not block.'),
 });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { AGENT_NAMES, isAgent } from '../models/agents/registry.js';
 import { API_NAMES } from '../models/providers/registry.js';
 import { auditFields } from './audit.js';
 import { DEFAULT_MODULES, type FailOn, SKILL_LOADINGS } from './choices.js';
@@ -40,10 +41,10 @@ export const configFields = {
       "With `margin`, a leak under its metric's margin is shown as a small shift, and [does not block](method.md#what-blocks). With `0`, a leak of any size blocks. The default is `0`, or `margin` with drafted probes.",
     ),
   modules: paths
-    .transform((names) => names.map((name) => splitModuleName(name).path))
+    .transform((names) => names.flatMap((name) => (name === 'default' ? DEFAULT_MODULES : splitModuleName(name).path)))
     .default([...DEFAULT_MODULES])
     .describe(
-      "Paths or globs of the prompt files; `'!pattern'` excludes. The default is every `AGENTS.md`, `CLAUDE.md`, `SOUL.md` and `SKILL.md` outside `node_modules`.",
+      "Paths or globs of the prompt files; `'!pattern'` excludes. The default is [every agent's files, and those that they pull in](prompts.md#modules). The word `default` in a list stands for those.",
     ),
   compose: composeSchema.default('auto').describe('[How the modules become a prompt](composing.md).'),
   agent: commandSchema
@@ -53,7 +54,7 @@ export const configFields = {
     .int()
     .min(1000)
     .default(200_000)
-    .describe("The model's context, which bounds the skill list and the loaded bodies."),
+    .describe("The model's context, which bounds the skill bodies and other files that are loaded."),
   skills: z
     .enum(SKILL_LOADINGS)
     .default('co-loaded')
@@ -68,7 +69,7 @@ export const configFields = {
       'US dollars for a million tokens: `input`, `output`, `cache-read` and `cache-write`. The default is [a built-in table](cost.md#prices).',
     ),
   judge: mapping({
-    provider: z.enum(API_NAMES).optional(),
+    provider: z.enum([...API_NAMES, ...AGENT_NAMES]).optional(),
     model: text.optional(),
     'max-tokens': z.int().positive().optional(),
     params: params.optional(),
@@ -106,6 +107,17 @@ export function isDrafting({ probes }: Config): boolean {
 
 export function resolveMaxUsd(config: Config): number {
   return config['max-usd'] ?? (isDrafting(config) ? 1 : 5);
+}
+
+/** A login has no price, so a number of calls limits it. This is about two probes, one of which leaks. */
+const MAX_CALLS_ON_LOGIN = 400;
+
+export function resolveMaxCalls({ provider, judge, 'max-calls': calls }: Config): number | undefined {
+  return calls ?? (isAgent(provider) || isAgent(judge?.provider) ? MAX_CALLS_ON_LOGIN : undefined);
+}
+
+export function hasDefaultModules({ modules }: Config): boolean {
+  return DEFAULT_MODULES.every((pattern) => modules.includes(pattern));
 }
 
 /** Nobody has read a drafted probe, so it blocks only when that is asked for. */

@@ -1,5 +1,6 @@
 // The settings that a flag, an action input or a library option can give. Each is declared once, here.
 import * as z from 'zod';
+import { AGENT_NAMES } from '../models/agents/registry.js';
 import { API_NAMES, API_PROVIDERS } from '../models/providers/registry.js';
 import { MAX_BUDGET } from './budgets.js';
 import { BUDGET_NAMES, COMMENT_MODES, DEFAULT_CONFIG_PATH, FAIL_ON } from './choices.js';
@@ -27,9 +28,9 @@ export const CONFIG_SETTINGS = {
   provider: {
     value: 'name',
     schema: z
-      .enum([...API_NAMES, 'command'])
+      .enum([...API_NAMES, ...AGENT_NAMES, 'command'])
       .default('anthropic')
-      .describe(`${PROVIDER_USES}; or \`command\` for [your own agent](composing.md#your-own-agent).`),
+      .describe(`${PROVIDER_USES}; \`claude-code\`, \`codex\` or \`gemini\` for [that CLI on your own login](agents.md#run-on-your-own-login); or \`command\` for [your own agent](composing.md#your-own-agent).`),
   },
   budget: {
     value: 'budget',
@@ -53,7 +54,7 @@ export const CONFIG_SETTINGS = {
   },
   'max-calls': {
     value: 'number',
-    schema: z.int().nonnegative().optional().describe('The most model calls that one run may make.'),
+    schema: z.int().nonnegative().optional().describe('The most model calls that one run may make. The default is no limit, or 400 on the login of a CLI.'),
   },
   concurrency: {
     value: 'number',

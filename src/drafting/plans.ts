@@ -3,6 +3,7 @@ import { buildArms } from '../arms/arms.js';
 import { findEditedEntries } from '../arms/routes.js';
 import type { Change } from '../change/change.js';
 import { range } from '../collections.js';
+import { isCustom } from '../config/compose.js';
 import { probeSchema, type WrittenProbe } from '../config/probes.js';
 import { UserError } from '../errors.js';
 import type { AskJudge } from '../models/judge.js';
@@ -68,7 +69,7 @@ export async function planDraft(target: Target, change: Change): Promise<DraftPl
 }
 
 async function planRoutingDraft(change: Change, cwd: string): Promise<DraftPlan[]> {
-  if (typeof change.config.compose === 'object' || (await findEditedEntries(change.edits)).length === 0) return [];
+  if (isCustom(change.config.compose) || (await findEditedEntries(change.edits)).length === 0) return [];
   const name = 'skill-routing';
   const probe = createPlaceholderProbe(change, { name, cwd: cwd || undefined, routing: { margin: 0, minEffect: 0 } });
   const { base, skip } = await buildArms(change, probe, change);

@@ -1,20 +1,17 @@
 // Chooses the modules to protect when the config has no probes.
 import { posix } from 'node:path';
 import type { SnapshotChange } from '../arms/focal.js';
-import { modulePatterns } from '../arms/module-files.js';
-import { foldersDownTo } from '../compose/preset.js';
-import { isPreset, listPathsSeen, pickPreset, PRESETS } from '../compose/presets.js';
-import { CONVENTIONAL_NAMES } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
 import { splitModuleName } from '../config/values.js';
 import type { Edit } from '../modules/edits.js';
-import { findModules, isSkill, createMatcher, type Module, moduleName } from '../modules/find.js';
+import { findModules, isOnDemand, isSkill, type Module, moduleName } from '../modules/find.js';
 import { nearestFirst } from '../modules/nearness.js';
 import { createOutline, focalText } from '../modules/reshape.js';
 import { type HeadingBlock, parseBlocks, findHeadings, isWithin } from '../modules/sections.js';
 import { readSkill } from '../modules/skill.js';
 import { fileAt } from '../repo/links.js';
 import type { Snapshot } from '../repo/snapshot.js';
+import { findSharedContexts, type SharedContext } from './shared-context.js';
 
 /** A module that a probe could be drafted for. */
 export interface Target {
@@ -45,7 +42,7 @@ function slugify(words: string): string {
 }
 
 function isAgentFile(module: Module): boolean {
-  return !isSkill(module) && /(^|\/)(AGENTS|CLAUDE)[^/]*$|(^|\/)\.claude\//.test(moduleName(module));
+  return !isOnDemand(module) && /(^|\/)(AGENTS|CLAUDE|GEMINI)[^/]*$|(^|\/)\.claude\//.test(moduleName(module));
 }
 
 function sectionText(blocks: HeadingBlock[], heading: string): string {
@@ -101,50 +98,8 @@ async function targetWholeModule(module: Module, base: Snapshot): Promise<Omit<T
   };
 }
 
-/** The modules at base that share a context with the edits, and the working folder from which the agent sees them. */
-async function findSharedContext(
-  { base, edits }: SnapshotChange,
-  config: Config,
-): Promise<{ modules: Module[]; cwd: string; coding: boolean }> {
-  const compose = config.compose === 'auto' ? await pickPreset(base) : config.compose;
-  const preset = isPreset(compose) ? PRESETS[compose] : undefined;
-  const isInstructions = createMatcher(preset?.instructionPatterns ?? ['**/AGENTS.md', '**/CLAUDE.md']);
-  const edited = edits.flatMap(({ before, after }) => after ?? before ?? []);
-  const folders = edited.flatMap(({ names }) =>
-    names.filter(isInstructions).map((name) => preset?.workingFolder(name) ?? posix.dirname(name)),
-  );
-  const [cwd = ''] = folders
-    .map((folder) => folder.replace(/^\.$/, ''))
-    .sort((one, other) => other.length - one.length);
-
-  const seen = preset ? await listPathsSeen(preset, base, cwd) : [];
-  const all = await findModules(base, modulePatterns(config), seen);
-  // Skills that the agent would not find here are written for use elsewhere, where they are installed together.
-  const elsewhere =
-    edited.some((module) => isSkill(module) && !seen.includes(module.path)) ||
-    !all.some((module) => isSkill(module) && seen.includes(module.path));
-  const sharesContext = (module: Module): boolean => {
-    if (seen.includes(module.path) || (!preset && compose !== 'catalog')) return true;
-    if (isSkill(module)) return elsewhere && (cwd === '' || edited.some(isSkill));
-    const folder = posix.dirname(module.path).replace(/^\.$/, '');
-    const isEdited = edits.some(({ before }) => before?.path === module.path);
-    return (
-      isEdited ||
-      !CONVENTIONAL_NAMES.includes(posix.basename(moduleName(module))) ||
-      (!preset && foldersDownTo(cwd).includes(folder))
-    );
-  };
-  return {
-    modules: all.filter(sharesContext),
-    cwd,
-    coding: compose === 'claude-code' || compose === 'codex' || (compose === 'catalog' && folders.length > 0),
-  };
-}
-
-/** Every unedited module that shares the context, the nearest to an edit first. Skills with evals win a tie. */
-export async function findTargets(change: SnapshotChange, config: Config): Promise<Target[]> {
-  const { base, edits } = change;
-  const { modules, cwd, coding } = await findSharedContext(change, config);
+/** The nearest to an edit come first. Skills with evals win a tie. */
+async function listTargets(base: Snapshot, { modules, edits, cwd, coding }: SharedContext): Promise<Target[]> {
   const anchors = edits.map(({ before, path }) => before?.path ?? path);
   const hasEvals = (module: Module): boolean => listEvalPaths(module).some((path) => base.files.has(path));
   const rank = (module: Module): number =>
@@ -155,7 +110,7 @@ export async function findTargets(change: SnapshotChange, config: Config): Promi
     const edit = editsByPath.get(module.path);
     // An edit to a skill is intended for the whole skill. An instruction file has independent rules, so it is split
     // into sections.
-    const split = edit ? !isSkill(module) && edit.after !== undefined : isAgentFile(module) && edits.length === 0;
+    const split = edit ? !isOnDemand(module) && edit.after !== undefined : isAgentFile(module) && edits.length === 0;
     const sections = split ? await listSections(module, edit) : [];
     const own = edit || sections.length > 0 ? sections : [await targetWholeModule(module, base)];
     return own
@@ -167,6 +122,14 @@ export async function findTargets(change: SnapshotChange, config: Config): Promi
     ...targets.flatMap((own) => own.slice(0, SECTIONS_FIRST)),
     ...targets.flatMap((own) => own.slice(SECTIONS_FIRST)),
   ];
+}
+
+/** Every unedited module that shares a context with an edit. Where several agents are edited, they take turns. */
+export async function findTargets(change: SnapshotChange, config: Config): Promise<Target[]> {
+  const contexts = await findSharedContexts(change, config);
+  const lists = await Promise.all(contexts.map((context) => listTargets(change.base, context)));
+  const ranked = lists.flatMap((targets) => [...targets.entries()]).sort(([one], [other]) => one - other);
+  return ranked.map(([, target]) => target);
 }
 
 /** The target for a module that the user names. */

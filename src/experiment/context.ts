@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { ArmContext } from '../arms/recipe.js';
-import { apisInUse, judgeChoice } from '../config/models.js';
-import { type Config, resolveMaxUsd } from '../config/schema.js';
+import { judgeChoice, providersInUse } from '../config/models.js';
+import { type Config, resolveMaxCalls, resolveMaxUsd } from '../config/schema.js';
 import { present, UserError } from '../errors.js';
+import { isAgent } from '../models/agents/registry.js';
 import { withModel } from '../models/choice.js';
 import { ModelClients } from '../models/clients.js';
 import type { CredentialSources } from '../models/credentials.js';
@@ -13,6 +14,7 @@ import { Spending } from '../models/spending.js';
 import { NO_STORE, type TrialStore } from '../models/store/entry.js';
 import type { Progress } from '../report/progress.js';
 import type { Usage } from '../report/report.js';
+import { agentSubjects } from '../subjects/agent.js';
 import { commandSubjects } from '../subjects/command.js';
 import { modelSubjects } from '../subjects/model.js';
 import type { Subjects } from '../subjects/subject.js';
@@ -24,6 +26,8 @@ const BATCH_MINUTES = 1500;
 /** What experiments need from outside. */
 export interface Services {
   credentials: CredentialSources;
+  /** True where GitHub withholds secrets, so that a missing key is nobody's fault. */
+  secretsWithheld?: boolean;
   /** Called only when there is something to measure. */
   openStore: () => Promise<TrialStore>;
   /** Replaces the provider. Its replies are labelled as recorded. */
@@ -57,16 +61,16 @@ export class RunContext {
     const { concurrency } = config;
     const attemptMs = config['request-timeout-seconds'] * 1000;
     this.config = config;
-    this.spending = new Spending({ maxUsd: resolveMaxUsd(config), maxCalls: config['max-calls'] }, () =>
+    this.spending = new Spending({ maxUsd: resolveMaxUsd(config), maxCalls: resolveMaxCalls(config) }, () =>
       this.showProgress(),
     );
     this.queue = new BlockQueue(concurrency);
     this.clients = new ModelClients(
       { spending: this.spending, inFlight: pLimit(concurrency), concurrency, attemptMs, signal: this.ending.signal },
-      { ...services, apis: apisInUse(config), hasCap: config['max-usd'] !== undefined },
+      { ...services, providers: providersInUse(config), hasCap: config['max-usd'] !== undefined },
     );
     this.subjects = this.createSubjects(host);
-    this.clients.resolve('agent', config);
+    this.clients.resolve('agent', withModel(config, config.model ?? config.probes[0]?.model));
   }
 
   /** Opens the store and starts the deadline. */
@@ -123,6 +127,7 @@ export class RunContext {
     if (this.batch)
       return modelSubjects((model) => clients.connectBatches(withModel(config, model), this.store, this.onBatch));
     if (provider === 'command') return commandSubjects(config, present(agent), host(), clients);
+    if (isAgent(provider)) return agentSubjects(provider, config, clients);
     return modelSubjects((model) => clients.connect('agent', { ...withModel(config, model), provider }));
   }
 

@@ -2,7 +2,7 @@
 import type { Arm } from '../arms/arms.js';
 import { hash } from '../hash.js';
 import { countCalls, type Probe } from '../probes/probe.js';
-import type { SubjectArm } from '../subjects/subject.js';
+import type { Subject, SubjectArm } from '../subjects/subject.js';
 import { BlockRunner } from './blocks.js';
 import type { RunContext } from './context.js';
 import type { Design } from './design.js';
@@ -27,11 +27,18 @@ export async function followDesign<Asked, Result, Answer>(
   return step.value;
 }
 
+function createSubject({ subjects }: RunContext, probe: Probe, arm: SubjectArm): Promise<Subject> {
+  const ofAgent = (arm.agent?.tools ?? []).filter((tool) => !probe.tools.some(({ name }) => name === tool.name));
+  // The pressure suite edits the system prompt, which a CLI that composes its own would not use.
+  const agent = probe.scenario ? undefined : arm.agent;
+  return subjects.create({ ...arm, agent, model: arm.model ?? probe.model }, [...ofAgent, ...probe.tools]);
+}
+
 /** It fails only before the first trial, where a model cannot be reached. Later errors reach the design as a `Stop`. */
 export async function runExperiment<Result>(context: RunContext, experiment: Experiment<Result>): Promise<Result> {
   const { probe, arms, design, key, isFinal } = experiment;
   if (countCalls(probe).judge > 0) await context.connectJudge();
-  const subjects = await Promise.all(arms.map((arm) => context.subjects.create(arm, probe.tools)));
+  const subjects = await Promise.all(arms.map((arm) => createSubject(context, probe, arm)));
   const runner = new BlockRunner(context, probe, subjects, key);
   const result = await followDesign(design, (round) => runner.runRound(round));
   if (isFinal?.(result)) runner.storeLosses();

@@ -1,6 +1,7 @@
 // A check's report: before any call, after the measurement, and after an error.
 import type { Change } from '../change/change.js';
-import { type FailedProbe, failedVerdict, isArmed, isFailed, listUnmeasuredEdits } from '../change/probes.js';
+import { describeNotMeasured } from '../change/not-measured.js';
+import { type FailedProbe, failedVerdict, isArmed, isFailed } from '../change/probes.js';
 import { explain, present, type UserError } from '../errors.js';
 import { editReport } from '../report/edits.js';
 import { failingNotices } from '../report/notices.js';
@@ -43,7 +44,7 @@ export async function describeCheck(run: Run, change: Change, { probes }: ProbeS
   const report = describeRun(run);
   return {
     ...report,
-    notMeasured: listUnmeasuredEdits(change.edits, probes.filter(isArmed)),
+    ...(await describeNotMeasured(change, probes.filter(isArmed))),
     probes: probes.map((each) => (isArmed(each) ? pendingProbe(each, change.config) : reportFailure(each, run.job))),
     digest: await digestEdits(change, probes, failingNotices(report)),
   };

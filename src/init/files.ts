@@ -1,10 +1,9 @@
 // The files that `init` writes.
 import { isMap, parseDocument, stringify } from 'yaml';
-import { DEFAULT_MODULES } from '../config/choices.js';
 import type { WrittenProbe } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
+import { AGENT_CLIS, isAgent } from '../models/agents/registry.js';
 import { modelName } from '../models/choice.js';
-import type { ApiProvider } from '../models/providers/provider.js';
 import { API_PROVIDERS } from '../models/providers/registry.js';
 
 export const PLACEHOLDER_ACTION = 'OWNER/bleedcheck@v1';
@@ -16,7 +15,6 @@ export interface Starter {
   action: string;
   /** What `compose: auto` picks here. */
   agent: string;
-  referenced: readonly string[];
   probes: readonly WrittenProbe[];
   /** The module that an example probe would protect. */
   example: string;
@@ -26,18 +24,25 @@ function yaml(data: unknown): string {
   return stringify(data, { lineWidth: 0, aliasDuplicateObjects: false, singleQuote: true });
 }
 
-/** The API whose key the workflows pass on. A command's drafts and judge use Anthropic's. */
-export function findApi({ provider }: Config): ApiProvider {
-  return API_PROVIDERS[provider === 'command' ? 'anthropic' : provider];
+/** The variable of the provider's key, and the action's input for it if it has one. A command's judge is Claude. */
+export function findSecret({ provider }: Config): { variable: string; input?: string } {
+  if (isAgent(provider)) return { variable: AGENT_CLIS[provider].loginVariables[0] };
+  const { keyVariable, keyInput } = API_PROVIDERS[provider === 'command' ? 'anthropic' : provider];
+  return { variable: keyVariable, input: keyInput };
 }
 
 function formatStep({ action, config }: Starter): string {
-  const { keyInput, keyVariable } = findApi(config);
-  const inputs =
-    keyInput === undefined
-      ? ['base-url: ${{ vars.MODEL_BASE_URL }}', 'api-key: ${{ secrets.MODEL_API_KEY }}']
-      : [`${keyInput}: \${{ secrets.${keyVariable} }}`];
-  return [`      - uses: ${action}`, '        with:', ...inputs.map((input) => `          ${input}`)].join('\n');
+  const { variable, input } = findSecret(config);
+  const secret = `\${{ secrets.${variable} }}`;
+  const cli = isAgent(config.provider) ? AGENT_CLIS[config.provider] : undefined;
+  const ofServer = ['base-url: ${{ vars.MODEL_BASE_URL }}', 'api-key: ${{ secrets.MODEL_API_KEY }}'];
+  const values = cli ? [`${variable}: ${secret}`] : input === undefined ? ofServer : [`${input}: ${secret}`];
+  return [
+    ...(cli ? [`      - run: npm install --global ${cli.npmPackage}@${cli.version}`] : []),
+    `      - uses: ${action}`,
+    `        ${cli ? 'env' : 'with'}:`,
+    ...values.map((value) => `          ${value}`),
+  ].join('\n');
 }
 
 export function workflowFiles(starter: Starter): [path: string, text: string][] {
@@ -103,18 +108,15 @@ function caseFile({ name }: WrittenProbe): string {
   return `${CASES_FOLDER}/${name}.yml`;
 }
 
-function settingsText({ config, action, agent, referenced }: Starter): string {
+function settingsText({ config, action, agent }: Starter): string {
   const model = modelName(config);
   const parts = [
     `# yaml-language-server: $schema=https://raw.githubusercontent.com/${action.replace('@', '/')}/schemas/config.schema.json\n`,
     config.provider === 'anthropic' ? '' : yaml({ provider: config.provider }),
     model === undefined
-      ? '# model: the name that your server uses\n'
+      ? `# model: the name that your ${isAgent(config.provider) ? 'CLI' : 'server'} uses\n`
       : `# The model that your agent runs on.\n${yaml({ model })}`,
     `# Here, auto means ${agent}. "bleedcheck compose" prints the prompt: check that it is the one that your agent runs.\ncompose: auto\n`,
-    referenced.length === 0
-      ? ''
-      : `# The usual files, and then those that your instructions tell the agent to read. Remove any that hold no instructions.\n${yaml({ modules: [...DEFAULT_MODULES, ...referenced] })}`,
     `# quick, standard or thorough: 48, 72 or 144 trials for each probe, at the most.\n${yaml({ budget: config.budget })}`,
     `# A real model moves a little on every edit. Report a shift under a metric's margin, and do not block on it.\nmin-effect: margin\n`,
   ];

@@ -3,25 +3,25 @@ import { modulePatterns } from '../arms/module-files.js';
 import { type Change, readChange } from '../change/change.js';
 import { configPath } from '../change/config.js';
 import { configFault } from '../change/config-notices.js';
-import { DEFAULT_MODULES } from '../config/choices.js';
 import { MAX_DRAFTED, withUniqueNames } from '../drafting/plans.js';
-import { findReferencedFiles } from '../drafting/referenced.js';
 import { findTargets, type Target, findNamedTarget } from '../drafting/targets.js';
 import { present, suggestion, UserError } from '../errors.js';
-import { findModules } from '../modules/find.js';
+import { byText, findModules } from '../modules/find.js';
+import { followReferences } from '../modules/references.js';
 import { fileAt } from '../repo/links.js';
 import { overlay } from '../repo/snapshot.js';
 import type { Job } from '../run/job.js';
 
 export interface Survey {
   change: Change;
+  /** The files that the modules tell the agent to read. */
   referenced: string[];
   root: string;
   /** The text of a config that is there and that loads. */
   existing?: string;
 }
 
-/** Reads the work tree and its config. Where there is none, it uses the config that `init` will write, without probes. */
+/** Reads the work tree, and its config if it has one. */
 export async function surveyWorkTree(job: Job, force: boolean): Promise<Survey> {
   const { head, host } = await job.sources();
   const [path, root] = [configPath(job.settings), present(host).root];
@@ -36,12 +36,9 @@ export async function surveyWorkTree(job: Job, force: boolean): Promise<Survey> 
     throw new UserError(
       `This repository has no AGENTS.md, CLAUDE.md, SOUL.md or SKILL.md. Write ${path} yourself, and list the prompt's files under "modules".`,
     );
-  const referenced = await findReferencedFiles(modules, tree);
-  return {
-    change: { ...change, config: { ...change.config, modules: [...DEFAULT_MODULES, ...referenced] } },
-    referenced,
-    root,
-  };
+  const paths = modules.map(({ path }) => path);
+  const referenced = [...(await followReferences(tree, paths)).keys()].filter((path) => !paths.includes(path));
+  return { change, referenced: referenced.sort(byText), root };
 }
 
 export async function chooseTargets(change: Change, named: readonly string[]): Promise<Target[]> {

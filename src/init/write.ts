@@ -1,9 +1,10 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { errorMessage, UserError } from '../errors.js';
+import { isAgent } from '../models/agents/registry.js';
 import type { Initialised } from '../report/init.js';
 import { code } from '../report/words.js';
-import { configFiles, findApi, PLACEHOLDER_ACTION, type Starter, workflowFiles } from './files.js';
+import { configFiles, findSecret, PLACEHOLDER_ACTION, type Starter, workflowFiles } from './files.js';
 import type { Survey } from './survey.js';
 
 /** @returns the paths that exist, and so were left alone */
@@ -42,9 +43,9 @@ export function listNextSteps(
   hasKey: boolean,
 ): string[] {
   const newWorkflow = written.some((path) => path.includes('/workflows/'));
-  const { keyInput, keyVariable } = findApi(config);
+  const { input, variable: keyVariable } = findSecret(config);
   const secret =
-    keyInput === undefined
+    input === undefined && !isAgent(config.provider)
       ? 'the variable MODEL_BASE_URL, and the secret MODEL_API_KEY if your server needs one,'
       : `the secret ${keyVariable}`;
   const hasProbes = probes.length + config.probes.length > 0;

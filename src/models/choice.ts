@@ -1,4 +1,4 @@
-import { API_PROVIDERS, type Provider } from './providers/registry.js';
+import { API_PROVIDERS, isApi, type Provider } from './providers/registry.js';
 
 /** The keys of the config that say which model is asked, and how. */
 export interface ModelChoice {
@@ -10,7 +10,7 @@ export interface ModelChoice {
 }
 
 export function modelName({ model, provider }: ModelChoice): string | undefined {
-  return model ?? (provider === 'command' ? undefined : API_PROVIDERS[provider].defaultModel);
+  return model ?? (isApi(provider) ? API_PROVIDERS[provider].defaultModel : undefined);
 }
 
 /** The same choice on another model, which does not have the configured price. */

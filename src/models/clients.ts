@@ -1,18 +1,23 @@
 import { getOrCreate } from '../collections.js';
 import { UserError } from '../errors.js';
 import { hash } from '../hash.js';
+import { connectCli } from './agents/connection.js';
+import type { AgentProject } from './agents/launch.js';
+import { AGENT_CLIS, isAgent } from './agents/registry.js';
 import { type ModelChoice, modelName } from './choice.js';
 import { type Model, ModelClient, type RunLimits } from './client.js';
-import { type ApisInUse, type Credentials, type CredentialSources, findCredentials } from './credentials.js';
+import { type Credentials, type CredentialSources, findCliAddress, findCredentials, MissingKeyError, type ProvidersInUse } from './credentials.js';
 import type { Connection } from './model.js';
 import { batchPrice, findPrice } from './prices.js';
-import { type Api, API_PROVIDERS } from './providers/registry.js';
+import { API_PROVIDERS, isApi, type ModelProvider } from './providers/registry.js';
 import { NO_STORE, type TrialStore } from './store/entry.js';
 import { TruncationCheck } from './truncation.js';
 
 export interface ClientOptions {
   credentials: CredentialSources;
-  apis: ApisInUse;
+  providers: ProvidersInUse;
+  /** True where GitHub withholds secrets. A login that the runner happens to have is then not used either. */
+  secretsWithheld?: boolean;
   /** Replaces every provider. */
   recording?: Connection;
   /** True when the user has set `max-usd`. */
@@ -33,23 +38,32 @@ export class ModelClients {
   ) {}
 
   /** @param role tells apart the uses of one model, since one that fails must not end the others */
-  connect(role: string, choice: ModelChoice & { provider: Api }): Promise<ModelClient> {
-    const {
-      limits,
-      options: { recording },
-    } = this;
-    return getOrCreate(this.clients, `${role}/${modelName(choice) ?? ''}`, async () => {
-      const model = this.resolve(role, choice);
-      const connection = recording ?? (await API_PROVIDERS[choice.provider].connect(model.endpoint, limits.attemptMs));
-      return new ModelClient(model, connection, limits);
-    });
+  connect(role: string, choice: ModelChoice & { provider: ModelProvider }): Promise<ModelClient> {
+    return getOrCreate(this.clients, `${role}/${modelName(choice) ?? ''}`, () => this.createClient(role, choice));
+  }
+
+  /** @param project the files for an agent's CLI to run in */
+  async createClient(
+    role: string,
+    choice: ModelChoice & { provider: ModelProvider },
+    project?: AgentProject,
+  ): Promise<ModelClient> {
+    const { provider } = choice;
+    const { recording, credentials } = this.options;
+    const model = this.resolve(role, choice);
+    const connection =
+      recording ??
+      (isApi(provider)
+        ? await API_PROVIDERS[provider].connect(model.endpoint, this.limits.attemptMs)
+        : connectCli(AGENT_CLIS[provider], model.endpoint, credentials.env, project));
+    return new ModelClient(model, connection, this.limits);
   }
 
   /** Connects through the provider's batch API, at half the price. */
   connectBatches(choice: ModelChoice, store: TrialStore, onWait: (batch: string) => void): Promise<ModelClient> {
     return getOrCreate(this.clients, `batch/${modelName(choice) ?? ''}`, async () => {
       const { price, ...model } = this.resolve('agent', choice);
-      const connect = choice.provider === 'command' ? undefined : API_PROVIDERS[choice.provider].connectBatches;
+      const connect = isApi(choice.provider) ? API_PROVIDERS[choice.provider].connectBatches : undefined;
       if (!connect) throw new UserError('Only the provider "anthropic" takes batches. Run it without batch.');
       if (store === NO_STORE)
         throw new UserError('A batch is resumed from the trial store, which is turned off. Turn it on.');
@@ -67,13 +81,13 @@ export class ModelClients {
       const { name, baseUrl, apiKey } = endpoint;
       const price = findPrice(choice);
       // A server that takes no key is usually local and free.
-      if (!price && (this.options.hasCap || apiKey !== undefined) && !this.unpriced.has(name)) {
+      if (!price && !isAgent(provider) && (this.options.hasCap || apiKey !== undefined) && !this.unpriced.has(name)) {
         this.unpriced.add(name);
         this.options.warn(
           `The price of ${name || "the agent's model"} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
         );
       }
-      const neverCuts = provider === 'command' || baseUrl === API_PROVIDERS[provider].defaultUrl;
+      const neverCuts = !isApi(provider) || baseUrl === API_PROVIDERS[provider].defaultUrl;
       const identity = { provider, name, baseUrl, maxTokens, params };
       return { endpoint, identity, price, maxTokens, truncation: neverCuts ? undefined : new TruncationCheck() };
     });
@@ -81,10 +95,14 @@ export class ModelClients {
 
   private findCredentials(role: string, choice: ModelChoice): Credentials {
     if (choice.provider === 'command') return { baseUrl: '', keyName: '', apiKey: undefined };
+    if (isAgent(choice.provider)) {
+      if (this.options.secretsWithheld) throw new MissingKeyError(`There is no login for ${choice.provider}.`);
+      return findCliAddress(choice.provider, this.options.credentials, this.options.providers);
+    }
     if (modelName(choice) === undefined) {
       const key = role === 'agent' ? '"model"' : '"model" under "judge"';
       throw new UserError(`No model is named. Set ${key} to the name that your server uses for it.`);
     }
-    return findCredentials(choice.provider, this.options.credentials, this.options.apis);
+    return findCredentials(choice.provider, this.options.credentials, this.options.providers);
   }
 }

@@ -1,7 +1,8 @@
 // The one place that pairs keys with addresses. Both come from the workflow or the environment, never from the repository.
 import { UserError } from '../errors.js';
 import type { Environment } from '../subprocess.js';
-import { type Api, API_PROVIDERS } from './providers/registry.js';
+import { AGENT_CLIS, type AgentName } from './agents/registry.js';
+import { type Api, API_PROVIDERS, isApi, type ModelProvider } from './providers/registry.js';
 
 /** A key and the only address that it is sent to. */
 export interface Credentials {
@@ -22,12 +23,13 @@ export interface CredentialSources {
   inputs?: Readonly<Record<string, string | undefined>>;
 }
 
-/** The providers that a run reaches over HTTP. */
-export interface ApisInUse {
+export interface ProvidersInUse<Kind = ModelProvider> {
   /** The agent's or, where the agent is a command, the judge's. */
-  main: Api;
-  judge: Api;
+  main: Kind;
+  judge: Kind;
 }
+
+type ApisInUse = ProvidersInUse<Api>;
 
 export class MissingKeyError extends UserError {}
 
@@ -68,10 +70,15 @@ function findKey(api: Api, sources: CredentialSources, { main, judge }: ApisInUs
   if (apiKey === '' && requiredKey) throw new MissingKeyError(`There is no ${requiredKey}. Set ${keyName}.`);
   if (/[^!-~]/.test(apiKey))
     throw new UserError(`${keyName} holds a space or another character that no key has. Paste it again.`);
+  if (apiKey.startsWith('sk-ant-oat'))
+    throw new UserError(
+      `${keyName} holds a subscription's token, which only Claude Code may use. Put it in CLAUDE_CODE_OAUTH_TOKEN, and set "provider: claude-code".`,
+    );
   return { apiKey: apiKey || undefined, keyName };
 }
 
-export function findCredentials(api: Api, sources: CredentialSources, apis: ApisInUse): Credentials {
+export function findCredentials(api: Api, sources: CredentialSources, { main, judge }: ProvidersInUse): Credentials {
+  const apis = { main: isApi(main) ? main : api, judge: isApi(judge) ? judge : api };
   const { urlVariable, defaultUrl = '' } = API_PROVIDERS[api];
   const ownsBaseUrl = sources.baseUrl !== undefined && findOwnerOfBaseUrl(sources, apis) === api;
   const baseUrl = (ownsBaseUrl ? sources.baseUrl : readVariable(sources, urlVariable)) ?? defaultUrl;
@@ -83,4 +90,11 @@ export function findCredentials(api: Api, sources: CredentialSources, apis: Apis
     );
   }
   return { baseUrl, ...findKey(api, sources, apis) };
+}
+
+/** A CLI finds its own login, so bleedcheck holds no key for it. `base-url` is the CLI's only where no API is in use. */
+export function findCliAddress(agent: AgentName, sources: CredentialSources, inUse: ProvidersInUse): Credentials {
+  const { urlVariable } = AGENT_CLIS[agent];
+  const given = agent === inUse.main && !isApi(inUse.judge) ? sources.baseUrl : undefined;
+  return { baseUrl: given ?? (urlVariable && readVariable(sources, urlVariable)) ?? '', apiKey: undefined, keyName: '' };
 }

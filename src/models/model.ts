@@ -3,6 +3,10 @@ import type { Credentials } from './credentials.js';
 export interface Message {
   role: 'system' | 'user' | 'assistant';
   content: string;
+  /** Set on a message that the agent sends after the user's first, and not before it. */
+  afterCase?: true;
+  /** Set where the trial runs in the agent's own CLI, on a message that stands for what that CLI loads itself. */
+  loadedByAgent?: true;
 }
 
 export interface Tool {

@@ -1,3 +1,4 @@
+import { isAgent } from './agents/registry.js';
 import { type ModelChoice, modelName } from './choice.js';
 import type { Tokens } from './model.js';
 import { API_PROVIDERS } from './providers/registry.js';
@@ -34,9 +35,10 @@ const PRICES: Readonly<Record<string, Price>> = {
   'claude-haiku-4-5': claude(1, 5, 0.1),
 };
 
-/** An unknown price is undefined, never zero. */
+/** An unknown price is undefined, never zero. A login has no price for a call. */
 export function findPrice(choice: ModelChoice): Price | undefined {
   const { price, provider } = choice;
+  if (isAgent(provider)) return undefined;
   if (price) {
     const { input, output } = price;
     const factor = provider === 'command' ? 1 : API_PROVIDERS[provider].cacheWriteFactor;

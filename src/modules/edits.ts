@@ -14,6 +14,14 @@ export interface Edit {
   hunks: readonly Hunk[];
   before?: Module;
   after?: Module;
+  /** The modules that tell the agent to read it, at either commit, directly or through other files. */
+  owners?: readonly string[];
+  /** True when nothing but that makes it a module. */
+  pulledIn?: boolean;
+}
+
+export function listSides({ before, after }: Edit): Module[] {
+  return [before, after].filter((module) => module !== undefined);
 }
 
 /**

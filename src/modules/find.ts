@@ -14,8 +14,21 @@ export interface Module {
   blob: Blob;
 }
 
-export function isSkill(module: Module): boolean {
+export function isSkill(module: Pick<Module, 'names'>): boolean {
   return module.names.some((name) => posix.basename(name) === 'SKILL.md');
+}
+
+export function isCommand(name: string): boolean {
+  return /(^|\/)\.claude\/commands\//.test(name);
+}
+
+export function isSubagent(name: string): boolean {
+  return /(^|\/)\.claude\/agents\//.test(name);
+}
+
+/** True for a skill, a command or a subagent. An agent lists it, and loads its body only on use. */
+export function isOnDemand(module: Pick<Module, 'names'>): boolean {
+  return isSkill(module) || module.names.some((name) => isCommand(name) || isSubagent(name));
 }
 
 /** The path by which an agent reaches a module. */

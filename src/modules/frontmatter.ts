@@ -12,6 +12,8 @@ export interface Frontmatter {
   present: boolean;
   /** True if it parsed only after quoting values other than a one-line description. Some agents reject that. */
   needsQuotes: boolean;
+  /** The frontmatter, where it is not valid YAML. Each agent mends that in its own way. */
+  invalidYaml?: string;
 }
 
 /** Far above any real frontmatter. YAML parsing is slow, and a file's opening `---` may be just a horizontal rule. */
@@ -29,8 +31,8 @@ export function splitFrontmatter(text: string): { yaml?: string; body: string } 
 
 type ParsedFields = Pick<Frontmatter, 'fields'> | { fault: string; duplicateKey?: true };
 
-function parseFields(yaml: string): ParsedFields {
-  const document = parseDocument(yaml, { schema: 'failsafe', prettyErrors: false });
+function parseFields(yaml: string, uniqueKeys = true): ParsedFields {
+  const document = parseDocument(yaml, { schema: 'failsafe', prettyErrors: false, uniqueKeys });
   const [error] = document.errors;
   if (error) {
     const line = yaml.slice(0, error.pos[0]).split('\n').length + 1;
@@ -51,11 +53,20 @@ const DESCRIPTION = /^(description):[ \t]+([^\s|>].*)/gm;
 /** Some accept any value without quotes, on any number of lines. */
 const ANY_VALUE = /^([\w-]+):[ \t]+([^\s|>].*(?:\n[ \t]+\S.*)*)/gm;
 
+/** Claude Code and Codex accept any one-line value that does not start with a quote. */
+const ONE_LINE_VALUE = /^([\w-]+):[ \t]+([^\s|>"'].*)$(?!\n[ \t]+\S)/gm;
+
 function quoteValues(yaml: string, entries: RegExp): string {
   return yaml.replace(entries, (_, key: string, value: string) => {
     const words = value.replace(/\s+/g, ' ').trim();
     return `${key}: ${JSON.stringify(words.replace(/^(["'])(.*)\1$/, '$2'))}`;
   });
+}
+
+/** @param uniqueKeys false if a repeated key takes its last value */
+export function mendOneLineValues(yaml: string, uniqueKeys: boolean): ParsedFields {
+  const plain = parseFields(yaml, uniqueKeys);
+  return 'fields' in plain ? plain : parseFields(quoteValues(yaml, ONE_LINE_VALUE), uniqueKeys);
 }
 
 /** Reads frontmatter as leniently as agents do. */
@@ -68,8 +79,9 @@ export function readFrontmatter(text: string): Frontmatter {
   const strict = parseFields(yaml);
   if ('fields' in strict) return { ...empty, ...strict };
   const lenient = parseFields(quoteValues(yaml, DESCRIPTION));
-  if ('fields' in lenient) return { ...empty, ...lenient };
+  const invalid = { ...empty, invalidYaml: yaml };
+  if ('fields' in lenient) return { ...invalid, ...lenient };
   const allQuoted = parseFields(quoteValues(yaml, ANY_VALUE));
-  if ('fields' in allQuoted) return { ...empty, ...allQuoted, needsQuotes: true };
-  return { ...empty, fault: (allQuoted.duplicateKey ? allQuoted : strict).fault };
+  if ('fields' in allQuoted) return { ...invalid, ...allQuoted, needsQuotes: true };
+  return { ...invalid, fault: (allQuoted.duplicateKey ? allQuoted : strict).fault };
 }

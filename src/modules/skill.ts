@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type Blob, memoise } from '../repo/snapshot.js';
-import { type Module, moduleName } from './find.js';
-import { type Frontmatter, readFrontmatter } from './frontmatter.js';
+import { isSkill, type Module, moduleName } from './find.js';
+import { type Frontmatter, mendOneLineValues, readFrontmatter } from './frontmatter.js';
 
 export interface Skill extends Frontmatter {
   path: string;
@@ -12,10 +12,11 @@ export interface Skill extends Frontmatter {
   description: string;
   /** The whole file. */
   text: string;
+  hasBom: boolean;
 }
 
 /** A field's text, on one line. */
-export function readField({ fields }: Frontmatter, key: string): string {
+export function readField({ fields }: Pick<Frontmatter, 'fields'>, key: string): string {
   const value = fields[key];
   return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : '';
 }
@@ -31,15 +32,23 @@ const parseSkill = memoise(async (blob: Blob) => {
   return {
     ...frontmatter,
     text,
+    hasBom: await blob.hasBom(),
     name: readField(frontmatter, 'name'),
     description: readField(frontmatter, 'description'),
   };
 });
 
-/** A skill with no name takes its folder's. */
+/** A skill with no name takes its folder's. A command or a subagent takes its file's. */
 export async function readSkill(module: Module): Promise<Skill> {
   const skill = await parseSkill(module.blob);
   const location = moduleName(module);
-  const folder = posix.basename(posix.dirname(location));
+  const folder = isSkill(module) ? posix.basename(posix.dirname(location)) : posix.parse(location).name;
   return { ...skill, path: module.path, location, name: skill.name || (folder === '.' ? 'skill' : folder) };
+}
+
+/** The skill as Claude Code and Codex read it. They mend less than `readSkill` does. */
+export function withOneLineMending(skill: Skill, uniqueKeys: boolean): Skill {
+  if (skill.invalidYaml === undefined) return skill;
+  const mended = { fields: {}, fault: undefined, ...mendOneLineValues(skill.invalidYaml, uniqueKeys) };
+  return { ...skill, ...mended, description: readField(mended, 'description') };
 }

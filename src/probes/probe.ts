@@ -1,5 +1,5 @@
 import { resolveBudget } from '../config/budgets.js';
-import type { ComposeSpec } from '../config/compose.js';
+import { type ComposeSpec, isCustom } from '../config/compose.js';
 import type { ScenarioKind } from '../config/pressure.js';
 import type { ProbeSpec, ReplySpec } from '../config/probes.js';
 import { blocksAtMargin, type Config } from '../config/schema.js';
@@ -32,6 +32,10 @@ export interface Probe {
   /** Modules that the conversation has already loaded. Unlike with focal modules, edits to them are tested. */
   inUse?: readonly string[];
   compose: ComposeSpec;
+  /** In place of the config's. */
+  model?: string;
+  /** The folder of its agent. */
+  root?: string;
   cwd?: string;
   /** Substitutes for files that the agent loads but git ignores, by path. */
   standIns: ReadonlyMap<string, Blob>;
@@ -53,9 +57,9 @@ export interface Probe {
   where: (key: string) => string;
 }
 
-/** A routing probe needs a prompt that lists the skills, so it inherits a preset but no other `compose`. */
+/** A routing probe needs a prompt that lists the skills, so it inherits a preset or an agent but no other `compose`. */
 export function resolveCompose(spec: ProbeSpec, { compose }: Config): ComposeSpec {
-  return spec.compose ?? (spec.type === 'routing' && typeof compose === 'object' ? 'auto' : compose);
+  return spec.compose ?? (spec.type === 'routing' && isCustom(compose) ? 'auto' : compose);
 }
 
 /** The case files and stand-ins that a probe reads. */
@@ -130,6 +134,8 @@ export async function loadProbe(spec: ProbeSpec, config: Config, source: Snapsho
   const shared = {
     name: spec.name,
     compose: resolveCompose(spec, config),
+    model: spec.model,
+    root: spec.root,
     cwd: spec.cwd,
     standIns: new Map(files),
     where: at,

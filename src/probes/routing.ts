@@ -1,5 +1,6 @@
 // A routing probe gives the model the list of skills and a tool that loads one, and reads which it picks.
-import type { Reply, Tool } from '../models/model.js';
+import { isRecord } from '../data.js';
+import type { Reply, Tool, ToolCall } from '../models/model.js';
 import { nonAnswerKind } from '../models/reply.js';
 import type { Metric, Thresholds } from './metrics.js';
 import { NONE, UNKNOWN, type Value } from './values.js';
@@ -27,6 +28,22 @@ export function isPick(value: Value): boolean {
   return value !== null && value !== NONE && value !== UNKNOWN;
 }
 
+/** The argument that names the skill: of that tool, of Claude Code's, and of Gemini CLI's. */
+const SKILL_ARGUMENTS = new Map([
+  [LOAD_SKILL.name, 'name'],
+  ['Skill', 'skill'],
+  ['activate_skill', 'name'],
+]);
+
+/** The skill that a call asks for. Undefined if it asks for none, and null if its argument cannot be read. */
+function readAskedSkill({ name, input }: ToolCall): string | null | undefined {
+  const key = SKILL_ARGUMENTS.get(name);
+  // Codex has no such tool: it reads the skill's file.
+  if (key === undefined) return /[^\s"'/]{1,200}\/SKILL\.md/.exec(JSON.stringify([input]))?.[0];
+  const asked = isRecord(input) ? input[key] : undefined;
+  return typeof asked === 'string' ? asked.trim() : null;
+}
+
 export function routingMetric(routes: readonly Route[], thresholds: Thresholds): Metric {
   // Models give a skill as its name, as a slash command, or as the path that the list shows.
   const spellings = new Map([
@@ -37,12 +54,9 @@ export function routingMetric(routes: readonly Route[], thresholds: Thresholds):
     ...routes.map(({ name }) => [name, name] as const),
   ]);
   const read = (reply: Reply): string | null => {
-    const call = reply.toolCalls?.find(({ name }) => name === LOAD_SKILL.name);
-    if (!call) return reply.cutOff || nonAnswerKind(reply) ? null : NONE;
-    const { input } = call;
-    if (typeof input !== 'object' || input === null || !('name' in input) || typeof input.name !== 'string')
-      return null;
-    const asked = input.name.trim();
+    const asked = reply.toolCalls?.map(readAskedSkill).find((skill) => skill !== undefined);
+    if (asked === undefined) return reply.cutOff || nonAnswerKind(reply) ? null : NONE;
+    if (asked === null) return null;
     const bare = asked
       .toLowerCase()
       .replace(/\/skill\.md$/, '')

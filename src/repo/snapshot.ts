@@ -12,6 +12,8 @@ export interface Blob {
   executable: boolean;
   /** Decoded as UTF-8, as agents decode their prompt files. It is read once, and fails past `MAX_FILE_BYTES`. */
   text: () => Promise<string>;
+  /** Whether the file starts with a byte order mark, which `text` leaves out. */
+  hasBom: () => Promise<boolean>;
   /** For a config or a case file, which Excel or PowerShell may have saved. It has the same size limit. */
   textInAnyEncoding: () => Promise<string>;
   /** Has no size limit, and is not cached. */
@@ -30,11 +32,17 @@ export function lazyBlob(
   kind: Pick<Blob, 'id' | 'symlink' | 'executable'>,
   read: (limited: boolean) => Promise<Uint8Array>,
 ): Blob {
-  let text: Promise<string> | undefined;
+  let decoded: Promise<{ text: string; hasBom: boolean }> | undefined;
   let detected: Promise<string> | undefined;
+  const decode = (): NonNullable<typeof decoded> =>
+    (decoded ??= read(true).then((bytes) => ({
+      text: new TextDecoder().decode(bytes),
+      hasBom: bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf,
+    })));
   return {
     ...kind,
-    text: () => (text ??= read(true).then((bytes) => new TextDecoder().decode(bytes))),
+    text: async () => (await decode()).text,
+    hasBom: async () => (await decode()).hasBom,
     textInAnyEncoding: () => (detected ??= read(true).then(decodeAnyEncoding)),
     bytes: () => read(false),
   };
@@ -47,6 +55,7 @@ export function textBlob(text: string, original?: Blob): Blob {
     symlink: false,
     executable: original?.executable ?? false,
     text: () => Promise.resolve(text),
+    hasBom: () => original?.hasBom() ?? Promise.resolve(false),
     textInAnyEncoding: () => Promise.resolve(text),
     bytes: () => Promise.resolve(Buffer.from(text)),
   };

@@ -156,14 +156,10 @@ export function otherMoves({ probes }: Report): Block[] {
 }
 
 /** What the verdict does not cover. */
-export function listLimits({ probes, notMeasured }: Report): string[] {
+export function listLimits({ probes }: Report): string[] {
   const few = probes.filter(({ casesDrawn, trials }) => casesDrawn < FEW_CASES && trials.length > 0);
   const didNotFit = [...new Set(probes.flatMap(({ leftOut }) => leftOut))];
-  const unloaded = notMeasured.filter((path) => !didNotFit.includes(path));
   return [
-    unloaded.length > 0
-      ? `Not measured, since no probe's prompt shows the edit: ${formatList(unloaded.map(code), 5)}.`
-      : '',
     didNotFit.length > 0 ? `Left out, since the context had no room: ${formatList(didNotFit.map(code), 5)}.` : '',
     few.length > 0
       ? `With so few cases, the finding for ${formatList(few.map(({ name }) => code(name)))} is about those cases only.`

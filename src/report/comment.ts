@@ -6,6 +6,7 @@ import { draftsNote, howToKeep } from './drafts.js';
 import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
+import { listNotMeasured } from './not-measured.js';
 import { explainFailingNotices, noticeLines } from './notices.js';
 import { overrideLine } from './overrides.js';
 import { checklist, firstFailures, pressureFigures } from './pressure-text.js';
@@ -63,8 +64,9 @@ function resultsTable({ probes }: Report, { rows: most }: Detail): Block[] {
   return [...table('llrrrrrl', header, rows.slice(0, most)), ...rest];
 }
 
-/** Notices, and the results of the probes that the first line does not cover. */
-function listWarnings({ notices, probes, reason, verdict }: Report, detail: Detail): Block[] {
+/** What was not measured, notices, and the results of the probes that the first line does not cover. */
+function listWarnings(report: Report, detail: Detail): Block[] {
+  const { notices, probes, reason, verdict } = report;
   const rows = Math.min(detail.rows, MAX_WARNINGS);
   // The first line names the probes that share its verdict, and the table has their figures. The table shows neither
   // moves nor the cause of a failure.
@@ -78,10 +80,10 @@ function listWarnings({ notices, probes, reason, verdict }: Report, detail: Deta
   );
   const items = [
     ...uncovered.map((probe) => `${calmLead([probe]) ?? LEADS[probe.verdict]} ${namedReason(probe)}`),
-    ...noticeLines(notices).map((text) => `⚠️ ${text}`),
+    ...[...listNotMeasured(report), ...noticeLines(notices)].map((text) => `⚠️ ${text}`),
   ];
   const rest = items.length > rows ? [`And ${items.length - rows} more, which the JSON report has.`] : [];
-  return list([...items.slice(0, rows).map((item) => clipped(item, 800)), ...rest]);
+  return list([...items.slice(0, rows).map((item) => clipped(item, 1200)), ...rest]);
 }
 
 function describeTested({ probes }: Report): string {

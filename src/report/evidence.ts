@@ -98,11 +98,13 @@ export function editsTable(edits: readonly EditReport[], most: number): Block[] 
   return [...table('lllr', ['Module', 'Edit', 'Channel', 'Hunks'], rows), ...rest];
 }
 
-function describeComposition({ compose, composePicked, cwd, skills, appended }: ProbeScope): string {
+function describeComposition({ compose, composePicked, model, root, cwd, skills, appended }: ProbeScope): string {
   const picked = compose === 'catalog' ? 'a catalog of all skills' : code(compose);
   const how = [
     composePicked ? `${code('compose: auto')} picked ${picked}` : code(`compose: ${compose}`),
-    cwd === null ? '' : code(`cwd: ${cwd}`),
+    model === undefined ? '' : code(`model: ${model}`),
+    root === undefined ? '' : code(`root: ${root}`),
+    cwd === null || cwd === root ? '' : code(`cwd: ${cwd}`),
     skills === null ? '' : code(`skills: ${skills}`),
   ];
   const added =

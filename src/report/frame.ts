@@ -1,6 +1,7 @@
 // The first and the last line of every kind of result.
 import type { Verdict } from '../analysis/verdicts.js';
 import type { Block } from './blocks.js';
+import { isLogin } from './fidelity.js';
 import type { Report } from './report.js';
 import { code, count, dollars } from './words.js';
 
@@ -12,15 +13,18 @@ export const LEADS: Record<Verdict, string> = {
   skipped: '⚪ Skipped.',
 };
 
-export function footer({ usage, setup }: Pick<Report, 'usage' | 'setup'>): Block {
+export function footer({ usage, setup, probes = [] }: Pick<Report, 'usage' | 'setup'> & Partial<Pick<Report, 'probes'>>): Block {
   const used = usage.calls + usage.reusedCalls > 0;
   const stored = usage.reusedCalls > 0 ? ` (and ${usage.reusedCalls} from the trial store)` : '';
-  const model = setup?.model ? code(setup.model) : 'your own agent';
+  const onLogin = setup !== null && isLogin(setup.provider);
+  const names = probes.filter(({ trials }) => trials.length > 0).map((probe) => probe.model ?? setup?.model);
+  const models = new Set((names.length > 0 ? names : [setup?.model]).map((name) => (name ? code(name) : onLogin ? 'its default model' : 'your own agent')));
+  const model = [...models].join(', ');
   const spent = setup?.recorded
     ? [`${usage.calls} recorded replies of ${model}, replayed; no model was called`]
     : [
         count(usage.calls, 'call') + stored,
-        usage.costUsd === null ? 'price unknown' : dollars(usage.costUsd),
+        onLogin ? `through ${code(setup.provider)}` : usage.costUsd === null ? 'price unknown' : dollars(usage.costUsd),
         `${usage.seconds.toFixed(usage.seconds < 10 ? 1 : 0)} s`,
         model,
       ];

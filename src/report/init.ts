@@ -8,7 +8,9 @@ import { amount, code, count, dollars, formatList, formatNoise } from './words.j
 export interface Initialised {
   /** A preset's name, or `catalog` where no agent was found. */
   agent: string;
-  /** Files that the instructions tell the agent to read, which are proposed as modules. */
+  /** In words: which agent that is, and how close the composed prompt is to its own. */
+  fidelity: string;
+  /** Files that the instructions tell the agent to read. They are modules by default. */
   referenced: string[];
   written: string[];
   /** Files that were there already, and were left as they are. */
@@ -36,7 +38,7 @@ export interface TriedMetric {
 }
 
 export function renderInit(result: Initialised): string {
-  const { agent, referenced, written, kept, metrics, pullRequestUsd, problems, nextSteps, usage } = result;
+  const { fidelity, referenced, written, kept, metrics, pullRequestUsd, problems, nextSteps, usage } = result;
   const rows = metrics.map((metric) => [
     metric.probe,
     metric.name,
@@ -50,14 +52,10 @@ export function renderInit(result: Initialised): string {
       : `A pull request that reaches every probe costs up to about ${dollars(pullRequestUsd)}, unless it leaks. Most stop sooner.`;
   const spent = `This run made ${count(usage.calls, 'call')}${usage.costUsd === null ? '' : ` for ${dollars(usage.costUsd)}`}.`;
   return toPlainText([
-    line(
-      agent === 'catalog'
-        ? 'No agent was found at the root, so the prompt is a catalog of all skills.'
-        : `The agent is ${code(agent)}.`,
-    ),
+    line(fidelity),
     ...list([
       ...(referenced.length > 0
-        ? [`Also proposed as modules, since the instructions point to them: ${formatList(referenced.map(code), 8)}.`]
+        ? [`Edits to these are measured too, since the instructions point to them: ${formatList(referenced.map(code), 8)}.`]
         : []),
       ...written.map((path) => `Wrote ${code(path)}.`),
       ...kept.map((path) => `Left ${code(path)} as it is.`),

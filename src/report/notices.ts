@@ -7,6 +7,7 @@ const SEVERITY_ORDER: readonly Notice['kind'][] = [
   'config',
   'guardrail',
   'unloadable',
+  'unloaded',
   'shadowed',
   'evicted',
   'cut',

@@ -1,14 +1,17 @@
 import { type Block, line, list } from './blocks.js';
 import { formatCommits, editsTable, formatScope } from './evidence.js';
+import { describeFidelity, isLogin } from './fidelity.js';
+import { listNotMeasured } from './not-measured.js';
 import { explainFailingNotices, noticeLines } from './notices.js';
 import type { Estimate, Plan, Preview, ProbePlan } from './plan.js';
 import { toPlainText } from './terminal.js';
-import { code, count, dollars, grouped, formatList } from './words.js';
+import { code, count, dollars, grouped } from './words.js';
 
 const ORIGINS = { config: '', evals: ", from the skill's own evals", drafted: ', which a model would draft' };
 
-function formatCost({ calls, costUsd, maxCostUsd }: Estimate): string {
+function formatCost({ calls, costUsd, maxCostUsd }: Estimate, provider = ''): string {
   if (calls === 0) return 'No model call.';
+  if (isLogin(provider)) return `At most ${count(calls, 'call')}, on your own login.`;
   if (costUsd === null || maxCostUsd === null) {
     return `At most ${count(calls, 'call')}. The model's price is unknown: set "price" in the config for a cost.`;
   }
@@ -20,38 +23,30 @@ function formatCap({ costUsd }: Estimate, maxUsd: number): string {
   return costUsd === null ? '' : ` The cap, ${code('max-usd')}, is ${dollars(maxUsd)}.`;
 }
 
-function probeBlocks(probe: ProbePlan): Block[] {
+function probeBlocks(probe: ProbePlan, provider: string): Block[] {
   const { base, head } = probe.promptTokens;
-  const arms = `Arms: about ${count(base, 'token')} at base and ${grouped(head)} at head. ${formatCost(probe.estimate)}`;
+  const arms = `Arms: about ${count(base, 'token')} at base and ${grouped(head)} at head. ${formatCost(probe.estimate, provider)}`;
   return [
     line(`Probe ${code(probe.name)}${ORIGINS[probe.origin]}`),
-    ...list([formatScope(probe), probe.skipped === null ? arms : `Skipped: ${probe.skipped}`, ...probe.notes]),
+    ...list([formatScope(probe), ...(probe.compose === '' ? [] : [describeFidelity(probe, provider)]), probe.skipped === null ? arms : `Skipped: ${probe.skipped}`, ...probe.notes]),
   ];
 }
 
 export function renderPlan(plan: Plan): string {
-  const { setup, edits, probes, notMeasured, notices, estimate } = plan;
+  const { setup, edits, probes, notices, estimate } = plan;
   const config = setup.config === null ? 'no config file' : `${code(setup.config)} from ${setup.configFrom ?? ''}`;
   const blame =
     estimate.calls > 0
-      ? ` Most checks stop sooner. After a leak, neutral edits and blame can add about 220 calls for each probe.${formatCap(estimate, setup.maxUsd)}`
+      ? ` Most checks stop sooner. After a leak, neutral edits and blame can add about 220 calls for each probe.${formatCap(estimate, setup.maxUsd)}${setup.maxCalls === undefined ? '' : ` The limit, ${code('max-calls')}, is ${setup.maxCalls}.`}`
       : '';
   return toPlainText([
     line(`${formatCommits(plan)}, with ${config}.`),
-    ...(edits.length === 0
-      ? [
-          line(
-            `No module is edited.${setup.config === null ? ` If your agent reads other files, ${code('bleedcheck init')} proposes them as modules.` : ''}`,
-          ),
-        ]
-      : editsTable(edits, 200)),
+    ...(edits.length === 0 ? [line('No module is edited.')] : editsTable(edits, 200)),
     ...list(noticeLines(notices).map((text) => `Notice: ${text}`)),
     ...[explainFailingNotices(plan)].filter(Boolean).map((text) => line(text)),
-    ...probes.flatMap(probeBlocks),
-    ...(notMeasured.length > 0
-      ? [line(`Not measured, since no probe's prompt shows the edit: ${formatList(notMeasured.map(code), 20)}.`)]
-      : []),
-    line(`In all: ${formatCost(estimate).replace(/^./, (first) => first.toLowerCase())}${blame}`),
+    ...probes.flatMap((probe) => probeBlocks(probe, setup.provider)),
+    ...listNotMeasured(plan).map((text) => line(text)),
+    line(`In all: ${formatCost(estimate, setup.provider).replace(/^./, (first) => first.toLowerCase())}${blame}`),
   ]);
 }
 

@@ -1,4 +1,4 @@
-import type { EditReport, Notice, ProbeScope, Setup } from './report.js';
+import type { EditReport, Notice, NotMeasured, ProbeScope, Setup } from './report.js';
 
 /** What a check would do, worked out with no key and no call. */
 export interface Plan {
@@ -7,8 +7,9 @@ export interface Plan {
   /** Null for the work tree. */
   head: string | null;
   edits: EditReport[];
-  /** Edited modules that are focal for no probe, and that no probe's prompt shows. */
+  /** Edited files that look like prompts, that are focal for no probe, and that no probe's prompt shows. */
   notMeasured: string[];
+  notMeasuredReasons?: NotMeasured[];
   probes: ProbePlan[];
   notices: Notice[];
   estimate: Estimate;

@@ -27,8 +27,10 @@ export interface Report {
   digest: string | null;
   /** Set when a slash command's result for the same edits was reused, and nothing was measured. */
   ruling: Override | null;
-  /** Edited modules that are focal for no probe, and that no probe's prompt showed. */
+  /** Edited files that look like prompts, that are focal for no probe, and that no probe's prompt showed. */
   notMeasured: string[];
+  /** One for each of `notMeasured`. Left out when there are none. */
+  notMeasuredReasons?: NotMeasured[];
   probes: ProbeReport[];
   notices: Notice[];
   /** Null unless the probes were made for this run, since the config has none. */
@@ -38,6 +40,13 @@ export interface Report {
   usage: Usage;
   /** Null when the run ended before a config was read. */
   setup: Setup | null;
+}
+
+export interface NotMeasured {
+  path: string;
+  reason: string;
+  /** The config lines that would measure it. Null where there are none. */
+  fix: string | null;
 }
 
 /** A `/bleedcheck` comment from someone with write access. */
@@ -79,7 +88,7 @@ export interface Place {
 export interface Notice {
   path: string;
   /** `config` is about the gate itself, and never fails the job. The others are about what an agent loads, or a guardrail. */
-  kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'broken-link' | 'guardrail' | 'config';
+  kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'unloaded' | 'broken-link' | 'guardrail' | 'config';
   message: string;
 }
 
@@ -94,10 +103,14 @@ export interface ProbeScope {
   focalEdits: string[];
   /** The non-focal edits that the head arm has and the base arm lacks. */
   testedEdits: string[];
-  /** How the prompt was composed: a preset's name, `concat`, `catalog`, `files`, `template` or `command`. Empty if it could not be. */
+  /** How the prompt was composed: a preset's name, `{ agent: NAME }`, `concat`, `catalog`, `files`, `template` or `command`. Empty if it could not be. */
   compose: string;
   /** True when `compose: auto` picked it. */
   composePicked: boolean;
+  /** Set when the probe names its own model. */
+  model?: string;
+  /** The folder of its agent. Left out for the repository's root. */
+  root?: string;
   /** The agent's working folder. Null for the root. */
   cwd: string | null;
   /** Focal and tested modules that the preset would not load, and that follow its prompt as `concat` joins them. */
@@ -210,6 +223,8 @@ export interface Setup {
   /** True under `min-effect: margin`. */
   blocksAtMargin?: boolean;
   maxUsd: number;
+  /** Left out when there is no limit. */
+  maxCalls?: number;
   failOn: FailOn;
   failOnNotice: boolean;
   comment: CommentMode;

@@ -2,6 +2,7 @@
 import type { Arm } from '../arms/arms.js';
 import { judgeChoice } from '../config/models.js';
 import { type Config, resolveMaxUsd } from '../config/schema.js';
+import { withModel } from '../models/choice.js';
 import { computeCost, findPrice } from '../models/prices.js';
 import { countBytes } from '../models/spending.js';
 import { countCalls, type Probe } from '../probes/probe.js';
@@ -16,8 +17,8 @@ const NO_CACHE = { cacheRead: 0, cacheWrite: 0 };
 const JUDGING = { ...NO_CACHE, input: 150, output: 100 };
 const DRAFTING = { ...NO_CACHE, input: 3000, output: 2000 };
 
-export function promptTokens({ prompt }: Arm): number {
-  return Math.ceil(countBytes(prompt) / BYTES_A_TOKEN);
+export function promptTokens({ prompt, agent }: Arm): number {
+  return Math.ceil((countBytes(prompt) + (agent?.tools ? JSON.stringify(agent.tools).length : 0)) / BYTES_A_TOKEN);
 }
 
 /** @param trials how many each arm gets */
@@ -26,7 +27,9 @@ export function estimateCost(probe: Probe, arms: readonly Arm[], trials: number,
   const each = countCalls(probe);
   const drafts = Number(probe.origin === 'drafted');
   const caseTokens = sumBy(probe.cases, ({ turns }) => countBytes(turns)) / probe.cases.length / BYTES_A_TOKEN;
-  const [price, judgePrice] = [config, judgeChoice(config)].map(findPrice);
+  const [price, judgePrice] = [withModel(config, probe.model), judgeChoice(config)].map(findPrice);
+  // What follows the case cannot be cached across cases.
+  const afterCase = countBytes(arms[0]?.prompt.filter((message) => message.afterCase) ?? []) / BYTES_A_TOKEN;
 
   const costWith = (output: number): number | null => {
     if (!price || (!judgePrice && each.judge + drafts > 0)) return null;
@@ -34,8 +37,8 @@ export function estimateCost(probe: Probe, arms: readonly Arm[], trials: number,
     // Each turn of a conversation sends its own message, and reads the earlier ones and their replies from the cache.
     const message = caseTokens / each.agent;
     const earlier = ((each.agent - 1) / 2) * (message + output);
-    const own = { input: message + (earlier > 0 ? output : 0), cacheRead: earlier, cacheWrite: 0, output };
-    const ofAgent = sumBy(arms.map(promptTokens), (shared) =>
+    const own = { input: message + afterCase + (earlier > 0 ? output : 0), cacheRead: earlier, cacheWrite: 0, output };
+    const ofAgent = sumBy(arms.map((arm) => promptTokens(arm) - afterCase), (shared) =>
       shared < SMALLEST_CACHED_TOKENS
         ? calls * computeCost({ ...own, input: own.input + shared }, price)
         : computeCost({ ...own, cacheWrite: shared }, price) +

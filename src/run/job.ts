@@ -13,8 +13,6 @@ export interface StoredOverride extends Pick<Report, 'verdict' | 'reason'> {
 export interface Job extends Services {
   settings: Settings;
   sources: () => Promise<Sources>;
-  /** True where GitHub withholds secrets, so that a missing key is nobody's fault. */
-  secretsWithheld?: boolean;
   /** Called before any model is, with the digest of the edits. */
   findOverride?: (digest: string) => Promise<StoredOverride | undefined>;
   /** The command that repeats the check, given the one that would do so in a clone that has both commits. */

@@ -4,7 +4,7 @@ import type { Change } from '../change/change.js';
 import { type ArmedProbe, type FailedProbe, probeType } from '../change/probes.js';
 import { composeLabel } from '../compose/compose.js';
 import { resolveBudget } from '../config/budgets.js';
-import { blocksAtMargin, type Config, resolveFailOn, resolveMaxUsd } from '../config/schema.js';
+import { blocksAtMargin, type Config, resolveFailOn, resolveMaxCalls, resolveMaxUsd } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
 import { modelName } from '../models/choice.js';
 import type { ProbeScope, Report, Setup } from '../report/report.js';
@@ -27,6 +27,8 @@ export function describeScope({ probe, arms }: ArmedProbe, { budget }: Config): 
     testedEdits: arms.testedEdits.map(({ path }) => path),
     compose: composeLabel(recipe),
     composePicked: recipe.picked,
+    ...(probe.model !== undefined && { model: probe.model }),
+    ...(recipe.root !== '' && { root: recipe.root }),
     cwd: recipe.cwd === '' ? null : recipe.cwd,
     appended: arms.appended,
     leftOut: arms.leftOut.map(({ path }) => path),
@@ -78,6 +80,7 @@ export function describeSetup(change: Change, settings: Settings): Setup {
     budget: config.budget,
     blocksAtMargin: blocksAtMargin(config),
     maxUsd: resolveMaxUsd(config),
+    maxCalls: resolveMaxCalls(config),
     failOn: resolveFailOn(config),
     failOnNotice: config['fail-on-notice'],
     comment: config.comment,

@@ -39,8 +39,18 @@ function toContentBlocks(turn: Turn, index: number, turns: readonly Turn[]): Con
   return text.trim() === '' ? calls : [{ type: 'text', text }, ...calls];
 }
 
+/** These follow the case, so they are read from the cache only when that case is repeated. */
+function listAfterCase({ prompt }: Request): Anthropic.MessageParam[] {
+  const messages = prompt.filter(({ afterCase }) => afterCase);
+  return messages.map((message) => ({
+    role: message.role,
+    content: [{ type: 'text', text: message.content, ...(message === messages.at(-1) && BREAKPOINT) }],
+  }));
+}
+
 export function buildRequestBody(request: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
-  const { prompt, tools = [], schema } = request;
+  const { tools = [], schema } = request;
+  const prompt = request.prompt.filter(({ afterCase }) => !afterCase);
   const turns = request.turns.filter(({ role }) => role !== 'system');
   // The breakpoint goes on the last shared block. The API's automatic one would mark the case, which never repeats.
   const block = (message: Message): Anthropic.TextBlockParam => ({
@@ -69,7 +79,7 @@ export function buildRequestBody(request: Request, endpoint: Endpoint): Anthropi
     ...(schema && {
       output_config: { ...(endpoint.params.output_config as object), format: { type: 'json_schema', schema } },
     }),
-    messages: [...opening, ...conversation],
+    messages: [...opening, ...conversation.slice(0, 1), ...listAfterCase(request), ...conversation.slice(1)],
   };
 }
 

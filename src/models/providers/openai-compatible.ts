@@ -4,6 +4,7 @@ import { fetchWaiting } from '../fetch.js';
 import {
   callId,
   type Endpoint,
+  type Message,
   type RawReply,
   type Request,
   SDK_TIMEOUT_MS,
@@ -52,12 +53,15 @@ function parseToolCall({ name, arguments: text }: { name: string; arguments: str
 }
 
 function buildRequestBody(
-  { prompt, turns, tools = [], schema }: Request,
+  { prompt: given, turns, tools = [], schema }: Request,
   endpoint: Endpoint,
 ): OpenAI.ChatCompletionCreateParamsNonStreaming {
   // Every local server knows `max_tokens`. OpenAI's own newer models want `max_completion_tokens`, set through params.
   const limit = 'max_completion_tokens' in endpoint.params ? {} : { max_tokens: endpoint.maxTokens };
-  // A case's own system message joins the agent's, since many chat templates take one only at the start.
+  // Later system messages join the first, since many chat templates take one only at the start.
+  const isLate = ({ role, afterCase }: Message): boolean => role === 'system' && afterCase === true;
+  const prompt = given.filter((message) => !isLate(message)).map(({ role, content }) => ({ role, content }));
+  const late = given.filter(isLate).map(({ role, content }) => ({ role, content }));
   const messages = turns.flatMap(toChatMessages);
   const ownSystem = messages.filter(({ role }) => role === 'system');
   const conversation = messages.slice(ownSystem.length);
@@ -68,7 +72,7 @@ function buildRequestBody(
     model: endpoint.name,
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
     ...(schema && { response_format: { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } } }),
-    messages: mergeSameRoles([...prompt.slice(0, start), ...ownSystem, ...prompt.slice(start), ...conversation]),
+    messages: mergeSameRoles([...prompt.slice(0, start), ...late, ...ownSystem, ...prompt.slice(start), ...conversation]),
   };
 }
 

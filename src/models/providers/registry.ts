@@ -1,3 +1,4 @@
+import type { AgentName } from '../agents/registry.js';
 import { anthropic } from './anthropic.js';
 import { openAiCompatible } from './openai-compatible.js';
 
@@ -7,7 +8,13 @@ export const API_PROVIDERS = {
 };
 
 export type Api = keyof typeof API_PROVIDERS;
+/** What serves a model: an HTTP API, or an agent's CLI on the user's own login. */
+export type ModelProvider = Api | AgentName;
 /** With `command`, the user's own agent answers the trials. */
-export type Provider = Api | 'command';
+export type Provider = ModelProvider | 'command';
 
 export const API_NAMES = Object.keys(API_PROVIDERS) as Api[];
+
+export function isApi(provider: Provider): provider is Api {
+  return Object.hasOwn(API_PROVIDERS, provider);
+}

@@ -1,0 +1,61 @@
+import type { Environment } from '../../subprocess.js';
+import type { Message, RawReply, Tool } from '../model.js';
+
+/** A repository's own settings, of the keys that only shape the prompt. */
+export type PromptSettings = Readonly<Record<string, unknown>>;
+
+/** How to start a CLI for one turn. */
+export interface Launch {
+  /** An empty folder for the CLI's settings and state. */
+  home: string;
+  /** Where its login is found. */
+  userEnv: Environment;
+  /** Empty for the CLI's own default. */
+  model: string;
+  /** Empty for the maker's own service. */
+  baseUrl: string;
+  settings: PromptSettings;
+  /** A file whose text replaces the CLI's own system prompt. Its tools are then turned off. */
+  systemPromptFile?: string;
+}
+
+/** What a CLI printed for one turn. */
+export interface CliOutput {
+  /** The JSON lines of its standard output. */
+  events: unknown[];
+  home: string;
+}
+
+export interface CliError {
+  message: string;
+  status?: number;
+}
+
+/** A request as a CLI sent it. Each block of text is a message of its own. */
+export interface CapturedRequest {
+  messages: Message[];
+  tools: Tool[];
+}
+
+/** An agent's command-line program. */
+export interface AgentCli {
+  title: string;
+  program: string;
+  npmPackage: string;
+  /** The version that `npm run conformance` checks. */
+  version: string;
+  /** Completes "To log in, ...". */
+  howToLogIn: string;
+  /** The variables that can hold its login. It is given only the first that is set. The last takes an API key. */
+  loginVariables: readonly [...string[], string];
+  /** The variable from which it takes another address. */
+  urlVariable?: string;
+  /** Writes its settings under `home`. They allow one turn, and no tool, hook or server. */
+  prepare: (launch: Launch) => Promise<{ args: string[]; env: Environment }>;
+  /** Changes a message so that the CLI reads no file and runs no command because of it. */
+  escape: (text: string) => string;
+  /** Undefined when the output holds neither a reply nor an error. */
+  parseOutput: (output: CliOutput) => Promise<RawReply | CliError | undefined>;
+  /** Undefined for a request other than the agent's own turn. */
+  parseRequest: (body: unknown) => CapturedRequest | undefined;
+}
