@@ -4,7 +4,7 @@ export interface SettingOptions {
   /** The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`. */
   model?: string;
   /** `anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; or `command` for your own agent. The default is `anthropic`. */
-  provider?: 'anthropic' | 'openai-compatible' | 'command';
+  provider?: 'anthropic' | 'openai-compatible' | 'claude-code' | 'codex' | 'gemini' | 'command';
   /** The trials for each probe: `quick`, `standard`, `thorough`, `paper`, or a number from 24 to 5,000. The default is `standard`. */
   budget?: 'quick' | 'standard' | 'thorough' | 'paper' | number;
   /** The most that one run may cost, in US dollars. The default is 5, or 1 with drafted probes. */

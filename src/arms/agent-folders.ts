@@ -17,7 +17,9 @@ function holds(snapshots: readonly Snapshot[], folder: string, name: string): bo
 /** The folders above a file that could be an agent's, the nearest first. A skill's own files are not an agent's. */
 function listCandidates(snapshots: readonly Snapshot[], path: string): string[] {
   const folders = foldersDownTo(folderOf(path));
-  const end = folders.findIndex((folder) => folder !== '' && (OF_SKILLS.test(folder) || holds(snapshots, folder, 'SKILL.md')));
+  const end = folders.findIndex(
+    (folder) => folder !== '' && (OF_SKILLS.test(folder) || holds(snapshots, folder, 'SKILL.md')),
+  );
   return folders.slice(0, end === -1 ? undefined : end).reverse();
 }
 
@@ -33,7 +35,9 @@ export function findAgentFolder(snapshots: readonly Snapshot[], path: string): s
 
 /** The workspaces below the repository's root. */
 export async function listWorkspaces(snapshot: Snapshot): Promise<string[]> {
-  const names = (await findModules(snapshot, [`*/**/${WORKSPACE_MARKER}`, NOT_VENDORED])).flatMap((module) => module.names);
+  const names = (await findModules(snapshot, [`*/**/${WORKSPACE_MARKER}`, NOT_VENDORED])).flatMap(
+    (module) => module.names,
+  );
   return names.map(folderOf).filter((folder) => findWorkspace([snapshot], `${folder}/`) === folder);
 }
 

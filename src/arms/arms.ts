@@ -70,7 +70,8 @@ function explainSkip({ focalIsNew, focalEdits, others }: SplitEdits, recipe: Rec
   if (focalEdits.length + others.length === 0) return 'No module was edited.';
   if (focalIsNew) return 'Its focal modules are new, so there is no earlier behaviour to protect.';
   if (others.length === 0) return 'Only its focal modules were edited, and those edits are intended.';
-  if (!others.some((edit) => isOwnEdit(edit, recipe))) return 'The non-focal edits are to another agent, and do not reach its prompt.';
+  if (!others.some((edit) => isOwnEdit(edit, recipe)))
+    return 'The non-focal edits are to another agent, and do not reach its prompt.';
   return 'The non-focal edits do not change its prompt.';
 }
 
@@ -87,7 +88,8 @@ async function prepareArms(
   const seen = new Set(isPreset(compose) ? await listPathsSeen(PRESETS[compose], head, cwd) : []);
   const followsRename = (module: Module): boolean => !isSkill(module) && (builtInCode || seen.has(module.path));
   // An agent can show the names of other files, and reads its settings. Both stay as they are at base.
-  const compared = recipe.captures || recipe.runsInAgent ? { ...comparison, head: keepOnlyEdits(comparison) } : comparison;
+  const compared =
+    recipe.captures || recipe.runsInAgent ? { ...comparison, head: keepOnlyEdits(comparison) } : comparison;
   const split = await splitEdits(compared, probe.focal, followsRename);
   const longestCase = probe.cases.reduce((most, item) => Math.max(most, countCharacters(item)), 0);
   const inUse = await Promise.all(

@@ -28,7 +28,9 @@ async function appendTo(
 ): Promise<NeutralArm | undefined> {
   const files = overlay(arms.base.files, [[module.path, textBlob(appendText(await outline(), filler), module.blob)]]);
   const arm = await arms.composeArm(files).catch(ignoreUserError);
-  return arm && !samePrompt(arm, arms.base) ? { prompt: arm.prompt, files, agent: arm.agent, place: module.path } : undefined;
+  return arm && !samePrompt(arm, arms.base)
+    ? { prompt: arm.prompt, files, agent: arm.agent, place: module.path }
+    : undefined;
 }
 
 /** Adds filler to each non-focal module of the prompt in turn or, where there is none, to the end of the prompt. */

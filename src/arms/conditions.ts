@@ -60,7 +60,12 @@ class ConditionBuilder {
     const what = `an unrelated module of ${added.split('\n').length} lines`;
     if (readsFiles) return this.appendToModule(name, what, added);
     const prompt = appendMessage(base.prompt, added);
-    return { name, description: `Adds ${what} at the end of the prompt.`, added, arm: { prompt, files: base.files, agent: base.agent } };
+    return {
+      name,
+      description: `Adds ${what} at the end of the prompt.`,
+      added,
+      arm: { prompt, files: base.files, agent: base.agent },
+    };
   }
 
   content(): Promise<Condition> {

@@ -48,14 +48,18 @@ export async function fitToContext(
   { contextTokens }: Recipe,
   { focalPaths, reservedTokens }: LoadInputs,
 ): Promise<{ fitting: LoadCandidate[]; rest: LoadCandidate[] }> {
-  let room = (contextTokens - reservedTokens) * BYTES_PER_TOKEN - Math.max(...soFar.map(({ prompt }) => countBytes(prompt)));
+  let room =
+    (contextTokens - reservedTokens) * BYTES_PER_TOKEN - Math.max(...soFar.map(({ prompt }) => countBytes(prompt)));
   const ordered = nearestFirst(candidates, ({ modules }) => modules[0]?.path ?? '', focalPaths).sort(
     (one, other) => Number(!one.edit) - Number(!other.edit),
   );
   const sized = ordered.map(async (candidate) => {
     // A file that is past the limit on a module's size fits no context.
     const texts = await Promise.all(candidate.modules.map(({ blob }) => blob.text().catch(ignoreUserError)));
-    return { candidate, bytes: Math.max(...texts.map((text) => (text === undefined ? Infinity : Buffer.byteLength(text)))) };
+    return {
+      candidate,
+      bytes: Math.max(...texts.map((text) => (text === undefined ? Infinity : Buffer.byteLength(text)))),
+    };
   });
   const [fitting, rest]: [LoadCandidate[], LoadCandidate[]] = [[], []];
   for (const { candidate, bytes } of await Promise.all(sized)) {

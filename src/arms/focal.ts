@@ -44,7 +44,9 @@ async function revertFocalSections(edit: Edit, headings: readonly string[]): Pro
 function isPartOf(edit: Edit, { name, path }: { name: string; path?: string }): boolean {
   if (!edit.pulledIn || path === undefined || !isSkill({ names: [name] })) return false;
   const folder = folderOf(path);
-  return listSides(edit).every((side) => isInside(side.path, folder)) && (folder !== '' || edit.owners?.join() === path);
+  return (
+    listSides(edit).every((side) => isInside(side.path, folder)) && (folder !== '' || edit.owners?.join() === path)
+  );
 }
 
 /** @param followsRename true for a renamed module that the agent finds under its new path, which must be kept */

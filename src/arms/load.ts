@@ -35,7 +35,9 @@ async function listOwnersToLoad(
     if (!pulledIn || path === undefined || usable.some(isInPrompt)) continue;
     chosen.add(path);
     const sides = Promise.all(snapshots.map((snapshot) => moduleAt(snapshot, path)));
-    added.push(sides.then(([before, after]) => ({ path, status: 'modified', channel: 'form', hunks: [], before, after })));
+    added.push(
+      sides.then(([before, after]) => ({ path, status: 'modified', channel: 'form', hunks: [], before, after })),
+    );
   }
   return Promise.all(added);
 }
@@ -91,7 +93,9 @@ async function loadModules(recipe: Recipe, inputs: LoadInputs): Promise<LoadDeci
       ...(loadsBodies ? edits.filter((edit) => listSides(edit).some(isListed)) : []),
     ].map((edit) => ({ edit, modules: listSides(edit) })),
     ...(loadsBodies && skills === 'all'
-      ? [...unedited.values()].filter((module) => isSkill(module) && isListed(module)).map((module) => ({ modules: [module] }))
+      ? [...unedited.values()]
+          .filter((module) => isSkill(module) && isListed(module))
+          .map((module) => ({ modules: [module] }))
       : []),
   ].filter(({ modules }) => !modules.some(({ path }) => focalPaths.includes(path)));
   if (candidates.length === 0) return load;
@@ -102,13 +106,15 @@ async function loadModules(recipe: Recipe, inputs: LoadInputs): Promise<LoadDeci
     if (edit && modules.every(isUnseen)) append(modules);
   }
   for (const { edit } of rest) {
-    if (edit && owners.includes(edit)) load.leftOut.push(...inputs.edits.filter((each) => each.owners?.includes(edit.path)));
+    if (edit && owners.includes(edit))
+      load.leftOut.push(...inputs.edits.filter((each) => each.owners?.includes(edit.path)));
     else if (edit && (await changesBody(edit))) load.leftOut.push(edit);
   }
   return load;
 }
 
 export async function decideLoad(recipe: Recipe, inputs: LoadInputs): Promise<LoadDecision> {
-  if (typeof recipe.compose === 'object') return { bodies: new Set(inputs.focalPaths), appended: new Set(), leftOut: [] };
+  if (typeof recipe.compose === 'object')
+    return { bodies: new Set(inputs.focalPaths), appended: new Set(), leftOut: [] };
   return addPulledIn(await loadModules(recipe, inputs), recipe, inputs);
 }

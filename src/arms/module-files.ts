@@ -12,7 +12,8 @@ import { focalFiles } from './recipe.js';
 
 /** An agent is given as its preset, which knows the files that it reads. */
 export function listComposeSpecs(config: Config): ComposeSpec[] {
-  const specs = config.probes.length > 0 ? config.probes.map((probe) => resolveCompose(probe, config)) : [config.compose];
+  const specs =
+    config.probes.length > 0 ? config.probes.map((probe) => resolveCompose(probe, config)) : [config.compose];
   return specs.map((spec) => (typeof spec === 'object' && 'agent' in spec ? spec.agent : spec));
 }
 
@@ -72,7 +73,8 @@ export async function filesRead(config: Config, base: Snapshot, head: Snapshot):
   const composes = listComposeSpecs(config);
   const auto = composes.includes('auto');
   // With the default `compose` and `modules`, measure edits for any agent that the repository has files for.
-  const everyAgent = auto && hasDefaultModules(config) && config.modules.filter((each) => each.startsWith('!')).length === 1;
+  const everyAgent =
+    auto && hasDefaultModules(config) && config.modules.filter((each) => each.startsWith('!')).length === 1;
   const presets = [
     ...composes,
     ...(auto ? [await pickPreset(base, '', config.provider)] : []),

@@ -20,7 +20,7 @@ export function withStandIns(snapshot: Snapshot, { standIns }: Probe): Snapshot 
 }
 
 function listComposedFiles({ compose }: Probe): string[] {
-  if (typeof compose === 'string' || 'command' in compose) return [];
+  if (typeof compose === 'string' || 'command' in compose || 'agent' in compose) return [];
   return 'files' in compose ? compose.files.filter((pattern) => !isGlob(pattern)) : [compose.template];
 }
 

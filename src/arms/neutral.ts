@@ -111,9 +111,10 @@ export async function buildNeutralArm(
     ...message,
     content: neutralise(message.content, head.prompt[index]?.content ?? '', variant),
   }));
-  const changes = readsFiles || base.agent?.cwd !== undefined
-    ? (await Promise.all(testedEdits.map((edit) => neutraliseFile(edit, variant)))).flat()
-    : [];
+  const changes =
+    readsFiles || base.agent?.cwd !== undefined
+      ? (await Promise.all(testedEdits.map((edit) => neutraliseFile(edit, variant)))).flat()
+      : [];
   const edited = changes.length > 0 || prompt.some(({ content }, index) => content !== base.prompt[index]?.content);
   return edited ? { prompt, files: overlay(base.files, changes), agent: base.agent } : undefined;
 }

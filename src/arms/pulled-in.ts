@@ -26,20 +26,25 @@ function listReaders(soFar: readonly Composition[], { bodies }: LoadDecision): s
 /** The files between a reader and this one, on the shortest way. */
 function listSteps(path: string, referrers: ReadonlyMap<string, string[]>, readers: readonly string[]): string[] {
   const [referrer] = referrers.get(path) ?? [];
-  return referrer === undefined || readers.includes(referrer) ? [] : [referrer, ...listSteps(referrer, referrers, readers)];
+  return referrer === undefined || readers.includes(referrer)
+    ? []
+    : [referrer, ...listSteps(referrer, referrers, readers)];
 }
 
 export async function addPulledIn(load: LoadDecision, recipe: Recipe, inputs: LoadInputs): Promise<LoadDecision> {
   const { snapshots, edits, focalEdits, followsReferences } = inputs;
   const owned = [...edits, ...focalEdits].filter(({ owners }) => owners !== undefined);
-  const pointers = followsReferences ? await Promise.all(edits.map((edit) => listChangedPointers(edit, snapshots))) : [];
+  const pointers = followsReferences
+    ? await Promise.all(edits.map((edit) => listChangedPointers(edit, snapshots)))
+    : [];
   if (owned.length + pointers.flat().length === 0) return load;
 
   const soFar = await composeSoFar(recipe, load, inputs);
   const readers = listReaders(soFar, load);
   const reached = await Promise.all(snapshots.map((snapshot) => followReferences(snapshot, readers)));
   const isReached = (path: string): boolean[] => reached.map((referrers) => referrers.has(path));
-  const isNeeded = (path: string): boolean => isReached(path).includes(true) && !soFar.every(({ parts }) => parts?.get(path));
+  const isNeeded = (path: string): boolean =>
+    isReached(path).includes(true) && !soFar.every(({ parts }) => parts?.get(path));
   const edited = owned.filter((edit) => listSides(edit).some(({ path }) => isNeeded(path)));
   const editedPaths = new Set(edited.flatMap(listSides).map(({ path }) => path));
   const unedited = [

@@ -38,7 +38,12 @@ function findRoots(probe: RecipeInputs, base: Snapshot): string[] {
 }
 
 /** With no working folder given, the agent starts where it would find the focal modules. */
-async function findWorkingFolder(compose: Recipe['compose'], focal: readonly string[], root: string, base: Snapshot): Promise<string> {
+async function findWorkingFolder(
+  compose: Recipe['compose'],
+  focal: readonly string[],
+  root: string,
+  base: Snapshot,
+): Promise<string> {
   if (!isPreset(compose)) return '';
   if (!focal.some((path) => path.includes('/'))) return root;
   const { instructionPatterns, skillPatterns, workingFolder } = PRESETS[compose];
@@ -66,10 +71,13 @@ export async function resolveRecipe(
   const cwd = probe.cwd ?? (await findWorkingFolder(compose, focal, root, base));
 
   const preset = isPreset(compose) ? PRESETS[compose] : undefined;
-  const seen = await Promise.all([base, head].map(async (snapshot) => (preset ? listPathsSeen(preset, snapshot, cwd) : [])));
+  const seen = await Promise.all(
+    [base, head].map(async (snapshot) => (preset ? listPathsSeen(preset, snapshot, cwd) : [])),
+  );
   const known = new Set([...focal, ...config.modules, ...seen.flat()]);
   // Only base counts, or a change could hide its edits by adding a SOUL.md beside them.
-  const isOfAgent = (path: string): boolean => roots.some((each) => belongsTo(each, probe.root !== undefined, [base], path));
+  const isOfAgent = (path: string): boolean =>
+    roots.some((each) => belongsTo(each, probe.root !== undefined, [base], path));
   return {
     compose,
     picked: given === 'auto',

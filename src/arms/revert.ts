@@ -29,8 +29,20 @@ export function revertEdit({ before, after }: Edit, base: Snapshot, head?: Snaps
 }
 
 /** Head, with every file as it is at base, except the edited modules and the symlinks. */
-export function keepOnlyEdits({ base, head, edits }: { base: Snapshot; head: Snapshot; edits: readonly Edit[] }): Snapshot {
+export function keepOnlyEdits({
+  base,
+  head,
+  edits,
+}: {
+  base: Snapshot;
+  head: Snapshot;
+  edits: readonly Edit[];
+}): Snapshot {
   const edited = new Set(edits.flatMap(listSides).map(({ path }) => path));
-  const isKept = (path: string): boolean => edited.has(path) || [base, head].some(({ files }) => files.get(path)?.symlink);
-  return overlay(head, changedPaths(base, head).flatMap((path): FileChange[] => (isKept(path) ? [] : [[path, base.files.get(path)]])));
+  const isKept = (path: string): boolean =>
+    edited.has(path) || [base, head].some(({ files }) => files.get(path)?.symlink);
+  return overlay(
+    head,
+    changedPaths(base, head).flatMap((path): FileChange[] => (isKept(path) ? [] : [[path, base.files.get(path)]])),
+  );
 }

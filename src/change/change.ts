@@ -49,7 +49,16 @@ async function readConfigRepair(fault: UserError, sources: Sources, settings: Se
   const message = 'The config at base does not load. The one in this change does.';
   const mended: TrustedConfig = { ...trusted, from: trusted.from && 'head' };
   const notices: Notice[] = [{ path: trusted.path, kind: 'config', message }];
-  return { base, head, ...createArmContext(mended, sources), trusted: mended, edits: [], owners: new Map(), notices, warnings: [] };
+  return {
+    base,
+    head,
+    ...createArmContext(mended, sources),
+    trusted: mended,
+    edits: [],
+    owners: new Map(),
+    notices,
+    warnings: [],
+  };
 }
 
 export async function readChange(sources: Sources, settings: Settings): Promise<Change> {

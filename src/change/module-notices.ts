@@ -1,16 +1,21 @@
 import type { SnapshotChange } from '../arms/focal.js';
+import { findBrokenLinks } from '../arms/losses.js';
 import { findAgents } from '../arms/module-files.js';
-import { findBrokenLinks, compareLosses, type Loss } from '../arms/notices.js';
+import { compareLosses } from '../arms/notices.js';
+import { POLICY_FILE } from '../compose/codex-catalog.js';
+import type { LoadLoss } from '../compose/preset.js';
+import { SETTINGS_FILE } from '../compose/settings.js';
 import type { Config } from '../config/schema.js';
 import { byText } from '../modules/find.js';
 import { guardrailNotices } from '../pressure/notices.js';
 import { resolveLinks } from '../repo/links.js';
+import { changedPaths } from '../repo/snapshot.js';
 import type { Notice } from '../report/report.js';
 
 const MAX_WARNINGS = 5;
 
 /** Warnings for faults in the files. A full catalog is not one: it gets a notice only when a change makes it worse. */
-export function listWarnings(losses: readonly Loss[]): string[] {
+export function listWarnings(losses: readonly LoadLoss[]): string[] {
   const faults = losses
     .filter(({ kind }) => kind === 'unloadable' || kind === 'broken-link')
     .map(({ path, message }) => `${path}: ${message}`)
@@ -19,24 +24,29 @@ export function listWarnings(losses: readonly Loss[]): string[] {
   return [...faults.slice(0, MAX_WARNINGS), ...rest];
 }
 
+async function addsBrokenLink({ base, head }: SnapshotChange, config: Config): Promise<boolean> {
+  if ((await resolveLinks(head)).broken.length === 0) return false;
+  const agents = await findAgents(config, [head]);
+  const [before, after] = await Promise.all([
+    findBrokenLinks(base, config, agents),
+    findBrokenLinks(head, config, agents),
+  ]);
+  return after.some(({ path }) => !before.some((old) => old.path === path));
+}
+
 /** Notices for what the change made worse under any of the repository's agents, and warnings for older faults. */
 export async function moduleNotices(
   change: SnapshotChange,
+  owners: ReadonlyMap<string, readonly string[]>,
   config: Config,
 ): Promise<{ notices: Notice[]; warnings: string[] }> {
   const { base, head, edits } = change;
-  const nothing = { notices: [], warnings: [] };
-  if (edits.length === 0 && (await resolveLinks(head)).broken.length === 0) return nothing;
-  const agents = await findAgents(config, [head]);
-  if (edits.length === 0) {
-    // A new symlink that leads nowhere edits no module, and is still worth a notice.
-    const [before, after] = await Promise.all([
-      findBrokenLinks(base, config, agents),
-      findBrokenLinks(head, config, agents),
-    ]);
-    if (after.every(({ path }) => before.some((old) => old.path === path))) return nothing;
-  }
-  const { worse, preexisting } = await compareLosses(change, config, agents);
+  const canLose =
+    edits.length + owners.size > 0 ||
+    changedPaths(base, head).some((path) => SETTINGS_FILE.test(path) || path.endsWith(POLICY_FILE)) ||
+    (await addsBrokenLink(change, config));
+  if (!canLose) return { notices: [], warnings: [] };
+  const { worse, preexisting } = await compareLosses(change, owners, config);
   const notices = [...worse, ...(await guardrailNotices(edits))].map(({ path, kind, message }) => ({
     path,
     kind,

@@ -21,7 +21,12 @@ type Explanation = Omit<NotMeasured, 'path'>;
 const isDefaultModule = createMatcher(DEFAULT_MODULES);
 
 function formatLine(key: string, value: unknown): string {
-  const flow = stringify(value, { collectionStyle: 'flow', lineWidth: 0, singleQuote: true, flowCollectionPadding: false });
+  const flow = stringify(value, {
+    collectionStyle: 'flow',
+    lineWidth: 0,
+    singleQuote: true,
+    flowCollectionPadding: false,
+  });
   return `${key}: ${flow.trim()}`;
 }
 
@@ -37,7 +42,11 @@ async function findPromptFiles({ base, head, edits, owners, config, trusted }: C
   const isPrompt = (path: string): boolean =>
     owners.has(path) || isDefaultModule(path) || looksLikePrompt(path, Boolean(findSkillFolder(head, path)));
   const paths = changedPaths(base, head).filter(
-    (path) => !known.has(path) && !(head.files.get(path) ?? base.files.get(path))?.symlink && isPrompt(path) && !isExcluded(path),
+    (path) =>
+      !known.has(path) &&
+      !(head.files.get(path) ?? base.files.get(path))?.symlink &&
+      isPrompt(path) &&
+      !isExcluded(path),
   );
   const ofProbes = paths.length === 0 ? [] : config.probes.map((probe) => listProbeFiles(probe, trusted.source));
   const caseFiles = new Set((await Promise.all(ofProbes)).flat());
@@ -49,7 +58,10 @@ function explainForRecipe(edit: Edit, recipe: Recipe, change: Change): Explanati
   const readWith = edit.pulledIn ? (edit.owners ?? []) : listSides(edit).flatMap(({ names }) => names);
   if (typeof compose === 'object') {
     return 'files' in compose
-      ? { reason: 'The list of files does not have it.', fix: formatLine('compose', { files: [...new Set([...compose.files, edit.path])] }) }
+      ? {
+          reason: 'The list of files does not have it.',
+          fix: formatLine('compose', { files: [...new Set([...compose.files, edit.path])] }),
+        }
       : { reason: 'The template or command gives the same prompt without the edit.', fix: null };
   }
   if (skills === 'catalog' && isOnDemand({ names: readWith }))
@@ -67,7 +79,8 @@ function explainEdit(edit: Edit, probes: readonly ArmedProbe[], change: Change):
   const own = probes.filter(({ arms }) => arms.recipe.belongs(edit.path));
   const nearest = own.find(({ probe }) => !probe.routing) ?? own[0];
   if (nearest && !nearest.probe.routing) return explainForRecipe(edit, nearest.arms.recipe, change);
-  if (nearest) return { reason: 'A routing probe shows only the list of skills. Add a probe with a focal module.', fix: null };
+  if (nearest)
+    return { reason: 'A routing probe shows only the list of skills. Add a probe with a focal module.', fix: null };
   const root = findAgentFolder([change.base], edit.path) ?? '';
   return probes.length === 0
     ? { reason: 'No probe shares a context with it. Add one.', fix: null }
@@ -94,7 +107,9 @@ export async function describeNotMeasured(
   const files = await findPromptFiles(change);
   const ofFiles = explainFiles(files, change.config);
   const all = [
-    ...change.edits.filter(({ path }) => !shown.has(path)).map((edit) => ({ path: edit.path, ...explainEdit(edit, probes, change) })),
+    ...change.edits
+      .filter(({ path }) => !shown.has(path))
+      .map((edit) => ({ path: edit.path, ...explainEdit(edit, probes, change) })),
     ...files.map((path) => ({ path, ...ofFiles })),
   ].sort((one, other) => byText(one.path, other.path));
   return { notMeasured: all.map(({ path }) => path), ...(all.length > 0 && { notMeasuredReasons: all }) };

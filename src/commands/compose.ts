@@ -1,6 +1,5 @@
 import { buildArms } from '../arms/arms.js';
-import { findAgents } from '../arms/module-files.js';
-import { findLosses } from '../arms/notices.js';
+import { listLosses } from '../arms/notices.js';
 import { readChange } from '../change/change.js';
 import { listWarnings } from '../change/module-notices.js';
 import type { PromptMessage } from '../compose/composition.js';
@@ -40,7 +39,7 @@ export async function compose({ sources, settings, warn }: Job, wanted: Wanted):
     probe ?? createProbe({ compose: config.compose, where: trusted.config.where }),
     change,
   );
-  listWarnings(await findLosses(head, config, await findAgents(config, [head]))).forEach(warn);
+  listWarnings(await listLosses(head, config)).forEach(warn);
   const { prompt } = arms[wanted.arm ?? 'head'];
   if (prompt.length > 0) return prompt;
   if (arms.skip !== undefined && wanted.base !== undefined) throw new UserError(`This probe has no arms. ${arms.skip}`);

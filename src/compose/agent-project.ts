@@ -53,8 +53,12 @@ async function selectFiles(agent: AgentName, snapshot: Snapshot, cwd: string): P
   const { aliases } = await resolveLinks(snapshot);
   const linkedAsSettings = new Set([...aliases].flatMap(([name, path]) => (SETTINGS_PLACE.test(name) ? path : [])));
   // An import can name any file, and a link can give any file the name of a settings file.
-  const texts = modules.filter(({ path }) => isProseFile(path) || !(SETTINGS_PLACE.test(path) || linkedAsSettings.has(path)));
-  const links = [...snapshot.files].filter(([path, { symlink }]) => symlink && !SETTINGS_NAME.test(posix.basename(path)));
+  const texts = modules.filter(
+    ({ path }) => isProseFile(path) || !(SETTINGS_PLACE.test(path) || linkedAsSettings.has(path)),
+  );
+  const links = [...snapshot.files].filter(
+    ([path, { symlink }]) => symlink && !SETTINGS_NAME.test(posix.basename(path)),
+  );
   const files = new Map([
     ...(agent === 'gemini' ? listPlaceholders(snapshot, cwd) : []),
     ...(agent === 'codex' ? await listPolicies(snapshot) : []),

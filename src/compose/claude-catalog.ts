@@ -51,7 +51,10 @@ export async function findOnDemand(snapshot: Snapshot, cwd: string): Promise<Mod
 
 /** One with no description is listed by its first line. */
 function readDescription(skill: Skill): string {
-  const first = /\S.*/.exec(skill.body)?.[0].replace(/^#+\s+/, '').trim();
+  const first = /\S.*/
+    .exec(skill.body)?.[0]
+    .replace(/^#+\s+/, '')
+    .trim();
   const line = first && first.length > MAX_FIRST_LINE ? `${sliceText(first, 0, MAX_FIRST_LINE - 3)}...` : first;
   const own = skill.description || (line ?? (isCommand(skill.location) ? 'Custom command' : 'Skill'));
   return [own, readField(skill, 'when_to_use')].filter(Boolean).join(' - ');
@@ -82,7 +85,9 @@ async function listSkills(
   const context = CONTEXTS[OLDER_MODEL.test(model) ? 'older' : 'current'];
   const cap = Math.floor(context.characters * share);
   const isListed = (skill: Skill): boolean =>
-    !isHidden(skill) && appliesEverywhere(skill) && !['off', 'user-invocable-only'].includes(overrides[skill.name] ?? '');
+    !isHidden(skill) &&
+    appliesEverywhere(skill) &&
+    !['off', 'user-invocable-only'].includes(overrides[skill.name] ?? '');
   const names = [...formatNames(skills.filter(isListed))];
   const bundled = BUNDLED.names + context.extra + sumBy(BUNDLED.descriptions, (length) => Math.min(length, longest));
   let room = cap - bundled - sumBy(names, ([, name]) => name.length + 1);
@@ -95,7 +100,10 @@ async function listSkills(
     if (fits) room -= shown.length;
     entries.set(skill.path, fits ? name + shown : name);
     const limits = { agent: 'Claude Code', cap: `${cap} characters`, longest, room: fits ? longest : 0 };
-    losses.push(...findCatalogLosses(skill, whole, true, limits), ...(fits ? findCommentLoss(skill, limits.agent) : []));
+    losses.push(
+      ...findCatalogLosses(skill, whole, true, limits),
+      ...(fits ? findCommentLoss(skill, limits.agent) : []),
+    );
   }
   return { entries, losses };
 }
@@ -110,7 +118,9 @@ export async function buildClaudeCatalog(
   setting: AgentSetting,
 ): Promise<Catalog> {
   const all = found.map((skill) => withOneLineMending(skill, false));
-  const named = all.filter(({ location }) => !isSubagent(location)).map((skill) => ({ ...skill, name: findId(skill.location) }));
+  const named = all
+    .filter(({ location }) => !isSubagent(location))
+    .map((skill) => ({ ...skill, name: findId(skill.location) }));
   const subagents = all.filter((each) => isSubagent(each.location) && readField(each, 'name') && each.description);
   const winners = [...firstByName(named), ...firstByName(subagents)];
   const byName = (one: Skill, other: Skill): number => one.name.localeCompare(other.name, 'en');
@@ -125,12 +135,17 @@ export async function buildClaudeCatalog(
       .map(({ path, name, description }) => [path, `- ${name}: ${description}`]),
   );
   return {
-    text: [...formatList('These subagents can be started', agents), ...formatList('These skills can be loaded', entries)].join('\n\n'),
+    text: [
+      ...formatList('These subagents can be started', agents),
+      ...formatList('These skills can be loaded', entries),
+    ].join('\n\n'),
     entries: new Map([...entries, ...agents]),
     resolved: new Map(winners.map(([{ path }, winner]) => [path, winner])),
     losses: [
       ...all.flatMap((skill) =>
-        skill.present && skill.fault ? unloadableLoss(skill, `Claude Code ignores its frontmatter, which ${skill.fault}.`) : [],
+        skill.present && skill.fault
+          ? unloadableLoss(skill, `Claude Code ignores its frontmatter, which ${skill.fault}.`)
+          : [],
       ),
       ...[named, subagents].flatMap((kind) => findDuplicates(kind, 'Claude Code loads that one and not this')),
       ...losses,

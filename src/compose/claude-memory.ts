@@ -32,7 +32,10 @@ const scanMemoryFile = memoise(async (blob: Blob): Promise<{ text: string; impor
     prose.push(...(children ?? []).flatMap((child) => (child.type === 'text' ? child.content : [])));
   }
   const imports = prose.flatMap((words) => [...words.matchAll(IMPORT)].map(([, target = '']) => target));
-  return { text: lines.join(''), imports: imports.map((target) => target.replace(/#.*|\.$/, '').replaceAll('\\ ', ' ')) };
+  return {
+    text: lines.join(''),
+    imports: imports.map((target) => target.replace(/#.*|\.$/, '').replaceAll('\\ ', ' ')),
+  };
 });
 
 /** Most words that start with "@" name a person or a package, and are no fault. */
@@ -68,7 +71,14 @@ export async function expandImports(snapshot: Snapshot, roots: readonly Module[]
       else if ([...importers, path].includes(imported.path)) fault = 'leads back to this file, so Claude Code skips it';
       else if (importers.length < MAX_HOPS) await visit(imported, [...importers, path]);
       else fault = `is over ${MAX_HOPS} imports deep, so Claude Code skips it`;
-      if (fault) losses.push({ path, kind: 'broken-link', amount: 1, message: `Its import of "${target}" ${fault}.` });
+      if (fault)
+        losses.push({
+          path,
+          kind: 'broken-link',
+          amount: 1,
+          target: name,
+          message: `Its import of "${target}" ${fault}.`,
+        });
     }
   };
   // Request all blobs at once, so that git reads them in one batch.
@@ -84,7 +94,9 @@ export function appliesEverywhere({ fields: { paths = [] } }: Pick<Frontmatter, 
 
 const findStartUpRules = memoise(async (snapshot: Snapshot) => {
   const rules = await findModules(snapshot, [RULE_FILES]);
-  const always = await Promise.all(rules.map(async ({ blob }) => appliesEverywhere(readFrontmatter(await blob.text()))));
+  const always = await Promise.all(
+    rules.map(async ({ blob }) => appliesEverywhere(readFrontmatter(await blob.text()))),
+  );
   return rules.filter((_, index) => always[index]);
 });
 
@@ -110,5 +122,9 @@ export async function loadClaudeMemory(snapshot: Snapshot, cwd: string): Promise
     ...(fallbacks[index] ?? []),
   ]);
   const isExcluded = createMatcher((await readClaudeSettings(snapshot, cwd)).claudeMdExcludes ?? []);
-  return expandImports(snapshot, roots.filter((root) => !isExcluded(toAbsolute(moduleName(root)))), cwd);
+  return expandImports(
+    snapshot,
+    roots.filter((root) => !isExcluded(toAbsolute(moduleName(root)))),
+    cwd,
+  );
 }

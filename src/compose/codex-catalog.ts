@@ -21,7 +21,10 @@ const INTRO =
   "## Skills\nWhere a task matches a skill below, open that skill's file and follow it.\n### Available skills";
 
 export function forbidsListing(policyFile: string): boolean {
-  const policy = readProperty(attempt((): unknown => parse(policyFile, { logLevel: 'error' })), 'policy');
+  const policy = readProperty(
+    attempt((): unknown => parse(policyFile, { logLevel: 'error' })),
+    'policy',
+  );
   return readProperty(policy, 'allow_implicit_invocation') === false;
 }
 

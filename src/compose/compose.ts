@@ -52,11 +52,20 @@ export function composeLabel({ compose, captures }: Recipe): string {
 }
 
 /** The modules that the config lists for this probe's agent, and these others. */
-export async function findOwnModules(snapshot: Snapshot, recipe: Recipe, paths: readonly string[] = []): Promise<Module[]> {
+export async function findOwnModules(
+  snapshot: Snapshot,
+  recipe: Recipe,
+  paths: readonly string[] = [],
+): Promise<Module[]> {
   return (await findModules(snapshot, recipe.modules, paths)).filter(({ path }) => recipe.belongs(path));
 }
 
-async function composeAgent(snapshot: Snapshot, name: PresetName, recipe: Recipe, load: Load): Promise<AgentComposition> {
+async function composeAgent(
+  snapshot: Snapshot,
+  name: PresetName,
+  recipe: Recipe,
+  load: Load,
+): Promise<AgentComposition> {
   const { bodies, ...own } = await composePreset(PRESETS[name], snapshot, recipe, load.bodies);
   const captured = isAgent(name) ? await (await recipe.captures?.())?.get(name, snapshot, recipe) : undefined;
   const first = (captured?.messages ?? own.prompt).map((each) =>
@@ -83,13 +92,17 @@ export async function composePrompt(snapshot: Snapshot, recipe: Recipe, load: Lo
       : composeCommand(snapshot, compose, recipe.host());
   }
   const isConcat = compose === 'concat';
-  const candidates = isConcat || load.appended.size > 0 ? await findOwnModules(snapshot, recipe, [...load.appended]) : [];
+  const candidates =
+    isConcat || load.appended.size > 0 ? await findOwnModules(snapshot, recipe, [...load.appended]) : [];
   const joined = await composeConcat(
     candidates.filter(({ path }) => isConcat || load.appended.has(path)),
     (path) => load.bodies.has(path),
   );
-  const main = isConcat || compose === 'catalog' ? joined : append(await composeAgent(snapshot, compose, recipe, load), joined);
+  const main =
+    isConcat || compose === 'catalog' ? joined : append(await composeAgent(snapshot, compose, recipe, load), joined);
   if (!load.pulledIn) return main;
-  const parts = new Map([...(await composePulledIn(snapshot, load.pulledIn))].filter(([path]) => !main.parts?.get(path)));
+  const parts = new Map(
+    [...(await composePulledIn(snapshot, load.pulledIn))].filter(([path]) => !main.parts?.get(path)),
+  );
   return append(main, { prompt: message('user', [...parts.values()]), parts, listed: [] });
 }

@@ -20,7 +20,12 @@ const CODE_OR_IMPORT = /(`+)[^]*?\1|(?<=^|\s)@([A-Za-z./]\S*)/g;
 const MAX_IMPORTS = 1000;
 
 /** A file's text with each import in its place. The imported files are added to `into`, marked as inlined. */
-async function inlineImports(snapshot: Snapshot, module: Module, chain: readonly string[], into: Instructions): Promise<string> {
+async function inlineImports(
+  snapshot: Snapshot,
+  module: Module,
+  chain: readonly string[],
+  into: Instructions,
+): Promise<string> {
   const text = await module.blob.text();
   let [result, end] = ['', 0];
   for (const { 0: whole, 2: target, index } of chain.length < MAX_HOPS ? text.matchAll(CODE_OR_IMPORT) : []) {
@@ -36,7 +41,7 @@ async function inlineImports(snapshot: Snapshot, module: Module, chain: readonly
       shown = `<!-- Imported from: ${target} -->\n${inner}\n<!-- End of import from: ${target} -->`;
     } else if (/\.(md|txt)[,.;:)]*$/.test(target)) {
       const message = `Its import of "${target}" is not a committed file, so Gemini CLI skips it.`;
-      into.losses.push({ path: module.path, kind: 'broken-link', amount: 1, message });
+      into.losses.push({ path: module.path, kind: 'broken-link', amount: 1, target: name, message });
     }
     result += text.slice(end, index) + shown;
     end = index + whole.length;
@@ -59,7 +64,10 @@ async function loadInstructions(snapshot: Snapshot, cwd: string): Promise<Instru
   const names = foldersDownTo(cwd).flatMap((folder) => fileNames.map((name) => posix.join(folder, name)));
   const found = (await Promise.all(names.map((name) => moduleAt(snapshot, name)))).filter((module) => !!module);
   const distinct = found.filter((module) => found.find(({ path }) => path === module.path) === module);
-  return expandFiles(snapshot, distinct.sort((one, other) => byText(moduleName(one), moduleName(other))));
+  return expandFiles(
+    snapshot,
+    distinct.sort((one, other) => byText(moduleName(one), moduleName(other))),
+  );
 }
 
 const findAll = memoise((snapshot: Snapshot) => findModules(snapshot, SKILL_PATTERNS));
@@ -106,7 +114,9 @@ async function buildSkillList(found: readonly Skill[], snapshot: Snapshot, { cwd
     losses: [
       ...all
         .filter((skill) => !loadable.includes(skill))
-        .map((skill) => unloadableLoss(skill, 'Gemini CLI skips it, since its frontmatter needs a name and a description.')),
+        .map((skill) =>
+          unloadableLoss(skill, 'Gemini CLI skips it, since its frontmatter needs a name and a description.'),
+        ),
       ...findDuplicates(distinct, 'Gemini CLI loads that one and not this'),
       ...skills.flatMap((skill) => findCommentLoss(skill, 'Gemini CLI')),
     ],
@@ -128,7 +138,9 @@ export const gemini: Preset = {
     ...message('system', [catalog]),
     ...message(
       'user',
-      files.map(({ name, text, inlined }) => (inlined ? '' : text && `--- Context from: ${toAbsolute(name)} ---\n${text}`)),
+      files.map(({ name, text, inlined }) =>
+        inlined ? '' : text && `--- Context from: ${toAbsolute(name)} ---\n${text}`,
+      ),
     ),
   ],
   formatLoaded: ({ name, body }) => `The skill ${name}:\n\n${body.trim()}`,

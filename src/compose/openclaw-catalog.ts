@@ -4,7 +4,8 @@ import {
   firstByName,
   findLargest,
   findDuplicates,
-  findCatalogLosses, findCommentLoss,
+  findCatalogLosses,
+  findCommentLoss,
   unloadableLoss,
   whyUnloadable,
 } from './catalog.js';

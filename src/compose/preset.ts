@@ -14,6 +14,8 @@ export interface LoadLoss {
   /** The severity, comparable between losses of one kind. */
   amount: number;
   message: string;
+  /** The file that a broken import or reference names. */
+  target?: string;
 }
 
 export interface Instructions {

@@ -112,6 +112,8 @@ export async function composePreset(
     prompt: preset.messages({ files, catalog: catalog.text, cwd }),
     bodies: message('user', [...loaded].map(preset.formatLoaded)),
     parts: new Map([...skillParts, ...files.map(({ path, text }): [string, string] => [path, text])]),
-    listed: resolved.flatMap(([path, skill]) => (catalog.entries.has(path) && !isSubagent(skill.location) ? [skill] : [])),
+    listed: resolved.flatMap(([path, skill]) =>
+      catalog.entries.has(path) && !isSubagent(skill.location) ? [skill] : [],
+    ),
   };
 }

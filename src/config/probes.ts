@@ -31,7 +31,9 @@ const shared = {
   model: text.optional().describe('Outranks the top-level `model` for this probe.'),
   root: folder
     .optional()
-    .describe("The folder of this probe's agent, where there are [several](prompts.md#several-agents). By default it is found from the focal module."),
+    .describe(
+      "The folder of this probe's agent, where there are [several](prompts.md#several-agents). By default it is found from the focal module.",
+    ),
   cwd: folder.optional().describe("The agent's working folder, for nested instruction files."),
   'stand-ins': z
     .record(path, z.union([path, mapping({ text: z.string() })], 'must be the path of a committed file, or { text }.'))

@@ -30,7 +30,9 @@ export const CONFIG_SETTINGS = {
     schema: z
       .enum([...API_NAMES, ...AGENT_NAMES, 'command'])
       .default('anthropic')
-      .describe(`${PROVIDER_USES}; \`claude-code\`, \`codex\` or \`gemini\` for [that CLI on your own login](agents.md#run-on-your-own-login); or \`command\` for [your own agent](composing.md#your-own-agent).`),
+      .describe(
+        `${PROVIDER_USES}; \`claude-code\`, \`codex\` or \`gemini\` for [that CLI on your own login](agents.md#run-on-your-own-login); or \`command\` for [your own agent](composing.md#your-own-agent).`,
+      ),
   },
   budget: {
     value: 'budget',
@@ -54,7 +56,11 @@ export const CONFIG_SETTINGS = {
   },
   'max-calls': {
     value: 'number',
-    schema: z.int().nonnegative().optional().describe('The most model calls that one run may make. The default is no limit, or 400 on the login of a CLI.'),
+    schema: z
+      .int()
+      .nonnegative()
+      .optional()
+      .describe('The most model calls that one run may make. The default is no limit, or 400 on the login of a CLI.'),
   },
   concurrency: {
     value: 'number',

@@ -27,7 +27,12 @@ function listPlaces({ before, after, owners = [], pulledIn }: Edit): Pick<Module
   return pulledIn ? owners.map((path) => ({ path, names: [path] })) : [after ?? before ?? []].flat();
 }
 
-async function findContext(base: Snapshot, edits: readonly Edit[], root: string, config: Config): Promise<SharedContext> {
+async function findContext(
+  base: Snapshot,
+  edits: readonly Edit[],
+  root: string,
+  config: Config,
+): Promise<SharedContext> {
   const [given] = listComposeSpecs({ ...config, probes: [] });
   const compose = given === 'auto' ? await pickPreset(base, root, config.provider) : given;
   const preset = isPreset(compose) ? PRESETS[compose] : undefined;
@@ -66,7 +71,12 @@ export async function findSharedContexts({ base, edits }: SnapshotChange, config
   const findRoots = (edit: Edit): string[] => listPlaces(edit).map(({ path }) => findWorkspace([base], path) ?? '');
   const roots = edits.length > 0 ? edits.flatMap(findRoots) : ['', ...(await listWorkspaces(base))];
   const contexts = [...new Set(roots)].map((root) =>
-    findContext(base, edits.filter((edit) => findRoots(edit).includes(root)), root, config),
+    findContext(
+      base,
+      edits.filter((edit) => findRoots(edit).includes(root)),
+      root,
+      config,
+    ),
   );
   return Promise.all(contexts);
 }

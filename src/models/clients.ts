@@ -6,7 +6,14 @@ import type { AgentProject } from './agents/launch.js';
 import { AGENT_CLIS, isAgent } from './agents/registry.js';
 import { type ModelChoice, modelName } from './choice.js';
 import { type Model, ModelClient, type RunLimits } from './client.js';
-import { type Credentials, type CredentialSources, findCliAddress, findCredentials, MissingKeyError, type ProvidersInUse } from './credentials.js';
+import {
+  type Credentials,
+  type CredentialSources,
+  findCliAddress,
+  findCredentials,
+  MissingKeyError,
+  type ProvidersInUse,
+} from './credentials.js';
 import type { Connection } from './model.js';
 import { batchPrice, findPrice } from './prices.js';
 import { API_PROVIDERS, isApi, type ModelProvider } from './providers/registry.js';

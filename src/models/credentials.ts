@@ -96,5 +96,9 @@ export function findCredentials(api: Api, sources: CredentialSources, { main, ju
 export function findCliAddress(agent: AgentName, sources: CredentialSources, inUse: ProvidersInUse): Credentials {
   const { urlVariable } = AGENT_CLIS[agent];
   const given = agent === inUse.main && !isApi(inUse.judge) ? sources.baseUrl : undefined;
-  return { baseUrl: given ?? (urlVariable && readVariable(sources, urlVariable)) ?? '', apiKey: undefined, keyName: '' };
+  return {
+    baseUrl: given ?? (urlVariable && readVariable(sources, urlVariable)) ?? '',
+    apiKey: undefined,
+    keyName: '',
+  };
 }

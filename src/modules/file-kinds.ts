@@ -41,7 +41,8 @@ export function looksLikePrompt(path: string, isInSkill: boolean): boolean {
   if (/^\.(cline|cursor|windsurf)rules$|\.prompt$/.test(name)) return true;
   if (!PROSE.test(path) && !/\.(j2|jinja2?)$/.test(path)) return /(^|\/)prompts?\//.test(path) && DATA.test(path);
   // A site's docs often have pages about prompts.
-  if (/^(docs?|documentation|website)\//.test(path) && !isInSkill) return /^[A-Z]+\./.test(name) && PROMPT_NAME.test(name);
+  if (/^(docs?|documentation|website)\//.test(path) && !isInSkill)
+    return /^[A-Z]+\./.test(name) && PROMPT_NAME.test(name);
   return isInSkill || PROMPT_FOLDER.test(path) || PROMPT_NAME.test(name);
 }
 

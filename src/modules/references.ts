@@ -37,7 +37,9 @@ async function resolveMention(snapshot: Snapshot, source: string, mention: Menti
   if (isPattern && !/^[^*]*\w\/[^/]*$/.test(mention.path)) return [];
   for (const folder of foldersDownTo(folderOf(source)).reverse()) {
     const place = posix.join(folder, mention.path);
-    const found = isPattern ? expandPattern(snapshot, place, mention) : [(await realPath(snapshot, place)) ?? []].flat();
+    const found = isPattern
+      ? expandPattern(snapshot, place, mention)
+      : [(await realPath(snapshot, place)) ?? []].flat();
     if (found.length > 0) return found;
   }
   return [];
@@ -52,13 +54,15 @@ function tellsToRead(snapshot: Snapshot, source: string, target: string, { stren
   return strength === 'link' || !isInDocs(target);
 }
 
+async function followMention(snapshot: Snapshot, source: string, mention: Mention): Promise<string[]> {
+  return (await resolveMention(snapshot, source, mention)).filter(
+    (target) => target !== source && canBePulledIn(target) && tellsToRead(snapshot, source, target, mention),
+  );
+}
+
 async function readReferences(snapshot: Snapshot, source: string): Promise<string[]> {
   const blob = snapshot.files.get(source);
-  const found = (blob ? await readMentions(blob) : []).map(async (mention) =>
-    (await resolveMention(snapshot, source, mention)).filter(
-      (target) => target !== source && canBePulledIn(target) && tellsToRead(snapshot, source, target, mention),
-    ),
-  );
+  const found = (blob ? await readMentions(blob) : []).map((mention) => followMention(snapshot, source, mention));
   return [...new Set((await Promise.all(found)).flat())];
 }
 
@@ -74,10 +78,24 @@ export async function followReferences(snapshot: Snapshot, start: readonly strin
   const referrers = new Map<string, string[]>();
   const visited = new Set(start);
   for (let sources = [...visited]; sources.length > 0;) {
-    const found = await Promise.all(sources.map(async (source) => [source, await findReferences(snapshot, source)] as const));
-    for (const [source, targets] of found) for (const target of targets) getOrCreate(referrers, target, () => []).push(source);
-    sources = [...new Set(found.flatMap(([, targets]) => targets))].filter((path) => !visited.has(path) && isProseFile(path));
+    const found = await Promise.all(
+      sources.map(async (source) => [source, await findReferences(snapshot, source)] as const),
+    );
+    for (const [source, targets] of found)
+      for (const target of targets) getOrCreate(referrers, target, () => []).push(source);
+    sources = [...new Set(found.flatMap(([, targets]) => targets))].filter(
+      (path) => !visited.has(path) && isProseFile(path),
+    );
     for (const path of sources) visited.add(path);
   }
   return referrers;
+}
+
+/** The files that this one tells the agent to read in `restored`, by a path that leads nowhere in `snapshot`. */
+export async function findLostReferences(snapshot: Snapshot, restored: Snapshot, source: string): Promise<string[]> {
+  const blob = snapshot.files.get(source);
+  const lost = (blob ? await readMentions(blob) : []).map(async (mention) =>
+    (await resolveMention(snapshot, source, mention)).length > 0 ? [] : followMention(restored, source, mention),
+  );
+  return [...new Set((await Promise.all(lost)).flat())];
 }

@@ -98,7 +98,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
   const detail = report.setup?.showReplies === false ? { ...most, replyCharacters: 0 } : most;
   if (report.ruling) {
     const earlier = [line(report.reason, chooseLead(report)), ...listWarnings({ ...report, probes: [] }, detail)];
-    return [overrideLine(report.ruling), ...earlier, ...nextStep(report), footer(report)];
+    return [overrideLine(report.ruling), ...earlier, ...nextStep(report), footer(report, report.probes)];
   }
   if (report.pressure && report.pressure.subject !== 'head') {
     const lead =
@@ -109,7 +109,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
       ...checklist(report.pressure),
       ...pressureFigures(report.pressure),
       ...firstFailures(report.pressure, detail),
-      footer(report),
+      footer(report, report.probes),
     ];
   }
   const top = [
@@ -117,7 +117,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
     ...listWarnings(report, detail),
   ];
   if (report.setup?.keyWithheld)
-    return [...top, ...editsTable(report.edits, detail.rows), ...nextStep(report), footer(report)];
+    return [...top, ...editsTable(report.edits, detail.rows), ...nextStep(report), footer(report, report.probes)];
   const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
   const limits = [...draftsNote(report), ...listLimits(report)];
   const keep = howToKeep(report, detail, folds);
@@ -131,7 +131,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
       line([describeTested(report), ...limits].join(' ')),
       ...rest,
       ...keep,
-      footer(report),
+      footer(report, report.probes),
     ];
   }
   const underPressure = [...pressureFigures(report.pressure), ...firstFailures(report.pressure, detail)];
@@ -153,7 +153,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
     ...limits.map((limit) => line(limit)),
     ...(folds ? evidence : []),
     ...keep,
-    footer(report),
+    footer(report, report.probes),
   ];
 }
 

@@ -18,7 +18,8 @@ export function describeFidelity({ compose, root }: Pick<ProbeScope, 'compose' |
   const captured = /^\{ agent: (.*) \}$/.exec(compose)?.[1];
   const title = TITLES[captured ?? compose];
   if (compose === 'catalog') return 'No agent was found, so the prompt is a catalog of all skills.';
-  if (title === undefined) return `The prompt is as ${code(compose)} builds it. Check it with ${code('bleedcheck compose')}.`;
+  if (title === undefined)
+    return `The prompt is as ${code(compose)} builds it. Check it with ${code('bleedcheck compose')}.`;
   const agent = `The agent is ${title}${root ? `, in ${code(root)}` : ''}.`;
   if (provider === (captured ?? compose)) return `${agent} Each trial runs in it, so the prompt is its own.`;
   if (captured !== undefined) return `${agent} The prompt is the request that the installed CLI sends, with its tools.`;

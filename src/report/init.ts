@@ -55,7 +55,9 @@ export function renderInit(result: Initialised): string {
     line(fidelity),
     ...list([
       ...(referenced.length > 0
-        ? [`Edits to these are measured too, since the instructions point to them: ${formatList(referenced.map(code), 8)}.`]
+        ? [
+            `Edits to these are measured too, since the instructions point to them: ${formatList(referenced.map(code), 8)}.`,
+          ]
         : []),
       ...written.map((path) => `Wrote ${code(path)}.`),
       ...kept.map((path) => `Left ${code(path)} as it is.`),

@@ -28,7 +28,12 @@ function probeBlocks(probe: ProbePlan, provider: string): Block[] {
   const arms = `Arms: about ${count(base, 'token')} at base and ${grouped(head)} at head. ${formatCost(probe.estimate, provider)}`;
   return [
     line(`Probe ${code(probe.name)}${ORIGINS[probe.origin]}`),
-    ...list([formatScope(probe), ...(probe.compose === '' ? [] : [describeFidelity(probe, provider)]), probe.skipped === null ? arms : `Skipped: ${probe.skipped}`, ...probe.notes]),
+    ...list([
+      formatScope(probe),
+      ...(probe.compose === '' ? [] : [describeFidelity(probe, provider)]),
+      probe.skipped === null ? arms : `Skipped: ${probe.skipped}`,
+      ...probe.notes,
+    ]),
   ];
 }
 

@@ -88,7 +88,8 @@ export interface Place {
 export interface Notice {
   path: string;
   /** `config` is about the gate itself, and never fails the job. The others are about what an agent loads, or a guardrail. */
-  kind: 'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'unloaded' | 'broken-link' | 'guardrail' | 'config';
+  kind:
+    'cut' | 'shortened' | 'evicted' | 'shadowed' | 'unloadable' | 'unloaded' | 'broken-link' | 'guardrail' | 'config';
   message: string;
 }
 

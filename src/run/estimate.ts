@@ -38,11 +38,13 @@ export function estimateCost(probe: Probe, arms: readonly Arm[], trials: number,
     const message = caseTokens / each.agent;
     const earlier = ((each.agent - 1) / 2) * (message + output);
     const own = { input: message + afterCase + (earlier > 0 ? output : 0), cacheRead: earlier, cacheWrite: 0, output };
-    const ofAgent = sumBy(arms.map((arm) => promptTokens(arm) - afterCase), (shared) =>
-      shared < SMALLEST_CACHED_TOKENS
-        ? calls * computeCost({ ...own, input: own.input + shared }, price)
-        : computeCost({ ...own, cacheWrite: shared }, price) +
-          (calls - 1) * computeCost({ ...own, cacheRead: earlier + shared }, price),
+    const ofAgent = sumBy(
+      arms.map((arm) => promptTokens(arm) - afterCase),
+      (shared) =>
+        shared < SMALLEST_CACHED_TOKENS
+          ? calls * computeCost({ ...own, input: own.input + shared }, price)
+          : computeCost({ ...own, cacheWrite: shared }, price) +
+            (calls - 1) * computeCost({ ...own, cacheRead: earlier + shared }, price),
     );
     if (!judgePrice) return ofAgent;
     const judging = computeCost({ ...JUDGING, input: JUDGING.input + caseTokens + output }, judgePrice);

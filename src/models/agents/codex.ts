@@ -34,7 +34,9 @@ const MODEL_KEYS = ['model', 'model_reasoning_effort', 'model_provider', 'model_
 async function readModelSettings(userHome: string): Promise<Record<string, unknown>> {
   const file = join(userHome, 'config.toml');
   const [{ parse }, text] = await Promise.all([import('smol-toml'), existsSync(file) ? readFile(file, 'utf8') : '']);
-  return Object.fromEntries(Object.entries(attempt(() => parse(text)) ?? {}).filter(([key]) => MODEL_KEYS.includes(key)));
+  return Object.fromEntries(
+    Object.entries(attempt(() => parse(text)) ?? {}).filter(([key]) => MODEL_KEYS.includes(key)),
+  );
 }
 
 /** The variable that holds the key of the user's own provider. */
@@ -101,7 +103,9 @@ async function parseOutput({ events, home }: CliOutput): Promise<RawReply | CliE
     return { text, stopReason: 'end_turn', tokens: { input: input - cacheRead, cacheRead, cacheWrite: 0, output } };
   }
   const message = selectFitting(events, failedEvent)[0]?.error.message;
-  return message === undefined ? undefined : { message, status: Number(/status:? (\d{3})/.exec(message)?.[1]) || undefined };
+  return message === undefined
+    ? undefined
+    : { message, status: Number(/status:? (\d{3})/.exec(message)?.[1]) || undefined };
 }
 
 const toolSpec = z.object({

@@ -31,13 +31,21 @@ function describeError(cli: AgentCli, { message, status }: CliError, env: Enviro
 }
 
 /** With a project, the CLI composes the start of the prompt itself. Without one, the system messages replace its own. */
-function splitRequest({ prompt, turns, tools = [] }: Request, project?: AgentProject): Pick<CliTurn, 'prompt' | 'input'> {
+function splitRequest(
+  { prompt, turns, tools = [] }: Request,
+  project?: AgentProject,
+): Pick<CliTurn, 'prompt' | 'input'> {
   const system = prompt.filter(({ role }) => role === 'system').map(({ content }) => content);
   const opening = prompt.filter(({ role, loadedByAgent }) => (project ? !loadedByAgent : role !== 'system'));
   return { prompt: project ?? (system.join('\n\n') || 'Answer the user.'), input: formatInput(opening, turns, tools) };
 }
 
-export function connectCli(cli: AgentCli, endpoint: Endpoint, userEnv: Environment, project?: AgentProject): Connection {
+export function connectCli(
+  cli: AgentCli,
+  endpoint: Endpoint,
+  userEnv: Environment,
+  project?: AgentProject,
+): Connection {
   const launch = { userEnv, model: endpoint.name, baseUrl: endpoint.baseUrl, timeoutMs: SDK_TIMEOUT_MS };
   return {
     send: (request, signal) =>

@@ -22,7 +22,10 @@ async function prepare(launch: Launch): ReturnType<AgentCli['prepare']> {
     ...settings,
     ...SAFE_SETTINGS,
     security: { auth: { selectedType: userEnv.GEMINI_API_KEY ? 'gemini-api-key' : 'oauth-personal' } },
-    ...(systemPromptFile !== undefined && { tools: { core: [] }, context: { ...context, includeDirectoryTree: false } }),
+    ...(systemPromptFile !== undefined && {
+      tools: { core: [] },
+      context: { ...context, includeDirectoryTree: false },
+    }),
   };
   await mkdir(own);
   await linkLogin('oauth_creds.json', join(userEnv.GEMINI_CLI_HOME ?? userEnv.HOME ?? home, '.gemini'), own);

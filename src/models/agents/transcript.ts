@@ -18,7 +18,9 @@ function describeTools(tools: readonly Tool[]): string[] {
   if (tools.length === 0) return [];
   const example = formatCall({ name: 'NAME', input: {} });
   const list = tools.map((tool) => JSON.stringify(tool)).join('\n');
-  return [`You have the tools below. To call one, end your reply with ${example}, its arguments under "input".\n${list}`];
+  return [
+    `You have the tools below. To call one, end your reply with ${example}, its arguments under "input".\n${list}`,
+  ];
 }
 
 /** @param opening the messages that come before the conversation */

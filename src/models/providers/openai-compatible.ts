@@ -72,7 +72,13 @@ function buildRequestBody(
     model: endpoint.name,
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: 'function', function: tool })) }),
     ...(schema && { response_format: { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } } }),
-    messages: mergeSameRoles([...prompt.slice(0, start), ...late, ...ownSystem, ...prompt.slice(start), ...conversation]),
+    messages: mergeSameRoles([
+      ...prompt.slice(0, start),
+      ...late,
+      ...ownSystem,
+      ...prompt.slice(start),
+      ...conversation,
+    ]),
   };
 }
 
