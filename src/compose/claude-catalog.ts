@@ -132,7 +132,7 @@ export async function buildClaudeCatalog(
     kept
       .filter(({ location }) => isSubagent(location))
       .sort(byName)
-      .map(({ path, name, description }) => [path, `- ${name}: ${description}`]),
+      .map(({ path, name, description }) => [path, `- ${name}: ${description.replaceAll('\\n', '\n')}`]),
   );
   return {
     text: [

@@ -34,17 +34,9 @@ const scanMemoryFile = memoise(async (blob: Blob): Promise<{ text: string; impor
   const imports = prose.flatMap((words) => [...words.matchAll(IMPORT)].map(([, target = '']) => target));
   return {
     text: lines.join(''),
-    imports: imports.map((target) => target.replace(/#.*|\.$/, '').replaceAll('\\ ', ' ')),
+    imports: imports.map((target) => target.replace(/#.*|[.,;:!?)\]]+$/, '').replaceAll('\\ ', ' ')),
   };
 });
-
-/** Most words that start with "@" name a person or a package, and are no fault. */
-async function explainMissing(snapshot: Snapshot, name: string): Promise<string | undefined> {
-  const [, bare = '', mark] = /^(.*\.\w+)([,;:!?)]+)$/.exec(name) ?? [];
-  if (mark !== undefined && (await moduleAt(snapshot, bare)))
-    return `fails, since Claude Code takes the "${mark}" as part of the path. Put a space before it`;
-  return /\.(md|txt)$/.test(name) ? 'is not a committed file' : undefined;
-}
 
 /**
  * Lists each file followed by its imports. A file appears once, however many links and imports lead to it.
@@ -66,7 +58,8 @@ export async function expandImports(snapshot: Snapshot, roots: readonly Module[]
       const imported = outside ? undefined : await moduleAt(snapshot, name);
       let fault: string | undefined;
       if (outside) fault = 'is outside the repository, so it is not measured';
-      else if (!imported) fault = await explainMissing(snapshot, name);
+      // Most words that start with "@" name a person or a package, and are no fault.
+      else if (!imported) fault = /\.(md|txt)$/.test(name) ? 'is not a committed file' : undefined;
       else if (NOT_TEXT.test(name) || !isInside(imported.path, cwd)) continue;
       else if ([...importers, path].includes(imported.path)) fault = 'leads back to this file, so Claude Code skips it';
       else if (importers.length < MAX_HOPS) await visit(imported, [...importers, path]);

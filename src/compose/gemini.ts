@@ -40,7 +40,11 @@ async function inlineImports(
       const inner = await inlineImports(snapshot, imported, [...chain, name], into);
       shown = `<!-- Imported from: ${target} -->\n${inner}\n<!-- End of import from: ${target} -->`;
     } else if (/\.(md|txt)[,.;:)]*$/.test(target)) {
-      const message = `Its import of "${target}" is not a committed file, so Gemini CLI skips it.`;
+      const [, bare = '', mark] = /^(.*?)([,.;:)]+)$/.exec(name) ?? [];
+      const message =
+        mark !== undefined && (await moduleAt(snapshot, bare))
+          ? `Gemini CLI skips its import of "${target}", since it takes the "${mark}" as part of the path. Put a space before it.`
+          : `Its import of "${target}" is not a committed file, so Gemini CLI skips it.`;
       into.losses.push({ path: module.path, kind: 'broken-link', amount: 1, target: name, message });
     }
     result += text.slice(end, index) + shown;
@@ -101,8 +105,8 @@ async function buildSkillList(found: readonly Skill[], snapshot: Snapshot, { cwd
   const loadable = all.filter(({ name, description }) => name !== '' && description !== '');
   const enabled = loadable.filter(({ name }) => !disabled.includes(name.toLowerCase()));
   const winners = firstByName(enabled);
-  // It lists them in the reverse of this order, and a winner takes the place of the first that had its name.
-  const skills = [...new Set([...winners.values()].reverse())];
+  // Its own order varies with the disk's timing. This is the most common one, and a capture is put in it too.
+  const skills = [...new Set(winners.values())].sort((one, other) => byText(other.name, one.name));
   const formatEntry = ({ name, description, location }: Skill): string =>
     `<skill><name>${name}</name><description>${description}</description><location>${toAbsolute(location)}</location></skill>`;
   const entries = new Map(skills.map((skill) => [skill.path, formatEntry(skill)]));

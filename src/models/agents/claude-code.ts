@@ -109,7 +109,15 @@ export const claudeCode: AgentCli = {
     Promise.resolve({
       args: [
         ...['--print', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
-        ...['--max-turns', '1', '--permission-mode', 'dontAsk', '--strict-mcp-config', '--setting-sources', 'project'],
+        ...[
+          '--max-turns',
+          '1',
+          '--permission-mode',
+          'dontAsk',
+          '--strict-mcp-config',
+          '--setting-sources',
+          'project,local',
+        ],
         ...['--settings', JSON.stringify({ ...settings, ...SAFE_SETTINGS })],
         ...(model === '' ? [] : [`--model=${model}`]),
         ...(systemPromptFile === undefined

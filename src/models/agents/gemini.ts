@@ -88,12 +88,20 @@ const requestBody = z.object({
   tools: z.array(z.object({ functionDeclarations: z.array(declaration).default([]) })),
 });
 
+/** Gemini CLI lists a project's skills as the disk returns them, so two captures of the same files could differ. */
+function sortSkills(text: string): string {
+  const entry = /<skill>\s*<name>(?:(?!<\/skill>)[^])*<location>\/workspace\/.*<\/location>\s*<\/skill>/g;
+  const readName = (skill: string): string => /<name>(.*)<\/name>/.exec(skill)?.[1] ?? '';
+  const sorted = text.match(entry)?.sort((one, other) => (readName(one) < readName(other) ? -1 : 1));
+  return text.replace(entry, (skill) => sorted?.pop() ?? skill);
+}
+
 function parseRequest(body: unknown): CapturedRequest | undefined {
   const [request] = selectFitting([body], requestBody);
   if (!request) return undefined;
   return {
     messages: [
-      ...request.systemInstruction.parts.map(({ text }): Message => ({ role: 'system', content: text })),
+      ...request.systemInstruction.parts.map(({ text }): Message => ({ role: 'system', content: sortSkills(text) })),
       ...request.contents.flatMap((turn) =>
         turn.parts.map(({ text }): Message => ({ role: turn.role === 'model' ? 'assistant' : 'user', content: text })),
       ),
