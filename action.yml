@@ -15,7 +15,7 @@ inputs:
   model:
     description: The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`.
   provider:
-    description: '`anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; or `command` for your own agent. The default is `anthropic`.'
+    description: '`anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; `claude-code`, `codex` or `gemini` for that CLI on your own login; or `command` for your own agent. The default is `anthropic`.'
   base-url:
     description: The address of the agent's provider. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`.
   api-key:
@@ -25,7 +25,7 @@ inputs:
   max-usd:
     description: The most that one run may cost, in US dollars. The default is 5, or 1 with drafted probes.
   max-calls:
-    description: The most model calls that one run may make.
+    description: The most model calls that one run may make. The default is no limit, or 400 on the login of a CLI.
   concurrency:
     description: The most requests at once. Use 1 for a server on a CPU. The default is `8`.
   seed:

@@ -38,6 +38,14 @@ type SkillLoading = (typeof SKILL_LOADINGS)[number];
 type FailOn = (typeof FAIL_ON)[number];
 type ConditionName = (typeof CONDITION_NAMES)[number];
 type CommentMode = (typeof COMMENT_MODES)[number];
+interface Message {
+	role: "system" | "user" | "assistant";
+	content: string;
+	/** Set on a message that the agent sends after the user's first, and not before it. */
+	afterCase?: true;
+	/** Set where the trial runs in the agent's own CLI, on a message that stands for what that CLI loads itself. */
+	loadedByAgent?: true;
+}
 interface ToolCall {
 	name: string;
 	/** The arguments. They are the raw text when the model did not write JSON. */
@@ -216,13 +224,13 @@ type Channel = "volume" | "form" | "content";
 interface SettingOptions {
 	/** The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`. */
 	model?: string;
-	/** `anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; or `command` for your own agent. The default is `anthropic`. */
-	provider?: "anthropic" | "openai-compatible" | "command";
+	/** `anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; `claude-code`, `codex` or `gemini` for that CLI on your own login; or `command` for your own agent. The default is `anthropic`. */
+	provider?: "anthropic" | "openai-compatible" | "claude-code" | "codex" | "gemini" | "command";
 	/** The trials for each probe: `quick`, `standard`, `thorough`, `paper`, or a number from 24 to 5,000. The default is `standard`. */
 	budget?: "quick" | "standard" | "thorough" | "paper" | number;
 	/** The most that one run may cost, in US dollars. The default is 5, or 1 with drafted probes. */
 	maxUsd?: number;
-	/** The most model calls that one run may make. */
+	/** The most model calls that one run may make. The default is no limit, or 400 on the login of a CLI. */
 	maxCalls?: number;
 	/** The most requests at once. Use 1 for a server on a CPU. The default is `8`. */
 	concurrency?: number;
@@ -320,8 +328,10 @@ export interface Report {
 	digest: string | null;
 	/** Set when a slash command's result for the same edits was reused, and nothing was measured. */
 	ruling: Override | null;
-	/** Edited modules that are focal for no probe, and that no probe's prompt showed. */
+	/** Edited files that look like prompts, that are focal for no probe, and that no probe's prompt showed. */
 	notMeasured: string[];
+	/** One for each of `notMeasured`. Left out when there are none. */
+	notMeasuredReasons?: NotMeasured[];
 	probes: ProbeReport[];
 	notices: Notice[];
 	/** Null unless the probes were made for this run, since the config has none. */
@@ -331,6 +341,12 @@ export interface Report {
 	usage: Usage;
 	/** Null when the run ended before a config was read. */
 	setup: Setup | null;
+}
+interface NotMeasured {
+	path: string;
+	reason: string;
+	/** The config lines that would measure it. Null where there are none. */
+	fix: string | null;
 }
 interface Override {
 	kind: "accepted" | "measured";
@@ -367,7 +383,7 @@ interface Place {
 interface Notice {
 	path: string;
 	/** `config` is about the gate itself, and never fails the job. The others are about what an agent loads, or a guardrail. */
-	kind: "cut" | "shortened" | "evicted" | "shadowed" | "unloadable" | "broken-link" | "guardrail" | "config";
+	kind: "cut" | "shortened" | "evicted" | "shadowed" | "unloadable" | "unloaded" | "broken-link" | "guardrail" | "config";
 	message: string;
 }
 interface ProbeScope {
@@ -380,10 +396,14 @@ interface ProbeScope {
 	focalEdits: string[];
 	/** The non-focal edits that the head arm has and the base arm lacks. */
 	testedEdits: string[];
-	/** How the prompt was composed: a preset's name, `concat`, `catalog`, `files`, `template` or `command`. Empty if it could not be. */
+	/** How the prompt was composed: a preset's name, `{ agent: NAME }`, `concat`, `catalog`, `files`, `template` or `command`. Empty if it could not be. */
 	compose: string;
 	/** True when `compose: auto` picked it. */
 	composePicked: boolean;
+	/** Set when the probe names its own model. */
+	model?: string;
+	/** The folder of its agent. Left out for the repository's root. */
+	root?: string;
 	/** The agent's working folder. Null for the root. */
 	cwd: string | null;
 	/** Focal and tested modules that the preset would not load, and that follow its prompt as `concat` joins them. */
@@ -494,6 +514,8 @@ interface Setup {
 	/** True under `min-effect: margin`. */
 	blocksAtMargin?: boolean;
 	maxUsd: number;
+	/** Left out when there is no limit. */
+	maxCalls?: number;
 	failOn: FailOn;
 	failOnNotice: boolean;
 	comment: CommentMode;
@@ -509,7 +531,9 @@ interface Setup {
 export interface Initialised {
 	/** A preset's name, or `catalog` where no agent was found. */
 	agent: string;
-	/** Files that the instructions tell the agent to read, which are proposed as modules. */
+	/** In words: which agent that is, and how close the composed prompt is to its own. */
+	fidelity: string;
+	/** Files that the instructions tell the agent to read. They are modules by default. */
 	referenced: string[];
 	written: string[];
 	/** Files that were there already, and were left as they are. */
@@ -533,10 +557,7 @@ interface TriedMetric {
 	/** About the smallest shift that the budget finds four times in five. */
 	smallestShift: number | null;
 }
-interface PromptMessage {
-	role: "system" | "user" | "assistant";
-	content: string;
-}
+type PromptMessage = Message;
 interface Progress {
 	stage: "drafting" | "measuring" | "blaming";
 	/** The requests answered so far. */
@@ -652,8 +673,9 @@ export interface Plan {
 	/** Null for the work tree. */
 	head: string | null;
 	edits: EditReport[];
-	/** Edited modules that are focal for no probe, and that no probe's prompt shows. */
+	/** Edited files that look like prompts, that are focal for no probe, and that no probe's prompt shows. */
 	notMeasured: string[];
+	notMeasuredReasons?: NotMeasured[];
 	probes: ProbePlan[];
 	notices: Notice[];
 	estimate: Estimate;

@@ -12,6 +12,7 @@ import { sumBy } from '../../src/stats/sums.js';
 import { percent, printTable } from '../table.js';
 import { type Comparison, compareWithAgent, listBundled } from './compare.js';
 import { REPOSITORIES } from './repositories.js';
+import { checkTrials } from './trials.js';
 
 const TARGET = 0.98;
 /** So that one large repository does not outweigh the others. */
@@ -74,5 +75,14 @@ const header = [
   'Capture: median, most',
 ];
 printTable('The presets beside their agents', header, rows);
+
+const trials: [string, boolean][][] = [];
+for (const agent of AGENT_NAMES) trials.push(await checkTrials(agent));
+printTable(
+  'Trials through each CLI, against a loopback server',
+  ['Check', ...AGENT_NAMES],
+  present(trials[0]).map(([name], index) => [name, ...trials.map((checks) => (checks[index]?.[1] ? 'yes' : 'NO'))]),
+);
 const same = all.filter(({ differences }) => differences.length === 0).length / all.length;
-if (same < TARGET || all.some(({ falseNotices }) => falseNotices.length > 0)) process.exitCode = 1;
+if (same < TARGET || all.some(({ falseNotices }) => falseNotices.length > 0) || trials.flat().some(([, held]) => !held))
+  process.exitCode = 1;

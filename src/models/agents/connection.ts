@@ -8,7 +8,7 @@ import { type AgentProject, type CliTurn, inTempFolder, pickLogin, quoteErrors, 
 import { extractCalls, formatInput } from './transcript.js';
 
 const USAGE_LIMIT = /hit your .*limit|usage limit|limit reached|quota|credit balance|out of (credits|usage)/i;
-const NOT_LOGGED_IN = /log(ged)? ?in\b|sign in\b|authenticat|authoriz|token .*expired|api key/i;
+const NOT_LOGGED_IN = /log(ged)? ?in\b|sign in\b|authenticat|authoriz|expired|api key/i;
 const NO_MODEL = /model.*(not (found|exist|supported)|does not exist)|selected model/i;
 
 function describeError(cli: AgentCli, { message, status }: CliError, env: Environment): RequestFailure {

@@ -59,7 +59,7 @@ describe('init', () => {
     expect(model.calls).toEqual([]);
   });
 
-  it('proposes the files that the instructions say to read', async () => {
+  it('says which agent it found, and which files the instructions say to read', async () => {
     const files = {
       'CLAUDE.md':
         'Read `modes/{mode}.md` first. See README.md.\n\nAlways load:\n\n- [Style](docs/style.md)\n\nWrite to out/log.md.\nConsult faq.md.\n',
@@ -71,12 +71,10 @@ describe('init', () => {
       ),
     };
     const { run, read } = await project(files);
-    expect((await run(['init'], '')).stdout).toContain('The agent is `claude-code`');
-    expect(parse(read(CONFIG)).modules.filter((pattern) => !pattern.includes('**'))).toEqual([
-      'docs/style.md',
-      'faq.md',
-      'modes/*.md',
-    ]);
+    expect((await run(['init'], '')).stdout).toMatch(
+      /The agent is Claude Code\. .* not its own system prompt[^]*: `docs\/style\.md`, `faq\.md` and `modes\/a\.md`\./,
+    );
+    expect(parse(read(CONFIG))).not.toHaveProperty('modules');
   });
 
   it('overwrites nothing unasked', async () => {

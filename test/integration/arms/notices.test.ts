@@ -96,7 +96,98 @@ describe('a notice says that the change', () => {
       { 'CLAUDE.md': '@a.md', 'a.md': 'x' },
       { 'a.md': null },
       'broken-link CLAUDE.md',
-      '"a.md" is not a committed file',
+      'a.md, which this change deletes',
+    ],
+    [
+      'imports a file that is not there',
+      { 'CLAUDE.md': 'x' },
+      { 'CLAUDE.md': '@a.md' },
+      'broken-link CLAUDE.md',
+      'not a committed file',
+    ],
+    [
+      'puts a comma after an import',
+      { 'GEMINI.md': 'x', 'a.md': 'x' },
+      { 'GEMINI.md': '@a.md, then' },
+      'broken-link GEMINI.md',
+      'Put a space',
+    ],
+    [
+      'deletes a file that a skill links to',
+      { 'lib/a/SKILL.md': skill('a', 'See [it](tone.md).'), 'lib/a/tone.md': 'x' },
+      { 'lib/a/tone.md': null },
+      'broken-link lib/a/SKILL.md',
+      'lib/a/tone.md, which this change deletes',
+    ],
+    [
+      'moves a file that a module points to',
+      { 'SOUL.md': 'Read tone.md and style.md.', 'tone.md': 'One.\nTwo.\n' },
+      { 'tone.md': null, 'style.md': 'One.\nTwo.\n' },
+      'broken-link SOUL.md',
+      'moves to style.md',
+    ],
+    [
+      'adds CLAUDE.md beside AGENTS.md',
+      { 'AGENTS.md': 'x' },
+      { 'CLAUDE.md': 'y' },
+      'unloaded AGENTS.md',
+      'Claude Code no longer loads it,',
+    ],
+    [
+      'adds CLAUDE.md below AGENTS.md',
+      { 'AGENTS.md': 'x' },
+      { 'api/CLAUDE.md': 'y' },
+      'unloaded AGENTS.md',
+      'when started in api',
+    ],
+    ['removes an import', { 'CLAUDE.md': '@a.md', 'a.md': 'x' }, { 'CLAUDE.md': 'y' }, 'unloaded a.md', 'still there'],
+    [
+      'removes the link that two agents find a skill through',
+      { 'AGENTS.md': 'x', 'GEMINI.md': 'x', '.agents/skills': { link: '../lib' }, ...skills('lib', ['a']) },
+      { '.agents/skills': null },
+      'unloaded lib/a/SKILL.md',
+      'Codex and Gemini CLI no longer list it',
+    ],
+    [
+      'lowers a cap in the settings',
+      { 'AGENTS.md': text(100) },
+      { '.codex/config.toml': 'project_doc_max_bytes = 90' },
+      'cut AGENTS.md',
+      'last 10 bytes',
+    ],
+    [
+      'adds to a file that was cut before',
+      { 'AGENTS.md': text(33_000) },
+      { 'AGENTS.md': text(33_020) },
+      'cut AGENTS.md',
+      'adds 20 to that',
+    ],
+    [
+      'cuts a file of a nested workspace',
+      { 'sales/SOUL.md': 'x' },
+      { 'sales/USER.md': text(4001) },
+      'cut sales/USER.md',
+      'OpenClaw',
+    ],
+    [
+      'loses the end of a description under two agents',
+      {
+        ...SOUL,
+        'GEMINI.md': 'x',
+        'CLAUDE.md': 'x',
+        '.claude/skills': { link: '../.agents/skills' },
+        ...skills('.agents/skills', ['a']),
+      },
+      skills('.agents/skills', ['a'], 'Posts to #general.'),
+      'shortened .agents/skills/a/SKILL.md',
+      'Put the description in quotes',
+    ],
+    [
+      'saves a skill with a byte order mark',
+      skills('.agents/skills', ['a']),
+      { '.agents/skills/a/SKILL.md': `\uFEFF${skill('a', 'Body of a.')}` },
+      'unloadable .agents/skills/a/SKILL.md',
+      'byte order mark',
     ],
     [
       'imports from outside',
@@ -123,6 +214,28 @@ describe('there is no notice', () => {
       { ...SOUL, ...broken },
       { 'skills/a/SKILL.md': null, 'skills/b/SKILL.md': broken['skills/a/SKILL.md'] },
     ],
+    [
+      "under the repository's own cap",
+      { 'AGENTS.md': 'x', '.codex/config.toml': 'project_doc_max_bytes = 65536' },
+      { 'AGENTS.md': text(36_000) },
+    ],
+    ['for a CLAUDE.md that imports AGENTS.md', { 'AGENTS.md': 'x' }, { 'CLAUDE.md': '@AGENTS.md' }],
+    [
+      'for a file that becomes a link',
+      { 'CLAUDE.md': 'Rules.' },
+      { 'CLAUDE.md': { link: 'AGENTS.md' }, 'AGENTS.md': 'Rules.' },
+    ],
+    ['for a folder that moves', { 'api/AGENTS.md': 'Rules.' }, { 'api/AGENTS.md': null, 'server/AGENTS.md': 'Rules.' }],
+    [
+      'for a file that is deleted with its pointer',
+      { 'SOUL.md': 'Read a.md.', 'a.md': 'x' },
+      { 'SOUL.md': 'y', 'a.md': null },
+    ],
+    [
+      'for one file of a folder',
+      { 'SOUL.md': 'Read modes/*.md.', 'modes/a.md': 'x', 'modes/b.md': 'y' },
+      { 'modes/a.md': null },
+    ],
     ['for a name that another collection has', skills('one', ['a']), skills('two', ['a'], 'Other.')],
     ['for a person or a package after "@"', { 'CLAUDE.md': 'x' }, { 'CLAUDE.md': 'Ask @sam about @types/node.' }],
   ])('%s', async (_, base, change) => {
@@ -145,11 +258,15 @@ it('tells of an evicted skill, and not again of those that were cut short before
 });
 
 it('shows the skills that are shortened alike in one line', async () => {
-  const base = { 'CLAUDE.md': 'x', ...skills('.claude/skills', numbered(15), text(500)) };
-  const report = await (await gate(base, skills('.claude/skills', ['a'], text(500)), scorer)).check();
-  expect(report.notices).toHaveLength(16);
+  const base = { 'CLAUDE.md': 'x', ...skills('.claude/skills', numbered(45), text(500)) };
+  const report = await (await gate(base, skills('.claude/skills', ['a', 'b', 'c'], text(1500)), scorer)).check();
+  expect(told(report)).toEqual(
+    numbered(45)
+      .slice(-8)
+      .map((name) => `shortened .claude/skills/${name}/SKILL.md`),
+  );
   expect(renderComment(report).match(/^- ⚠️ (?!Not measured).*/gm)).toEqual([
-    expect.stringMatching(/and 13 more: Claude Code cuts its description to 491 characters/),
+    expect.stringMatching(/and 5 more: Claude Code drops its description, since the list of skills is over 30000/),
   ]);
 });
 

@@ -70,7 +70,7 @@ describe('openclaw', () => {
 describe('claude-code', () => {
   const files = {
     'CLAUDE.md':
-      'Root. @docs/a.md and `@docs/no.md`, me@docs/no.md\n\n<!-- gone @docs/no.md -->\n\n```\n@docs/no.md\n<!-- stays -->\n```\n',
+      'Root. @docs/a.md, and `@docs/no.md`, me@docs/no.md\n\n<!-- gone @docs/no.md -->\n\n```\n@docs/no.md\n<!-- stays -->\n```\n',
     'AGENTS.md': 'Not read.',
     'docs/a.md': 'A @b.md',
     'docs/b.md': 'B @../CLAUDE.md @c.md',
@@ -86,11 +86,9 @@ describe('claude-code', () => {
     'web/CLAUDE.md': 'Elsewhere.',
   };
 
-  it('sends the files from the root down, each followed by its imports, as the user', async () => {
+  it('sends its files, each followed by its imports, as the user', async () => {
     const warnings = [];
-    const prompt = await promptOf({ ...files, ...probeOn('skills/fit/SKILL.md', {}, { cwd: 'api' }) }, (text) =>
-      warnings.push(text),
-    );
+    const prompt = await promptOf({ ...files, ...probeOn('skills/fit/SKILL.md') }, (text) => warnings.push(text));
     const text = textOf(prompt);
     expect(prompt.map(({ role }) => role)).toEqual(['user', 'user']);
     expect([...text.matchAll(/Contents of \/workspace\/(.*):/g)].map(([, name]) => name)).toEqual([
@@ -100,7 +98,6 @@ describe('claude-code', () => {
       'docs/c.md',
       'docs/d.md',
       '.claude/rules/deep/style.md',
-      'api/CLAUDE.md',
     ]);
     expect([text.includes('gone'), text.includes('<!-- stays -->')]).toEqual([false, true]);
     expect(text).toContain('- fit: Fits. - For jobs.');
@@ -108,6 +105,15 @@ describe('claude-code', () => {
     expect(warnings).toEqual([
       expect.stringMatching(/^docs\/b\.md: .*leads back/),
       expect.stringMatching(/^docs\/d\.md: .*over 4 imports deep/),
+    ]);
+  });
+
+  it('loads from the root down to the working folder, and imports nothing from outside that', async () => {
+    const text = textOf(await promptOf({ ...files, ...probeOn('api/CLAUDE.md') }));
+    expect(text.match(/(?<=Contents of \/workspace\/).*(?=:)/g)).toEqual([
+      'CLAUDE.md',
+      '.claude/rules/deep/style.md',
+      'api/CLAUDE.md',
     ]);
   });
 
@@ -136,10 +142,32 @@ describe('claude-code', () => {
     expect(await promptOf({ ...links, 'AGENTS.md': 'Rules.' })).toEqual(once('CLAUDE.md'));
   });
 
-  it('lists every name, and fits the descriptions into 1% of the context', async () => {
-    const text = textOf(await promptOf({ 'CLAUDE.md': 'x', ...manySkills('.claude/skills', 100, 'y'.repeat(500)) }));
-    expect(text.match(/^- s\d+: y{71}$/gm)).toHaveLength(100);
+  it.each([
+    ['its default cap', {}, 45],
+    ["the repository's cap", { '.claude/settings.json': '{ "skillListingBudgetFraction": 0.02 }' }, 100],
+    ['the cap of a model with a small context', { [CONFIG]: 'model: claude-haiku-4-5' }, 1],
+  ])('lists every name, and whole descriptions up to %s', async (_, more, described) => {
+    const text = textOf(
+      await promptOf({ 'CLAUDE.md': 'x', ...more, ...manySkills('.claude/skills', 100, 'y'.repeat(500)) }),
+    );
+    expect([text.match(/^- s\d+/gm).length, text.match(/^- s\d+: y{500}$/gm).length]).toEqual([100, described]);
   });
+});
+
+it('gemini puts imports in place, and lists the skills of its working folder', async () => {
+  const [system, user] = await promptOf({
+    'GEMINI.md': 'Top. @a.md and `@a.md`',
+    'a.md': 'A.',
+    'TEAM.md': 'Team.',
+    '.gemini/settings.json': '{ "context": { "fileName": "TEAM.md" } } // and a comment',
+    '.gemini/skills/a/SKILL.md': skill('a', 'Body.'),
+    '.agents/skills/b/SKILL.md': skill('b', 'Body.'),
+    'api/.gemini/skills/c/SKILL.md': skill('c', 'Body.'),
+  });
+  expect(system.content.match(/(?<=<name>)\w/g)).toEqual(['b', 'a']);
+  expect(user.content).toMatch(
+    /GEMINI\.md ---\nTop\. <!-- Imported from: a\.md -->\nA\.\n.* and `@a\.md`\n\n.*TEAM\.md ---\nTeam\.$/,
+  );
 });
 
 describe('codex', () => {
@@ -158,7 +186,7 @@ describe('codex', () => {
       {
         role: 'system',
         content: expect.stringMatching(
-          /### Available skills\n- fit: Does fit\. \(file: \/workspace\/\.agents\/skills\/fit\/SKILL\.md\)$/,
+          /### Available skills\n- fit: \(file: \/workspace\/\.agents\/skills\/fit\/SKILL\.md\)$/,
         ),
       },
       {

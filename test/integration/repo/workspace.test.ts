@@ -178,7 +178,7 @@ describe('a runner', () => {
         catchError(makeRunner(changes).run('exit 127')),
       ),
     );
-    expect(errors.map((error) => error.constructor)).toEqual(Array(4).fill(UserError));
+    expect(errors).toEqual(Array(4).fill(expect.any(UserError)));
     expect(errors.map(({ message }) => message)).toEqual([
       expect.stringContaining('exit code 127'),
       expect.stringContaining('Could not start ./absent in /workspace.'),
