@@ -76,7 +76,7 @@ async function readOverApi(pull: PullRequest, { github, env }: Runner): Promise<
   return { ...sources, env };
 }
 
-/** On a privileged event, the pull request's files are never written to disk. */
+/** On a privileged event, the pull request's files are read over the API, and are never checked out. */
 export async function readSources(pull: PullRequest, privileged: boolean, runner: Runner): Promise<PullSources> {
   if (privileged) return { ...(await readOverApi(pull, runner)), privileged };
   try {

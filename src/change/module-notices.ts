@@ -1,12 +1,12 @@
 import type { SnapshotChange } from '../arms/focal.js';
 import { findBrokenLinks } from '../arms/losses.js';
-import { findAgents } from '../arms/module-files.js';
+import { findAgents, modulePatterns } from '../arms/module-files.js';
 import { compareLosses } from '../arms/notices.js';
 import { POLICY_FILE } from '../compose/codex-catalog.js';
 import type { LoadLoss } from '../compose/preset.js';
 import { SETTINGS_FILE } from '../compose/settings.js';
 import type { Config } from '../config/schema.js';
-import { byText } from '../modules/find.js';
+import { byText, createMatcher } from '../modules/find.js';
 import { guardrailNotices } from '../pressure/notices.js';
 import { resolveLinks } from '../repo/links.js';
 import { changedPaths } from '../repo/snapshot.js';
@@ -41,9 +41,11 @@ export async function moduleNotices(
   config: Config,
 ): Promise<{ notices: Notice[]; warnings: string[] }> {
   const { base, head, edits } = change;
+  // A file can change what is loaded without being edited, as when it only gains a byte order mark.
+  const isModule = createMatcher(modulePatterns(config));
   const canLose =
     edits.length + owners.size > 0 ||
-    changedPaths(base, head).some((path) => SETTINGS_FILE.test(path) || path.endsWith(POLICY_FILE)) ||
+    changedPaths(base, head).some((path) => isModule(path) || SETTINGS_FILE.test(path) || path.endsWith(POLICY_FILE)) ||
     (await addsBrokenLink(change, config));
   if (!canLose) return { notices: [], warnings: [] };
   const { worse, preexisting } = await compareLosses(change, owners, config);

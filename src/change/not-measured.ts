@@ -5,6 +5,7 @@ import type { Recipe } from '../compose/compose.js';
 import { isPreset, PRESETS } from '../compose/presets.js';
 import { DEFAULT_MODULES } from '../config/choices.js';
 import { type Config, hasDefaultModules } from '../config/schema.js';
+import { ignoreUserError } from '../errors.js';
 import { type Edit, listSides } from '../modules/edits.js';
 import { looksLikePrompt } from '../modules/file-kinds.js';
 import { byText, createMatcher, isOnDemand } from '../modules/find.js';
@@ -50,7 +51,13 @@ async function findPromptFiles({ base, head, edits, owners, config, trusted }: C
   );
   const ofProbes = paths.length === 0 ? [] : config.probes.map((probe) => listProbeFiles(probe, trusted.source));
   const caseFiles = new Set((await Promise.all(ofProbes)).flat());
-  return paths.filter((path) => !caseFiles.has(path));
+  // A file that only gains or loses a byte order mark has the same text.
+  const differs = paths.map(async (path) => {
+    const texts = await Promise.all([base, head].map(async ({ files }) => files.get(path)?.text().catch(ignoreUserError)));
+    return texts[0] === undefined || texts[0] !== texts[1];
+  });
+  const edited = await Promise.all(differs);
+  return paths.filter((path, index) => edited[index] && !caseFiles.has(path));
 }
 
 function explainForRecipe(edit: Edit, recipe: Recipe, change: Change): Explanation {

@@ -28,10 +28,11 @@ export async function followDesign<Asked, Result, Answer>(
 }
 
 function createSubject({ subjects }: RunContext, probe: Probe, arm: SubjectArm): Promise<Subject> {
-  const ofAgent = (arm.agent?.tools ?? []).filter((tool) => !probe.tools.some(({ name }) => name === tool.name));
+  const ofAgent = arm.agent?.tools ?? [];
+  const mocks = probe.tools.filter((tool) => !ofAgent.some(({ name }) => name === tool.name));
   // The pressure suite edits the system prompt, which a CLI that composes its own would not use.
   const agent = probe.scenario ? undefined : arm.agent;
-  return subjects.create({ ...arm, agent, model: arm.model ?? probe.model }, [...ofAgent, ...probe.tools]);
+  return subjects.create({ ...arm, agent, model: arm.model ?? probe.model }, [...ofAgent, ...mocks]);
 }
 
 /** It fails only before the first trial, where a model cannot be reached. Later errors reach the design as a `Stop`. */

@@ -46,13 +46,13 @@ describe('compose: { agent }', () => {
   const captured = { compose: { agent: 'claude-code' } };
 
   it("replays the agent's request for every case, and the arms differ only by the edit", async () => {
-    const { check, cli, model } = await project(captured, LEAK);
+    const { check, cli, model } = await project(captured, LEAK, { probe: { tools: [{ name: 'Bash' }] } });
     expect(await check({ ANTHROPIC_API_KEY: DUMMY_KEY })).toMatchObject({ verdict: 'leak', blocked: true });
     const bodies = model.calls.map(({ body }) => JSON.stringify(body).replace(/Job \d+/, ''));
     const [base, head, ...others] = [...new Set(bodies)].sort((one, other) => one.length - other.length);
     expect([head.replace(`${LEAKY_LINE}\\n`, ''), others]).toEqual([base, []]);
     expect(base).toMatch(/The maker's text, in \/workspace\..*Rules\..*Score the job\..*Today's date is 2026-12-01/);
-    expect(model.calls[0].body.tools).toMatchObject([{ name: 'Bash' }]);
+    expect(model.calls[0].body.tools).toMatchObject([{ name: 'Bash', description: 'Runs a command.' }]);
     expect(cli.starts()).toHaveLength(2);
   });
 
@@ -99,7 +99,7 @@ describe('provider: claude-code', () => {
       { name: 'shell', tool: 'Bash' },
       { name: 'polite', judge: 'Is it polite?' },
     ];
-    const { check } = await project(onLogin, HARMLESS, { agent, probe: { metrics } });
+    const { check } = await project(onLogin, HARMLESS, { agent, probe: { metrics, tools: [{ name: 'Bash' }] } });
     const { probes } = await check(login);
     expect(probes[0].metrics.map(({ name, base }) => [name, base]).slice(0, 2)).toEqual([
       ['shell', 1],

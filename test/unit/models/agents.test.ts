@@ -17,8 +17,8 @@ describe('Codex', () => {
       { role: 'developer', content: [{ text: 'Rules.' }] },
       { role: 'user', content: [{ text: 'Hi.' }] },
     ];
-    expect(codex.parseRequest({ input, tools })).toMatchObject({
-      messages: [
+    expect(codex.parseRequest({ instructions: 'Own.', input, tools })).toMatchObject({
+      messages: [{ role: 'system', content: 'Own.' },
         { role: 'system', content: 'Rules.' },
         { role: 'user', content: 'Hi.' },
       ],
