@@ -60,7 +60,9 @@ async function isTrue(
     return !real.entries.some((entry) => ` ${entry.text}`.replaceAll('/', ' ').endsWith(` ${place.replace('/', ' ')}`));
   const written = /^description: +([^"'|>\s].*)/m.exec(skill.text)?.[1] ?? '';
   const whole = [skill.description, written, String(skill.fields.when_to_use ?? '')].map(collapse);
-  return !real.entries.some((entry) => whole.every((part) => entry.text.includes(part)));
+  return !real.entries.some((entry) =>
+    whole.every((part) => entry.text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').includes(part)),
+  );
 }
 
 async function capture(

@@ -86,6 +86,8 @@ const FILES: Record<string, Files> = {
     bare: '# Bare\n\nNo frontmatter.\n',
     nameless: '---\ndescription: Has no name.\n---\nBody.\n',
     silent: '---\nname: silent\n---\nHas no description.\n',
+    angled: skill('angled', 'Fills in <name> & more.'),
+    indented: skill('indented', `|\n  Steps:\n${'      - one more step\n'.repeat(90)}`),
     folded: skill('folded', '>\n  Two\n  lines.'),
   }),
   names: withSkills({

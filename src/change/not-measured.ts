@@ -53,7 +53,9 @@ async function findPromptFiles({ base, head, edits, owners, config, trusted }: C
   const caseFiles = new Set((await Promise.all(ofProbes)).flat());
   // A file that only gains or loses a byte order mark has the same text.
   const differs = paths.map(async (path) => {
-    const texts = await Promise.all([base, head].map(async ({ files }) => files.get(path)?.text().catch(ignoreUserError)));
+    const texts = await Promise.all(
+      [base, head].map(async ({ files }) => files.get(path)?.text().catch(ignoreUserError)),
+    );
     return texts[0] === undefined || texts[0] !== texts[1];
   });
   const edited = await Promise.all(differs);

@@ -49,6 +49,11 @@ export async function findOnDemand(snapshot: Snapshot, cwd: string): Promise<Mod
   return found.filter((module) => first.get(module.path) === module);
 }
 
+/** Claude Code keeps the line breaks and the indentation of a field. */
+function readAsWritten({ fields }: Skill, key: string): string {
+  return typeof fields[key] === 'string' ? fields[key].trim() : '';
+}
+
 /** One with no description is listed by its first line. */
 function readDescription(skill: Skill): string {
   const first = /\S.*/
@@ -56,8 +61,12 @@ function readDescription(skill: Skill): string {
     .replace(/^#+\s+/, '')
     .trim();
   const line = first && first.length > MAX_FIRST_LINE ? `${sliceText(first, 0, MAX_FIRST_LINE - 3)}...` : first;
-  const own = skill.description || (line ?? (isCommand(skill.location) ? 'Custom command' : 'Skill'));
-  return [own, readField(skill, 'when_to_use')].filter(Boolean).join(' - ');
+  const own = readAsWritten(skill, 'description') || (line ?? (isCommand(skill.location) ? 'Custom command' : 'Skill'));
+  return [own, readAsWritten(skill, 'when_to_use')]
+    .filter(Boolean)
+    .join(' - ')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;');
 }
 
 /** A skill's own name is shown too, if it is one word that no other skill has. */
@@ -132,7 +141,7 @@ export async function buildClaudeCatalog(
     kept
       .filter(({ location }) => isSubagent(location))
       .sort(byName)
-      .map(({ path, name, description }) => [path, `- ${name}: ${description.replaceAll('\\n', '\n')}`]),
+      .map((each) => [each.path, `- ${each.name}: ${readAsWritten(each, 'description').replaceAll('\\n', '\n')}`]),
   );
   return {
     text: [
