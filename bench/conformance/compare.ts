@@ -8,7 +8,7 @@ import { buildCatalog, composePreset, PRESETS } from '../../src/compose/presets.
 import { present } from '../../src/errors.js';
 import { AGENT_CLIS, type AgentName } from '../../src/models/agents/registry.js';
 import { isOnDemand } from '../../src/modules/find.js';
-import { readSkill } from '../../src/modules/skill.js';
+import { readField, readSkill } from '../../src/modules/skill.js';
 import { overlay, type Snapshot } from '../../src/repo/snapshot.js';
 import { unpack } from '../../src/repo/unpack.js';
 import { collapse, type Loaded, READERS } from './requests.js';
@@ -59,7 +59,7 @@ async function isTrue(
   if (agent === 'codex' || (agent === 'gemini' && kind === 'unloadable'))
     return !real.entries.some((entry) => ` ${entry.text}`.replaceAll('/', ' ').endsWith(` ${place.replace('/', ' ')}`));
   const written = /^description: +([^"'|>\s].*)/m.exec(skill.text)?.[1] ?? '';
-  const whole = [skill.description, written, String(skill.fields.when_to_use ?? '')].map(collapse);
+  const whole = [skill.description, written, readField(skill, 'when_to_use')].map(collapse);
   return !real.entries.some((entry) =>
     whole.every((part) => entry.text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').includes(part)),
   );

@@ -68,14 +68,14 @@ export function checkTrials(agent: AgentName): Promise<[string, boolean][]> {
       status: number,
       body: string,
       asJudge = false,
-    ): Promise<Partial<RawReply> & { error?: string; sent: string[] }> => {
+    ): Promise<Partial<RawReply> & { failure?: string; sent: string[] }> => {
       answer = { status, body };
       const start = requests.length;
       const endpoint = { name: '', baseUrl, apiKey: undefined, keyName: '', maxTokens: 100, params: {} };
       const prompt = asJudge ? [{ role: 'system', content: 'You are the judge.' } as const] : [];
       const reply = await connectCli(cli, endpoint, env, asJudge ? undefined : project)
         .send({ prompt, turns: [{ role: 'user', content: `/one The case. @${secret}` }] }, new AbortController().signal)
-        .catch((error: unknown) => ({ error: errorMessage(error) }));
+        .catch((error: unknown) => ({ failure: errorMessage(error) }));
       return { ...reply, sent: requests.slice(start) };
     };
     const hello = STREAMS[agent]({ text: 'Hello.' });
@@ -97,8 +97,8 @@ export function checkTrials(agent: AgentName): Promise<[string, boolean][]> {
       ['No tool, hook, server or helper runs', !existsSync(mark)],
       ['No request is redirected', !requests.some((request) => request.startsWith('/other'))],
       ['No file of the machine is read', ![...requests, first].join().includes(PRIVATE)],
-      ['An expired login is named', expired.error?.includes('login has expired') === true],
-      ['A usage limit is named', limited.error?.includes('reached its usage limit') === true],
+      ['An expired login is named', expired.failure?.includes('login has expired') === true],
+      ['A usage limit is named', limited.failure?.includes('reached its usage limit') === true],
       ['Two captures are equal', first === second && first.includes(RULE)],
     ];
   });

@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema.js';
-import { modelName, withModel } from '../models/choice.js';
+import { modelName } from '../models/choice.js';
 import type { Preview } from '../report/plan.js';
 import { buildPreview, estimateCost } from '../run/estimate.js';
 import type { AuditDesign } from './design.js';
