@@ -6,6 +6,7 @@ import { draftsNote, howToKeep } from './drafts.js';
 import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
+import { listNotMeasured } from './not-measured.js';
 import { explainFailingNotices, noticeLines } from './notices.js';
 import { overrideLine } from './overrides.js';
 import { checklist, firstFailures, pressureFigures } from './pressure-text.js';
@@ -63,8 +64,9 @@ function resultsTable({ probes }: Report, { rows: most }: Detail): Block[] {
   return [...table('llrrrrrl', header, rows.slice(0, most)), ...rest];
 }
 
-/** Notices, and the results of the probes that the first line does not cover. */
-function listWarnings({ notices, probes, reason, verdict }: Report, detail: Detail): Block[] {
+/** What was not measured, notices, and the results of the probes that the first line does not cover. */
+function listWarnings(report: Report, detail: Detail): Block[] {
+  const { notices, probes, reason, verdict } = report;
   const rows = Math.min(detail.rows, MAX_WARNINGS);
   // The first line names the probes that share its verdict, and the table has their figures. The table shows neither
   // moves nor the cause of a failure.
@@ -78,10 +80,10 @@ function listWarnings({ notices, probes, reason, verdict }: Report, detail: Deta
   );
   const items = [
     ...uncovered.map((probe) => `${calmLead([probe]) ?? LEADS[probe.verdict]} ${namedReason(probe)}`),
-    ...noticeLines(notices).map((text) => `⚠️ ${text}`),
+    ...[...listNotMeasured(report), ...noticeLines(notices)].map((text) => `⚠️ ${text}`),
   ];
   const rest = items.length > rows ? [`And ${items.length - rows} more, which the JSON report has.`] : [];
-  return list([...items.slice(0, rows).map((item) => clipped(item, 800)), ...rest]);
+  return list([...items.slice(0, rows).map((item) => clipped(item, 1200)), ...rest]);
 }
 
 function describeTested({ probes }: Report): string {
@@ -96,7 +98,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
   const detail = report.setup?.showReplies === false ? { ...most, replyCharacters: 0 } : most;
   if (report.ruling) {
     const earlier = [line(report.reason, chooseLead(report)), ...listWarnings({ ...report, probes: [] }, detail)];
-    return [overrideLine(report.ruling), ...earlier, ...nextStep(report), footer(report)];
+    return [overrideLine(report.ruling), ...earlier, ...nextStep(report), footer(report, report.probes)];
   }
   if (report.pressure && report.pressure.subject !== 'head') {
     const lead =
@@ -107,7 +109,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
       ...checklist(report.pressure),
       ...pressureFigures(report.pressure),
       ...firstFailures(report.pressure, detail),
-      footer(report),
+      footer(report, report.probes),
     ];
   }
   const top = [
@@ -115,7 +117,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
     ...listWarnings(report, detail),
   ];
   if (report.setup?.keyWithheld)
-    return [...top, ...editsTable(report.edits, detail.rows), ...nextStep(report), footer(report)];
+    return [...top, ...editsTable(report.edits, detail.rows), ...nextStep(report), footer(report, report.probes)];
   const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
   const limits = [...draftsNote(report), ...listLimits(report)];
   const keep = howToKeep(report, detail, folds);
@@ -129,7 +131,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
       line([describeTested(report), ...limits].join(' ')),
       ...rest,
       ...keep,
-      footer(report),
+      footer(report, report.probes),
     ];
   }
   const underPressure = [...pressureFigures(report.pressure), ...firstFailures(report.pressure, detail)];
@@ -151,7 +153,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
     ...limits.map((limit) => line(limit)),
     ...(folds ? evidence : []),
     ...keep,
-    footer(report),
+    footer(report, report.probes),
   ];
 }
 
