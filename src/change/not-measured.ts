@@ -92,7 +92,7 @@ function explainEdit(edit: Edit, probes: readonly ArmedProbe[], change: Change):
     return { reason: 'A routing probe shows only the list of skills. Add a probe with a focal module.', fix: null };
   const root = findAgentFolder([change.base], edit.path) ?? '';
   return probes.length === 0
-    ? { reason: 'No probe shares a context with it. Add one.', fix: null }
+    ? { reason: "No probe's prompt shows the edit.", fix: null }
     : { reason: 'It is of another agent, which no probe protects. Add one.', fix: formatLine('root', root || '.') };
 }
 

@@ -6,14 +6,14 @@ const DATA = /\.(json|ya?ml|toml|csv|tsv|xml|j2|jinja2?|prompt)$/i;
 /** For people or for programs, wherever they are, and even if an instruction points to them. */
 const ORDINARY = [
   /(^|\/)(readme|changelog|changes|licen[cs]e|copying|contributing|code.of.conduct|release.notes)([._-][\w-]+)?(\.\w+)?$/i,
-  /^(\.github\/|docs\/)?(AUTHORS|GOVERNANCE|HISTORY|MAINTAINERS|NEWS|NOTICE|SECURITY|SUPPORT|TRADEMARK)\.\w+$/,
+  /^(\.github\/|docs\/)?(AUTHORS|CONTRIBUTORS|GOVERNANCE|HISTORY|MAINTAINERS|MANIFESTO|NEWS|NOTICE|SECURITY|SUPPORT|TRADEMARK)\.\w+$/,
   /(^|\/)(requirements[\w.-]*\.txt|CMakeLists\.txt|robots\.txt|(package|tsconfig)[\w.-]*\.json|(Cargo|pyproject)\.toml)$/,
   /(^|\/)(\.github\/(workflows\/|bleedcheck)|\.changeset\/|evals(\/|\.json$)|node_modules\/)/,
 ];
 /** Folders of pages for people, and of an agent's dated notes. */
 const DOCS_FOLDER = /(^|\/)(docs?|documentation|wiki|website|blog|memory)\//i;
 const PROMPT_FOLDER =
-  /(^|\/)(prompts?|references|modes|agent[_-]?docs|ai[_-]docs|agents|personas|instructions|skills|\.(agents?|claude|clinerules|codex|cursor|gemini|kiro|opencode|roo|windsurf))\//i;
+  /^commands\/|(^|\/)(\.[\w-]+\/(commands|rules)|prompts?|references|modes|agent[_-]?docs|ai[_-]docs|agents|personas|instructions|skills|\.(agents?|claude|clinerules|codex|cursor|gemini|kiro|opencode|roo|windsurf))\//i;
 const PROMPT_NAME =
   /^(AGENTS?|BOOT|BOOTSTRAP|CLAUDE|GEMINI|HEARTBEAT|IDENTITY|MEMORY|QWEN|SKILL|SOUL|TOOLS|USER|WARP)\.|^skill\.md$|[Pp]rompt|PROMPT|[Ii]nstructions|INSTRUCTIONS|[Pp]ersona(?!l)/;
 

@@ -79,6 +79,7 @@ it.each([
 describe('an edit that reaches no arm is named, and its config line measures it', () => {
   it.each([
     ['a prompt that nothing points to', {}, 'prompts/tone.md', 'Soul.'],
+    ["another tool's command", {}, '.tool/commands/fix.md', 'Soul.'],
     ['a file outside the list of modules', { modules: ['SOUL.md'] }, 'tone.md', 'Read tone.md.'],
     ['a subagent outside the list of modules', { modules: ['SOUL.md'] }, '.claude/agents/a.md', 'Soul.'],
     ['a file that a named preset does not load', { compose: 'openclaw' }, 'CLAUDE.md', 'Soul.'],
