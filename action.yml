@@ -46,8 +46,10 @@ inputs:
     description: Keeps the trials in the Actions cache, so that a re-run makes no call.
     default: 'true'
   mode:
-    description: '`check` for the gate, `audit` to audit the commit that the workflow runs on, or `report` to render saved reports.'
+    description: '`check` for the gate, `audit` to audit the commit that the workflow runs on, `drift` to compare that commit with the past, or `report` to render saved reports.'
     default: check
+  since:
+    description: 'For `mode: drift`, the starting point: a commit, a tag or a date. The default is the commit that added the config.'
   conditions:
     description: For an audit, its conditions, or `all`. There, `model` can be a list too.
   shard:
@@ -63,7 +65,7 @@ outputs:
   report:
     description: The path of the JSON report.
   folder:
-    description: The folder of `report.json`. After a whole audit or a report, it also has `report.html` and `trials.csv`.
+    description: The folder of `report.json`. After a whole audit, a drift check or a report, it also has `report.html` and `trials.csv`.
   calls:
     description: The model calls that this run made.
   cost-usd:

@@ -7,6 +7,7 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   ['action', 'cli'],
   ['commands', 'github'],
+  ['history'],
   ['gate', 'audit', 'calibration', 'init'],
   ['pressure-suite'],
   ['run', 'drafting'],

@@ -3,6 +3,7 @@ import { audit as runAudit } from './commands/audit.js';
 import { check as runCheck } from './commands/check.js';
 import { compose as runCompose } from './commands/compose.js';
 import { demo as runDemo } from './commands/demo.js';
+import type { HistoryChoices } from './commands/history.js';
 import { init as runInit, type InitChoices } from './commands/init.js';
 import { plan as runPlan } from './commands/plan.js';
 import type { PromptMessage } from './compose/composition.js';
@@ -13,6 +14,7 @@ import { SETTINGS } from './config/settings.js';
 import { suggestion, UserError } from './errors.js';
 import type { AuditReport } from './report/audit.js';
 import type { Calibration } from './report/calibration.js';
+import type { History } from './report/history.js';
 import type { Initialised } from './report/init.js';
 import type { Plan } from './report/plan.js';
 import type { Progress } from './report/progress.js';
@@ -22,7 +24,7 @@ import type { SettingOptions } from './setting-options.js';
 
 export { renderComment } from './report/comment.js';
 export { renderCsv, renderHtml } from './report/render.js';
-export type { AuditReport, Calibration, Initialised, Plan, Report };
+export type { AuditReport, Calibration, History, Initialised, Plan, Report };
 
 interface Warnings {
   /** The default is `process.emitWarning`. */
@@ -60,6 +62,18 @@ interface StoreOptions {
 
 export interface CheckOptions extends PlanOptions, RunOptions, StoreOptions {}
 
+interface PastOptions extends RepositoryOptions, RunOptions, StoreOptions {
+  /** The newest commit, which also gives the config. The default is HEAD, with the config of the work tree. */
+  head?: string;
+}
+
+export interface HistoryOptions extends PastOptions, HistoryChoices {}
+
+export interface DriftOptions extends PastOptions {
+  /** A commit, a tag or a date. */
+  since: string;
+}
+
 export interface InitOptions extends RepositoryOptions, RunOptions, StoreOptions, InitChoices {}
 
 export interface CalibrateOptions extends RepositoryOptions, RunOptions, StoreOptions {
@@ -94,7 +108,13 @@ export interface DemoOptions extends RunOptions {
   live?: boolean;
 }
 
-type AnyOptions = CheckOptions & ComposeOptions & DemoOptions & InitOptions & AuditOptions & CalibrateOptions;
+type AnyOptions = CheckOptions &
+  ComposeOptions &
+  DemoOptions &
+  InitOptions &
+  AuditOptions &
+  CalibrateOptions &
+  HistoryOptions;
 
 const OWN_OPTIONS: Record<Exclude<keyof AnyOptions, keyof SettingOptions>, true> = {
   cwd: true,
@@ -119,6 +139,10 @@ const OWN_OPTIONS: Record<Exclude<keyof AnyOptions, keyof SettingOptions>, true>
   batch: true,
   shard: true,
   write: true,
+  last: true,
+  since: true,
+  plan: true,
+  drift: true,
 };
 
 const OPTIONS = [
@@ -161,6 +185,18 @@ export async function plan(options: PlanOptions): Promise<Plan> {
 export async function compose(options: ComposeOptions = {}): Promise<PromptMessage[]> {
   const job = await localJob(readOptions({ ...options, head: options.ref }));
   return runCompose(job, options);
+}
+
+/** The gate on past commits, with today's probes. */
+export async function history(options: HistoryOptions = {}): Promise<History> {
+  return (await import('./commands/history.js')).history(await localJob(readOptions(options)), options);
+}
+
+/** The prompt as it was against the prompt now. As with `check`, only bad options throw. */
+export async function drift(options: DriftOptions): Promise<Report> {
+  if (!options.since) throw new UserError('The option since is missing. Give a commit, a tag or a date.');
+  const commands = await import('./commands/drift.js');
+  return commands.drift(await localJob(readOptions(options)), commands.startAt(options.since, Date.now()));
 }
 
 /** How far neutral edits move each metric on the config's model, and the settings that follow. */

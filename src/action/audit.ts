@@ -11,19 +11,25 @@ import { GitObjects } from '../repo/objects.js';
 import { deliver } from './deliver.js';
 import { runJob, type Runner } from './job.js';
 
+export function isOnDefaultBranch(): boolean {
+  return (
+    context.eventName === 'schedule' ||
+    context.ref === `refs/heads/${String(context.payload.repository?.default_branch)}`
+  );
+}
+
 /**
  * Reads the workflow's own commit, whatever is checked out. Commands from the config run only on the default branch.
  */
 async function readWorkflowCommit({ env, signal, github }: Runner): Promise<Sources> {
-  const trusted =
-    context.eventName === 'schedule' ||
-    context.ref === `refs/heads/${String(context.payload.repository?.default_branch)}`;
+  const trusted = isOnDefaultBranch();
   const git = await Git.open(env.GITHUB_WORKSPACE ?? '.', env).catch(() => undefined);
   const local = git && (await git.resolveCommit(context.sha)) !== undefined ? git : undefined;
   const files = await (local ? new GitObjects(local) : new ApiObjects(github())).snapshot(context.sha);
   return {
     base: files,
     head: files,
+    env,
     host: trusted && local ? { root: local.root, env, signal } : undefined,
     needsCheckout: trusted && !local,
   };

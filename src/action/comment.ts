@@ -29,8 +29,8 @@ function listOverrides({ accepted, measured, commit }: RecordedResult): Override
   ];
 }
 
-function needsComment({ verdict, edits, notices, notMeasured }: Report, mode: CommentMode): boolean {
-  if (needsAttention(verdict)) return true;
+function needsComment({ verdict, edits, notices, notMeasured, modelChanges }: Report, mode: CommentMode): boolean {
+  if (needsAttention(verdict) || modelChanges) return true;
   if (notices.some(({ kind }) => kind !== 'config')) return true;
   return edits.length + notMeasured.length > 0 && (mode === 'always' || notices.length > 0);
 }

@@ -16,7 +16,8 @@ function annotateFindings({ notices, probes }: Report): void {
     annotate('warning', message, { file: path, title: 'bleedcheck' });
   for (const { causes, reason, metrics } of probes) {
     const level = metrics.some(({ blocks }) => blocks) ? 'error' : 'warning';
-    for (const { path, lines, side } of causes) {
+    // The lines of a past commit may have moved since.
+    for (const { path, lines, side } of causes.filter(({ commit }) => commit === undefined)) {
       // An annotation can only point at lines that exist in head.
       const [startLine, endLine] = (side === 'head' ? lines : null) ?? [];
       annotate(level, reason, { file: path, startLine, endLine, title: 'bleedcheck: the cause of a leak' });

@@ -7,12 +7,13 @@ import { type CredentialSources, SHARED_KEY_INPUT } from '../models/credentials.
 import { API_NAMES, API_PROVIDERS } from '../models/providers/registry.js';
 import type { Environment } from '../subprocess.js';
 
-const MODES = ['check', 'audit', 'report'] as const;
+const MODES = ['check', 'audit', 'drift', 'report'] as const;
 
 export interface Inputs {
   mode: (typeof MODES)[number];
   audit: AuditChoices;
   reports: string[];
+  since: string | undefined;
   settings: Settings;
   githubToken: string;
   commentKey: string;
@@ -40,7 +41,7 @@ function readBoolean(name: string, fallback: boolean): boolean {
 }
 
 /** Rejects inputs that the chosen mode would ignore. */
-function readMode(): Pick<Inputs, 'mode' | 'audit' | 'reports'> {
+function readMode(): Pick<Inputs, 'mode' | 'audit' | 'reports' | 'since'> {
   const mode = MODES.find((name) => name === (readOptional('mode') ?? 'check'));
   if (!mode) throw new UserError(`The input "mode" must be one of ${MODES.join(', ')}.`);
   for (const [name, needed] of Object.entries({
@@ -48,6 +49,7 @@ function readMode(): Pick<Inputs, 'mode' | 'audit' | 'reports'> {
     shard: 'audit',
     batch: 'audit',
     reports: 'report',
+    since: 'drift',
   })) {
     if (readOptional(name) !== undefined && mode !== needed)
       throw new UserError(`The input "${name}" needs "mode: ${needed}".`);
@@ -62,6 +64,7 @@ function readMode(): Pick<Inputs, 'mode' | 'audit' | 'reports'> {
     mode,
     audit: readAuditChoices(raw, (name) => `The input "${name}"`),
     reports: core.getMultilineInput('reports'),
+    since: readOptional('since'),
   };
 }
 

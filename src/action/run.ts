@@ -20,6 +20,7 @@ export async function run(env: Environment, temp: string, signal: AbortSignal): 
   const runner: Runner = { inputs, env, temp, signal, github, serverUrl: context.serverUrl, started: Date.now() };
 
   if (inputs.mode === 'audit') return (await import('./audit.js')).runAudit(runner);
+  if (inputs.mode === 'drift') return (await import('./drift.js')).runDrift(runner);
   if (inputs.mode === 'report') return (await import('./audit.js')).runReport(runner);
 
   const trigger = findTrigger(context, inputs.pullRequest);

@@ -6,23 +6,19 @@ import { UserError } from '../errors.js';
 import type { Tool } from '../models/model.js';
 import { type Edit, isPinned } from '../modules/edits.js';
 import { isSkill, type Module } from '../modules/find.js';
-import { applyHunks, type Hunk } from '../modules/hunks.js';
 import { countCharacters } from '../probes/case.js';
 import type { Probe } from '../probes/probe.js';
 import type { Route } from '../probes/routing.js';
 import { realPath } from '../repo/links.js';
-import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
+import { overlay, type Snapshot } from '../repo/snapshot.js';
 import type { LoadDecision } from './context-room.js';
 import { type SnapshotChange, type SplitEdits, splitEdits } from './focal.js';
 import { decideLoad } from './load.js';
 import { requireNamedFiles, withStandIns } from './named-files.js';
 import { type ArmContext, focalFiles, resolveRecipe } from './recipe.js';
-import { type FileChange, keepOnlyEdits, revertEdit } from './revert.js';
+import { applySelection, type FileChange, type HunkSelection, keepOnlyEdits } from './revert.js';
 import { listRoutes } from './routes.js';
 import { findEditsByOmission, findEditsInPrompt, MAX_EDITS_TRACED, samePrompt } from './tested.js';
-
-/** A subset of the tested edits, each with the hunks to apply. */
-export type HunkSelection = ReadonlyMap<Edit, readonly Hunk[]>;
 
 export interface Arm {
   prompt: PromptMessage[];
@@ -150,15 +146,8 @@ export async function buildArms(change: SnapshotChange, probe: Probe, context: A
     );
     return createArm(await composePrompt(pinned, recipe, load), files, recipe);
   };
-  const withOnly = async (selection: HunkSelection, edits: readonly Edit[]): Promise<Arm> => {
-    const changes = edits.map(async (edit): Promise<FileChange[]> => {
-      const hunks = selection.get(edit);
-      if (!hunks) return revertEdit(edit, base, held);
-      if (!edit.before || !edit.after || hunks.length === edit.hunks.length) return [];
-      return [[edit.path, textBlob(applyHunks(await edit.before.blob.text(), hunks), edit.after.blob)]];
-    });
-    return composeArm(overlay(held, (await Promise.all(changes)).flat()));
-  };
+  const withOnly = async (selection: HunkSelection, edits: readonly Edit[]): Promise<Arm> =>
+    composeArm(await applySelection(selection, edits, base, held));
 
   // With nothing to test, skip composing head, which could run its code.
   const nothingToTest = split.focalIsNew || others.length === 0;

@@ -8,8 +8,11 @@ import { overlay, type Snapshot } from '../repo/snapshot.js';
 
 const MAX_HEADINGS_SHOWN = 12;
 
+/** Neither commit has a file or a folder that a probe names. */
+export class MissingFileError extends UserError {}
+
 /** Neither commit has the module, or the section, that a probe protects. */
-export class MissingFocalError extends UserError {}
+export class MissingFocalError extends MissingFileError {}
 
 /** Adds the probe's stand-ins for the files that the commit lacks. A committed file takes precedence. */
 export function withStandIns(snapshot: Snapshot, { standIns }: Probe): Snapshot {
@@ -53,13 +56,13 @@ export async function requireNamedFiles(probe: Probe, commits: readonly Snapshot
     `${probe.where(key)}: "${name}", in the ${key} of probe "${probe.name}", ${problem}`;
   for (const [key, names] of Object.entries({ focal: probe.focal, compose: listComposedFiles(probe) })) {
     const problems = await Promise.all(names.map((name) => findProblem(name, key, snapshots)));
-    const ErrorType = key === 'focal' && problems.every(Boolean) ? MissingFocalError : UserError;
+    const ErrorType = key === 'focal' && problems.every(Boolean) ? MissingFocalError : MissingFileError;
     for (const [index, problem] of problems.entries())
       if (problem !== undefined) throw new ErrorType(describe(names[index] ?? '', key, problem));
   }
   for (const [key, folder] of Object.entries({ cwd: probe.cwd, root: probe.root })) {
     if (folder && !snapshots.some(({ files }) => [...files.keys()].some((path) => path.startsWith(`${folder}/`)))) {
-      throw new UserError(
+      throw new MissingFileError(
         describe(folder, key, "is not a folder. Give one that holds a committed file, from the repository's root."),
       );
     }

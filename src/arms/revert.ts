@@ -1,5 +1,6 @@
 import { type Edit, listSides } from '../modules/edits.js';
-import { type Blob, changedPaths, overlay, type Snapshot } from '../repo/snapshot.js';
+import { applyHunks, type Hunk } from '../modules/hunks.js';
+import { type Blob, changedPaths, overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
 
 export type FileChange = readonly [path: string, blob: Blob | undefined];
 
@@ -45,4 +46,23 @@ export function keepOnlyEdits({
     head,
     changedPaths(base, head).flatMap((path): FileChange[] => (isKept(path) ? [] : [[path, base.files.get(path)]])),
   );
+}
+
+/** A subset of the tested edits, each with the hunks to apply. */
+export type HunkSelection = ReadonlyMap<Edit, readonly Hunk[]>;
+
+/** Head, with only the selected hunks of these edits. */
+export async function applySelection(
+  selection: HunkSelection,
+  edits: readonly Edit[],
+  base: Snapshot,
+  head: Snapshot,
+): Promise<Snapshot> {
+  const changes = edits.map(async (edit): Promise<FileChange[]> => {
+    const hunks = selection.get(edit);
+    if (!hunks) return revertEdit(edit, base, head);
+    if (!edit.before || !edit.after || hunks.length === edit.hunks.length) return [];
+    return [[edit.path, textBlob(applyHunks(await edit.before.blob.text(), hunks), edit.after.blob)]];
+  });
+  return overlay(head, (await Promise.all(changes)).flat());
 }

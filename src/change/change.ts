@@ -5,6 +5,7 @@ import type { Settings } from '../config/settings.js';
 import { UserError } from '../errors.js';
 import { findEdits } from '../modules/edits.js';
 import { findModules } from '../modules/find.js';
+import type { Snapshot } from '../repo/snapshot.js';
 import type { Notice } from '../report/report.js';
 import { loadTrustedConfig, type TrustedConfig } from './config.js';
 import { configNotices } from './config-notices.js';
@@ -85,4 +86,9 @@ export async function readChange(sources: Sources, settings: Settings): Promise<
     notices: [...ofConfig, ...notices],
     warnings,
   };
+}
+
+/** The same config on two other snapshots, without notices. */
+export async function withSides(change: Change, base: Snapshot, head: Snapshot): Promise<Change> {
+  return { ...change, base, head, ...(await findChangedModules(base, head, change.config)), notices: [], warnings: [] };
 }

@@ -83,7 +83,7 @@ function explainForRecipe(edit: Edit, recipe: Recipe, change: Change): Explanati
 }
 
 function explainEdit(edit: Edit, probes: readonly ArmedProbe[], change: Change): Explanation {
-  if (probes.some(({ arms }) => arms.leftOut.includes(edit)))
+  if (probes.some(({ arms }) => arms.leftOut.some(({ path }) => path === edit.path)))
     return { reason: 'The context had no room for it.', fix: `context-tokens: ${2 * change.config['context-tokens']}` };
   const own = probes.filter(({ arms }) => arms.recipe.belongs(edit.path));
   const nearest = own.find(({ probe }) => !probe.routing) ?? own[0];

@@ -4,8 +4,10 @@ import { MissingFocalError } from '../arms/named-files.js';
 import { UserError } from '../errors.js';
 import { loadProbe, type Probe } from '../probes/probe.js';
 import { routingMetric } from '../probes/routing.js';
+import { memoise } from '../repo/snapshot.js';
 import type { ProbeScope } from '../report/report.js';
 import type { Change } from './change.js';
+import type { TrustedConfig } from './config.js';
 
 export interface ArmedProbe {
   probe: Probe;
@@ -67,20 +69,33 @@ export function armOrFail(change: Change, probe: Probe): Promise<PreparedProbe> 
   return armProbe(change, probe).catch((error: unknown) => failedProbe(probe, error));
 }
 
-/** The config's probes. It fails only if all of them do. */
-export async function prepareProbes(change: Change): Promise<PreparedProbe[]> {
-  const { config, source } = change.trusted;
-  const prepared = await Promise.all(
+const loadAll = memoise(({ config, source }: TrustedConfig): Promise<(Probe | FailedProbe)[]> =>
+  Promise.all(
     config.value.probes.map((spec, index) =>
-      loadProbe(spec, config.value, source, (...path) => config.where('probes', index, ...path)).then(
-        (probe) => armOrFail(change, probe),
+      loadProbe(spec, config.value, source, (...path) => config.where('probes', index, ...path)).catch(
         (error: unknown): FailedProbe => {
           const { name, type } = spec;
           return { name, type, origin: 'config', focal: spec.type === 'reply' ? spec.focal : [], error };
         },
       ),
     ),
-  );
+  ),
+);
+
+/** The config's probes, each with its arms or its fault. */
+export async function armEachProbe(
+  change: Change,
+  arm = (probe: Probe): Promise<PreparedProbe> => armOrFail(change, probe),
+): Promise<PreparedProbe[]> {
+  return Promise.all((await loadAll(change.trusted)).map(async (probe) => (isFailed(probe) ? probe : arm(probe))));
+}
+
+/** The config's probes. It fails only if all of them do. */
+export async function prepareProbes(
+  change: Change,
+  arm?: (probe: Probe) => Promise<PreparedProbe>,
+): Promise<PreparedProbe[]> {
+  const prepared = await armEachProbe(change, arm);
   requireAnyResult(prepared);
   return prepared;
 }

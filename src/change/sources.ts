@@ -1,4 +1,5 @@
 import type { Host } from '../repo/host.js';
+import type { GitObjects } from '../repo/objects.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import type { Environment } from '../subprocess.js';
 
@@ -8,6 +9,8 @@ export interface Sources {
   head: Snapshot;
   /** The user's own disk, for a config that neither commit has. The action never reads it. */
   disk?: () => Promise<Snapshot>;
+  /** The clone, for a command that reads past commits. */
+  objects?: GitObjects;
   /** Where the config's own commands run. Undefined where head's code is not trusted. */
   host?: Host;
   /** Where to find an agent's CLI. It is given text alone, so it may be started for any pull request. */

@@ -17,6 +17,7 @@ import { renderInit } from '../report/init.js';
 import { renderPlan, renderPreview } from '../report/plan-text.js';
 import { progressDisplay } from '../report/progress.js';
 import { type AnyReport, renderCsv, renderForTerminal, renderHtml, renderMarkdown } from '../report/render.js';
+import { toPlainText } from '../report/terminal.js';
 import type { DemoEdit } from '../run/example.js';
 import { type Local, localJob } from '../run/local.js';
 
@@ -90,6 +91,24 @@ async function withProgress<Result>(flags: Flags, run: (local: Local) => Promise
 
 export async function runCheck(flags: Flags): Promise<void> {
   await deliverReport(await withProgress(flags, async (local) => check(await localJob(local))), flags);
+}
+
+export async function runHistory(flags: Flags & { last?: string; since?: string }): Promise<void> {
+  const [{ history }, { historyBlocks }] = await Promise.all([
+    import('../commands/history.js'),
+    import('../report/history.js'),
+  ]);
+  const choices = { ...flags, last: flags.last === undefined ? undefined : Number(flags.last) };
+  const result = await withProgress(flags, async (local) => history(await localJob(local), choices));
+  deliver(toPlainText(historyBlocks(result)), result, flags);
+  if (flags.html !== undefined) save('html', flags.html, await renderHtml(result));
+  process.exitCode = result.summary.unmeasured > 0 && !result.planned ? EXIT.notMeasured : EXIT.passed;
+}
+
+export async function runDrift(flags: Flags & { since: string }): Promise<void> {
+  const { drift, startAt } = await import('../commands/drift.js');
+  const start = startAt(flags.since, Date.now());
+  await deliverReport(await withProgress(flags, async (local) => drift(await localJob(local), start)), flags);
 }
 
 interface AuditFlags extends Flags {

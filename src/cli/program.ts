@@ -11,6 +11,8 @@ import {
   runCheck,
   runCompose,
   runDemo,
+  runDrift,
+  runHistory,
   runInit,
   runPlan,
   runPressure,
@@ -72,6 +74,23 @@ export function program(): Command {
     .option('--base <ref>', 'Print an arm of the check against this branch, with the edited skills loaded.')
     .addOption(new Option('--arm <name>', 'With --base: the arm to print (default: head).').choices(['base', 'head']))
     .action(runCompose);
+  const since = 'A commit, a tag, or a date such as 2026-09-30 or "3 months ago".';
+  const tip = [
+    '--head <ref>',
+    'The newest commit, which also gives the config. The default is HEAD, with the config of the work tree.',
+  ] as const;
+  withFlags(root.command('history'), allBut('head', 'show-replies', 'csv'))
+    .description("run today's probes on past commits: what would have been blocked, and what a month costs")
+    .option('--last <number>', 'How many commits that edit a module. The default is 30, or all since --since.')
+    .option('--since <ref>', since)
+    .option(...tip)
+    .option('--plan', 'Only list the commits and estimate their cost, with no key.')
+    .action(runHistory);
+  withFlags(root.command('drift'), allBut('head', 'fail-on-notice'))
+    .description('compare the prompt as it was with the prompt now, and find the commit behind a shift')
+    .requiredOption('--since <ref>', since)
+    .option(...tip)
+    .action(runDrift);
   withFlags(root.command('calibrate'), allBut('head', 'fail-on', 'fail-on-notice', 'show-replies', 'html', 'csv'))
     .description('measure how far neutral edits move your model, and propose each min-effect and the budget')
     .option('--write', 'Set them in the config.')
@@ -100,6 +119,7 @@ export function program(): Command {
     .description('write a workflow, a config and cases; with a key, draft the probes and try them')
     .option('--focal <module...>', 'The modules to draft probes for (default: up to three).')
     .option('--action <ref>', "What the workflow's uses names (default: OWNER/bleedcheck@v1).")
+    .option('--drift', 'Also write a workflow that checks for drift each week.')
     .option('--force', 'Replace files that exist.')
     .action(runInit);
   withFlags(root.command('demo'), allBut('head', 'config', 'cache-dir', 'no-cache'))

@@ -1,3 +1,4 @@
+import { findModelChanges } from '../change/model-changes.js';
 import { measure } from '../gate/measure.js';
 import { applyOverride } from '../gate/override.js';
 import { type Scope, selectProbes } from '../gate/probes.js';
@@ -25,7 +26,13 @@ export function check(job: Job, scope: Scope = 'all'): Promise<Report> {
 
       // The arms -> trials -> findings, and the cause of each leak.
       const measurement = await measure(run, change, selection);
-      return concludeCheck(run, change, pending, selection, measurement);
+      const report = concludeCheck(run, change, pending, selection, measurement);
+
+      // A change of model is measured last, so that it cannot use up what the edits need.
+      const models = scope === 'all' ? await findModelChanges(change, job.settings) : [];
+      if (models.length === 0) return report;
+      const { compareModels } = await import('../gate/model-comparison.js');
+      return { ...report, modelChanges: await compareModels(run, change, models) };
     },
     failCheck,
   );

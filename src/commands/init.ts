@@ -21,6 +21,8 @@ export interface InitChoices {
   focal?: readonly string[];
   /** What the workflow's `uses` names. */
   action?: string;
+  /** Also writes a workflow that checks for drift each week. */
+  drift?: boolean;
 }
 
 async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initialised, 'usage'>> {
@@ -50,6 +52,7 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
     action,
     agent,
     example,
+    drift: choices.drift === true,
     probes: drafts.map(({ written }) => written),
   };
   const files = writeStarter(starter, survey, path, force);

@@ -1,4 +1,5 @@
 import { describeLeak, type LeakPattern } from '../analysis/leak-pattern.js';
+import type { Leak } from '../analysis/leak.js';
 import type { PairResults } from '../analysis/outcome.js';
 import { findSuspects, type Suspect, type Suspects } from '../arms/suspects.js';
 import { explain, UserError } from '../errors.js';
@@ -13,7 +14,14 @@ import { code, count, formatList } from '../report/words.js';
 import { seededRandom, STREAMS } from '../stats/random.js';
 import type { TestedProbe } from './experiments.js';
 
-export type Causes = Pick<ProbeReport, 'causes' | 'blame'>;
+export type Causes = Pick<ProbeReport, 'causes' | 'blame' | 'steps'>;
+
+export type SearchCauses = (
+  context: RunContext,
+  tested: TestedProbe,
+  pattern: LeakPattern,
+  leak: Leak,
+) => Promise<Causes>;
 
 function describe(
   { causes: found, exact, together, more }: Blame<Suspect>,
@@ -48,7 +56,7 @@ function describe(
   };
 }
 
-async function searchHunks(
+export async function searchHunks(
   context: RunContext,
   { probe, arms, key }: TestedProbe,
   pattern: LeakPattern,
@@ -85,13 +93,17 @@ async function searchHunks(
 }
 
 /** Looks for the lines behind a probe's leak, on pairs of its own. Nothing here changes the verdict. */
-export async function findCauses(context: RunContext, tested: TestedProbe): Promise<Causes> {
+export async function findCauses(
+  context: RunContext,
+  tested: TestedProbe,
+  search: SearchCauses = searchHunks,
+): Promise<Causes> {
   const leak = leadingLeak(tested.outcome.findings)?.leak;
   const nearTies = tested.nearTies?.cases ?? [];
   // Any edit moves a near tie, so no line is to blame for it.
   if (!leak?.remainsWithout(nearTies)) return { causes: [], blame: null };
   try {
-    return await searchHunks(context, tested, describeLeak(leak, nearTies));
+    return await search(context, tested, describeLeak(leak, nearTies), leak);
   } catch (error) {
     return { causes: [], blame: `Blame could not be run. ${explain(error)}` };
   }

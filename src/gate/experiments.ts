@@ -12,37 +12,49 @@ import { countCalls } from '../probes/probe.js';
 import type { ProbeReport } from '../report/report.js';
 import { seededRandom, STREAMS } from '../stats/random.js';
 import { sumBy } from '../stats/sums.js';
-import { findCauses } from './causes.js';
+import { findCauses, type SearchCauses } from './causes.js';
 import { reportProbe } from './findings.js';
 import { checksNearTies, withNearTies } from './near-ties.js';
 
 /** A probe whose experiment has ended. */
 export interface TestedProbe extends ArmedProbe {
   /** Names its experiment in the store. */
-  key: { probe: string; budget: Config['budget']; seed: number };
+  key: { probe: string; budget: Config['budget']; seed: number; purpose?: string };
   outcome: Outcome<RepliedPair>;
   nearTies?: NearTies;
 }
 
-/** @param tests how many probes share the false-alarm allowance */
-async function testProbe(
+/** How a command's test differs from the gate's. */
+export interface Variant {
+  /** Keeps its pairs apart from those that the gate has stored for the same arms. */
+  purpose?: string;
+  /** In place of blame. */
+  search?: SearchCauses;
+}
+
+interface TestChoices extends Pick<Variant, 'purpose'> {
+  /** How many probes share the false-alarm allowance. */
+  tests: number;
+  seed?: number;
+  checksNearTies: boolean;
+}
+
+export async function testProbe(
   context: RunContext,
   armed: ArmedProbe,
-  tests: number,
-  givenSeed?: number,
+  { purpose, ...choices }: TestChoices,
 ): Promise<TestedProbe> {
   const { probe } = armed;
   const { budget } = context.config;
   const arms = [armed.arms.base, armed.arms.head];
-  const seed = givenSeed ?? deriveSeed(arms);
-  const key = { probe: probe.name, budget, seed };
+  const seed = choices.seed ?? deriveSeed(arms);
+  const key = { probe: probe.name, budget, seed, ...(purpose !== undefined && { purpose }) };
   const design = sequentialDesign<RepliedPair>({
+    ...choices,
     cases: probe.cases.length,
     metrics: probe.metrics,
     budget,
-    tests,
     seed,
-    checksNearTies: checksNearTies(probe, context.config),
   });
   const outcome = await runExperiment(context, {
     probe,
@@ -59,13 +71,19 @@ export async function testProbes(
   context: RunContext,
   probes: readonly ArmedProbe[],
   seed?: number,
+  { purpose, search }: Variant = {},
 ): Promise<(ProbeReport | FailedProbe)[]> {
   const { config } = context;
   const { pairs } = resolveBudget(config.budget);
   context.beginStage('measuring', 2 * sumBy(probes, ({ probe }) => pairs(probe.cases.length) * countCalls(probe).all));
   const tested = await Promise.all(
     probes.map((armed) =>
-      testProbe(context, armed, probes.length, seed).catch((error: unknown) => failedProbe(armed.probe, error)),
+      testProbe(context, armed, {
+        tests: probes.length,
+        seed,
+        purpose,
+        checksNearTies: checksNearTies(armed.probe, config),
+      }).catch((error: unknown) => failedProbe(armed.probe, error)),
     ),
   );
 
@@ -77,7 +95,7 @@ export async function testProbes(
   const comparisons = sumBy(probes, ({ probe }) => probe.metrics.length);
   return Promise.all(
     results.map(async (result) =>
-      isFailed(result) ? result : reportProbe(result, await findCauses(context, result), config, comparisons),
+      isFailed(result) ? result : reportProbe(result, await findCauses(context, result, search), config, comparisons),
     ),
   );
 }

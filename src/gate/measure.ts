@@ -10,7 +10,7 @@ import type { RunContext } from '../experiment/context.js';
 import type { PairedChecklist } from '../pressure-suite/paired.js';
 import type { Drafts, ProbeReport } from '../report/report.js';
 import type { Run } from '../run/run.js';
-import { testProbes } from './experiments.js';
+import { testProbes, type Variant } from './experiments.js';
 import { needsTrials, type ProbeSelection } from './probes.js';
 
 export interface Measurement {
@@ -27,12 +27,13 @@ async function draftAndTest(
   change: Change,
   plans: DraftPlans,
   seed?: number,
+  variant?: Variant,
 ): Promise<Measurement> {
   context.beginStage('drafting', plans.plans.length);
   const drafts = await writeDrafts(plans.plans, change, context.askJudge);
   const written = drafts.filter((draft) => 'written' in draft);
   const armed = await Promise.all(written.map(({ probe }) => armOrFail(change, probe)));
-  const tested = await testProbes(context, armed.filter(needsTrials), seed);
+  const tested = await testProbes(context, armed.filter(needsTrials), seed, variant);
   const marked = tested.map(async (result) =>
     isFailed(result) ? result : markIntent(result, plans.plans, context.askJudge),
   );
@@ -45,12 +46,17 @@ async function draftAndTest(
   };
 }
 
-async function runTrials(run: Run, change: Change, { probes, drafts }: ProbeSelection): Promise<Measurement> {
+async function runTrials(
+  run: Run,
+  change: Change,
+  { probes, drafts }: ProbeSelection,
+  variant?: Variant,
+): Promise<Measurement> {
   if (!probes.some(needsTrials)) return { results: [] };
   const context = await run.openContext(change);
   const { seed } = run.job.settings;
-  if (drafts) return draftAndTest(context, change, drafts, seed);
-  const results = await testProbes(context, probes.filter(needsTrials), seed);
+  if (drafts) return draftAndTest(context, change, drafts, seed, variant);
+  const results = await testProbes(context, probes.filter(needsTrials), seed, variant);
   requireAnyResult(results);
   return { results };
 }
@@ -67,10 +73,15 @@ async function addChecklist(measurement: Measurement, spec: PressureSpec, change
   }
 }
 
-export async function measure(run: Run, change: Change, selection: ProbeSelection): Promise<Measurement> {
+export async function measure(
+  run: Run,
+  change: Change,
+  selection: ProbeSelection,
+  variant?: Variant,
+): Promise<Measurement> {
   let measurement: Measurement = { results: [] };
   try {
-    measurement = await runTrials(run, change, selection);
+    measurement = await runTrials(run, change, selection, variant);
     return selection.pressure ? await addChecklist(measurement, selection.pressure, change) : measurement;
   } catch (error) {
     if (error instanceof UserError) return { ...measurement, error };

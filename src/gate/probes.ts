@@ -16,12 +16,16 @@ export interface ProbeSelection {
   pressure?: PressureSpec;
 }
 
-/** Gives each probe its arms, with no call. */
-export async function selectProbes(change: Change, scope: Scope): Promise<ProbeSelection> {
+/** Gives each probe its arms, with no call. @param prepare does that for the config's own probes */
+export async function selectProbes(
+  change: Change,
+  scope: Scope,
+  prepare: (change: Change) => Promise<PreparedProbe[]> = prepareProbes,
+): Promise<ProbeSelection> {
   const { config, edits } = change;
   const pressure = config.pressure ?? (scope === 'pressure' ? pressureSettings.parse({}) : undefined);
   const drafts = !pressure && edits.length > 0 && isDrafting(config) ? await planDrafts(change) : undefined;
-  const own = scope === 'all' ? await prepareProbes(change) : [];
+  const own = scope === 'all' ? await prepare(change) : [];
   const drafted = await Promise.all((drafts?.plans ?? []).map(({ probe }) => armOrFail(change, probe)));
   const scenarios = pressure
     ? await (await import('../pressure-suite/paired.js')).armScenarios(pressure, change, own.length > 0)

@@ -19,8 +19,9 @@ import type { ProbeSelection } from './probes.js';
 
 /** A report with whatever the run has read so far. */
 function describeRun({ job, sources, change }: Run): Report {
-  const head = sources?.head.commit ?? null;
-  const report = { ...blankReport({ verdict: 'unmeasured', reason: '' }), base: sources?.base.commit ?? null, head };
+  const sides = change ?? sources;
+  const head = sides?.head.commit ?? null;
+  const report = { ...blankReport({ verdict: 'unmeasured', reason: '' }), base: sides?.base.commit ?? null, head };
   if (!change) return report;
   const setup = describeSetup(change, job.settings);
   return {

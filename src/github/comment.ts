@@ -1,8 +1,8 @@
+import { ACTIONS_BOT, fetchAppLogin, fetchUserLogin } from './author.js';
 import { type Repository, httpStatus } from './client.js';
 import { canWrite, parseCommand } from './command.js';
 import { type CommentRecord, type RecordedResult, parseRecordLine, formatRecordLine } from './record.js';
 
-const ACTIONS_BOT = 'github-actions[bot]';
 const RESULT_FOLLOWS = '<!-- result -->';
 
 interface IssueComment {
@@ -26,7 +26,6 @@ export interface PostedComment extends Partial<Pick<CommentContent, 'record'>>, 
 /** The one comment that bleedcheck keeps on a pull request for a `comment-key`. */
 export class StickyComment {
   private readonly marker: string;
-  private userLogin: Promise<string | undefined> | undefined;
 
   constructor(
     private readonly repository: Repository,
@@ -87,27 +86,12 @@ export class StickyComment {
     }
   }
 
-  /** Anyone can paste the marker, so the comment's author must match too. */
   private async findOwnComment(marked: readonly IssueComment[]): Promise<IssueComment | undefined> {
     const findByAuthor = (login: string | undefined): IssueComment | undefined =>
       marked.find(({ user }) => user?.login === login);
     if (marked.length === 0) return undefined;
-    // This works only for a personal token. App tokens, including the workflow's, are refused.
-    this.userLogin ??= this.repository.api.users.getAuthenticated({ request: { retries: 0 } }).then(
-      ({ data }) => data.login,
-      () => undefined,
-    );
-    const userLogin = await this.userLogin;
+    const userLogin = await fetchUserLogin(this.repository);
     if (userLogin !== undefined) return findByAuthor(userLogin);
-    return findByAuthor(ACTIONS_BOT) ?? findByAuthor(await this.fetchAppLogin());
-  }
-
-  private async fetchAppLogin(): Promise<string> {
-    try {
-      const { viewer } = await this.repository.api.graphql<{ viewer: { login: string } }>('{ viewer { login } }');
-      return viewer.login.replace(/(\[bot\])?$/, '[bot]');
-    } catch {
-      return ACTIONS_BOT;
-    }
+    return findByAuthor(ACTIONS_BOT) ?? findByAuthor(await fetchAppLogin(this.repository));
   }
 }

@@ -123,7 +123,7 @@ export function findTrigger(
     }
     default:
       throw new UserError(
-        `bleedcheck does not run on the "${eventName}" event. Use "on: [pull_request, merge_group]". It also takes issue_comment, workflow_dispatch and pull_request_target, and with "mode: audit" any event.`,
+        `bleedcheck does not run on the "${eventName}" event. Use "on: [pull_request, merge_group]". It also takes issue_comment, workflow_dispatch and pull_request_target, and with "mode: audit" or "mode: drift" any event.`,
       );
   }
 }

@@ -1,5 +1,6 @@
 // The state that bleedcheck stores in its comment between runs.
 import * as z from 'zod';
+import { parseJson } from '../data.js';
 
 const verdict = z.enum(['leak', 'unmeasured', 'inconclusive', 'clean', 'skipped']);
 const commandSource = z.object({ by: z.string(), commentId: z.number() });
@@ -32,17 +33,17 @@ export type RecordedResult = z.output<typeof recordedResult>;
 export type CommentRecord = z.output<typeof record>;
 
 /** Base64 keeps the record's text from closing the HTML comment. */
-export function formatRecordLine(data: CommentRecord): string {
+export function formatRecordLine(data: object): string {
   return `<!-- record:${Buffer.from(JSON.stringify(data)).toString('base64')} -->`;
 }
 
+export function decodeRecordLine<Schema extends z.ZodType>(line: string, schema: Schema): z.output<Schema> | undefined {
+  const [, encoded = ''] = /^<!-- record:([\w+/=]+) -->$/.exec(line) ?? [];
+  return schema.safeParse(parseJson(Buffer.from(encoded, 'base64').toString()), { jitless: true }).data;
+}
+
 export function parseRecordLine(line: string): CommentRecord | undefined {
-  try {
-    const [, encoded = ''] = /^<!-- record:([\w+/=]+) -->$/.exec(line) ?? [];
-    return record.parse(JSON.parse(Buffer.from(encoded, 'base64').toString()), { jitless: true });
-  } catch {
-    return undefined;
-  }
+  return decodeRecordLine(line, record);
 }
 
 /** The new result keeps the old acceptance only if the edits are the same. */

@@ -18,6 +18,7 @@ export interface Starter {
   probes: readonly WrittenProbe[];
   /** The module that an example probe would protect. */
   example: string;
+  drift: boolean;
 }
 
 function yaml(data: unknown): string {
@@ -31,17 +32,19 @@ export function findSecret({ provider }: Config): { variable: string; input?: st
   return { variable: keyVariable, input: keyInput };
 }
 
-function formatStep({ action, config }: Starter): string {
+function formatStep({ action, config }: Starter, inputs: readonly string[] = []): string {
   const { variable, input } = findSecret(config);
   const secret = `\${{ secrets.${variable} }}`;
   const cli = isAgent(config.provider) ? AGENT_CLIS[config.provider] : undefined;
   const ofServer = ['base-url: ${{ vars.MODEL_BASE_URL }}', 'api-key: ${{ secrets.MODEL_API_KEY }}'];
-  const values = cli ? [`${variable}: ${secret}`] : input === undefined ? ofServer : [`${input}: ${secret}`];
+  const ofKey = cli ? [] : input === undefined ? ofServer : [`${input}: ${secret}`];
+  const formatMap = (key: string, values: readonly string[]): string[] =>
+    values.length === 0 ? [] : [`        ${key}:`, ...values.map((value) => `          ${value}`)];
   return [
     ...(cli ? [`      - run: npm install --global ${cli.npmPackage}@${cli.version}`] : []),
     `      - uses: ${action}`,
-    `        ${cli ? 'env' : 'with'}:`,
-    ...values.map((value) => `          ${value}`),
+    ...formatMap('with', [...inputs, ...ofKey]),
+    ...formatMap('env', cli ? [`${variable}: ${secret}`] : []),
   ].join('\n');
 }
 
@@ -69,10 +72,26 @@ jobs:
     steps:
 ${formatStep(starter)}
 `;
-  return [
+  const drift = `name: bleedcheck drift
+# Compares the prompt with the one from when the config was added, and keeps one issue up to date.
+on:
+  schedule: [{ cron: '23 5 * * 1' }]
+  workflow_dispatch:
+  issue_comment: { types: [created] }
+permissions: { contents: read, issues: write }
+jobs:
+  drift:
+    if: github.event_name != 'issue_comment' || (!github.event.issue.pull_request && startsWith(github.event.comment.body, '/bleedcheck'))
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+${formatStep(starter, ['mode: drift'])}
+`;
+  const files: [string, string][] = [
     ['.github/workflows/bleedcheck.yml', gate],
     ['.github/workflows/bleedcheck-commands.yml', commands],
   ];
+  return starter.drift ? [...files, ['.github/workflows/bleedcheck-drift.yml', drift]] : files;
 }
 
 function exampleProbe(focal: string): string {

@@ -38,7 +38,7 @@ export function writeStarter(
 }
 
 export function listNextSteps(
-  { config, action, probes }: Starter,
+  { config, action, probes, drift }: Starter,
   written: readonly string[],
   hasKey: boolean,
 ): string[] {
@@ -58,6 +58,9 @@ export function listNextSteps(
       'In the workflows, replace OWNER with the account that hosts bleedcheck.',
     newWorkflow && `Add ${secret} to the repository.`,
     hasKey && hasProbes && `Run ${code('bleedcheck calibrate')} to fit min-effect and the budget to your model.`,
+    newWorkflow &&
+      !drift &&
+      `Small shifts add up. ${code('bleedcheck init --drift')} adds a workflow that looks for that each week.`,
     written.length > 0 && 'Read the files, and commit them.',
   ].filter((step) => step !== false);
 }

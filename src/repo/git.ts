@@ -33,6 +33,12 @@ export class Git {
     return this.tryOutput(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
   }
 
+  async requireHead(): Promise<string> {
+    const commit = await this.resolveCommit('HEAD');
+    if (commit === undefined) throw new UserError('This repository has no commit yet.');
+    return commit;
+  }
+
   mergeBase(one: string, other: string): Promise<string | undefined> {
     return this.tryOutput(['merge-base', one, other]);
   }

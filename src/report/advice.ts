@@ -2,6 +2,7 @@
 import type { MetricReport } from '../analysis/metric-report.js';
 import { MAX_BUDGET } from '../config/budgets.js';
 import { type Block, line, list } from './blocks.js';
+import { adviseAfterDrift } from './drift.js';
 import { leadingLeak, meanIsUncertain, moveText } from './reasons.js';
 import type { Cause, ProbeReport, Report } from './report.js';
 import { hasOnlyNearTies, offerMargin } from './small-shifts.js';
@@ -15,12 +16,13 @@ const FEW_CASES = 6;
 /** The config is read at base, and running the same commits again would read the old one. */
 const AT_BASE = 'on the base branch, then update this branch';
 
-function causeBlocks({ path, lines, side, diff }: Cause, lead: string): Block[] {
-  if (!lines) return [line(`${code(path)}.`, lead)];
+function causeBlocks({ path, lines, side, diff, commit }: Cause, lead: string): Block[] {
+  const file = `${commit === undefined ? '' : `Commit ${code(commit.slice(0, 7))}: `}${code(path)}`;
+  if (!lines) return [line(`${file}.`, lead)];
   const range = lines[0] === lines[1] ? `line ${lines[0]}` : `lines ${lines[0]}–${lines[1]}`;
   const shown = diff.slice(0, MAX_DIFF_LINES).map((text) => clipped(text, 200));
   if (diff.length > shown.length) shown.push(`… and ${diff.length - shown.length} more`);
-  const place = line(`${code(path)}, ${side === 'base' ? 'the removed ' : ''}${range}.`, lead);
+  const place = line(`${file}, ${side === 'base' ? 'the removed ' : ''}${range}.`, lead);
   return [place, { type: 'code', language: 'diff', text: shown.join('\n') }];
 }
 
@@ -128,6 +130,8 @@ function adviseAfterInconclusive(probe: ProbeReport, commands: boolean, blocked:
 
 export function nextStep(report: Report): Block[] {
   const { probes, verdict, setup, blocked } = report;
+  if (report.drift)
+    return [adviseAfterDrift(report)].flatMap((step) => (step === undefined ? [] : line(step, 'Next:')));
   const commands = setup?.commands === true;
   const steps = probes
     .filter((probe) => probe.verdict === verdict && (probe.blocks || !blocked || verdict !== 'leak'))

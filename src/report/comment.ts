@@ -3,9 +3,11 @@ import type { Verdict } from '../analysis/verdicts.js';
 import { formatCauses, listLimits, nextStep, otherMoves } from './advice.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import { draftsNote, howToKeep } from './drafts.js';
+import { describePeriod, stepsBlocks } from './drift.js';
 import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
+import { modelChangeBlocks } from './model-change.js';
 import { listNotMeasured } from './not-measured.js';
 import { explainFailingNotices, noticeLines } from './notices.js';
 import { overrideLine } from './overrides.js';
@@ -112,12 +114,22 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
       footer(report, report.probes),
     ];
   }
+  const models = modelChangeBlocks(report, detail.rows);
+  if (models.length > 0 && report.edits.length === 0 && !report.blocked)
+    return [...models, ...listWarnings(report, detail), footer(report)];
   const top = [
     line(`${report.reason} ${explainFailingNotices(report)}`.trim(), chooseLead(report)),
+    ...describePeriod(report),
     ...listWarnings(report, detail),
   ];
   if (report.setup?.keyWithheld)
-    return [...top, ...editsTable(report.edits, detail.rows), ...nextStep(report), footer(report, report.probes)];
+    return [
+      ...top,
+      ...editsTable(report.edits, detail.rows),
+      ...nextStep(report),
+      ...models,
+      footer(report, report.probes),
+    ];
   const [statistics, compared] = [paperStatistics(report, detail), whatWasCompared(report, detail)];
   const limits = [...draftsNote(report), ...listLimits(report)];
   const keep = howToKeep(report, detail, folds);
@@ -130,6 +142,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
       ...checklist(report.pressure),
       line([describeTested(report), ...limits].join(' ')),
       ...rest,
+      ...models,
       ...keep,
       footer(report, report.probes),
     ];
@@ -147,7 +160,9 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
     ...otherMoves(report),
     ...listNearTies(report, Math.min(detail.rows, 3)),
     ...formatCauses(report, Math.min(detail.rows, 3)),
+    ...stepsBlocks(report, Math.min(detail.rows, 3)),
     ...nextStep(report),
+    ...models,
     ...checklist(report.pressure),
     ...(folds ? [] : underPressure),
     ...limits.map((limit) => line(limit)),

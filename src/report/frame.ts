@@ -13,11 +13,17 @@ export const LEADS: Record<Verdict, string> = {
   skipped: '⚪ Skipped.',
 };
 
-export function footer({ usage, setup }: Pick<Report, 'usage' | 'setup'>, probes: Report['probes'] = []): Block {
+export function footer(
+  { usage, setup, modelChanges = [] }: Pick<Report, 'usage' | 'setup' | 'modelChanges'>,
+  probes: Report['probes'] = [],
+): Block {
   const used = usage.calls + usage.reusedCalls > 0;
   const stored = usage.reusedCalls > 0 ? ` (and ${usage.reusedCalls} from the trial store)` : '';
   const onLogin = setup !== null && isLogin(setup.provider);
-  const names = probes.filter(({ trials }) => trials.length > 0).map((probe) => probe.model ?? setup?.model);
+  const names = [
+    ...probes.filter(({ trials }) => trials.length > 0).map((probe) => probe.model ?? setup?.model),
+    ...modelChanges.filter(({ trials }) => trials.length > 0).flatMap(({ from, to }) => [from, to]),
+  ];
   const models = new Set(
     (names.length > 0 ? names : [setup?.model]).map((name) =>
       name ? code(name) : onLogin ? 'its default model' : 'your own agent',

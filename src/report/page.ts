@@ -7,11 +7,11 @@ import { conditionName, buildMatrix } from './audit-text.js';
 import { type Block, fold } from './blocks.js';
 import { metricName, readValue, formatReply, formatValue } from './evidence.js';
 import { escapeHtml, renderInline, wrapScrollable, toHtml } from './html.js';
-import { forestPlot, heatMap, type PairedCase, pairedPlot } from './plots.js';
+import { forestPlot, heatMap, type PairedCase, pairedPlot, timePlot } from './plots.js';
 import { allTranscripts } from './pressure-text.js';
 import { leadingLeak, worstFirst } from './reasons.js';
 import type { AnyReport } from './render.js';
-import type { Trial } from './report.js';
+import type { Report, Trial } from './report.js';
 import { clipped, code } from './words.js';
 
 const MAX_CASES = 30;
@@ -122,31 +122,57 @@ function renderForestPlots(comparisons: readonly ArmComparison[]): string {
     .join('\n');
 }
 
-function renderSection(title: string, note: string, html: string): string {
+export function renderSection(title: string, note: string, html: string): string {
   return html === '' ? '' : `<h2>${title}</h2>${note && `<p class="small">${note}</p>`}\n${html}`;
 }
 
-export function renderPage(report: AnyReport, summary: readonly Block[]): string {
-  const comparisons = listComparisons(report);
-  const cells = 'kind' in report ? buildMatrix(report) : [];
-  const pressure = 'kind' in report ? null : report.pressure;
-  const title = `bleedcheck ${'kind' in report ? report.kind : pressure ? 'pressure' : 'check'}`;
-  const cases = worstFirst(comparisons).map((each, index) =>
-    renderCases(each, index === 0, report.setup?.showReplies !== false),
-  );
+function renderSteps({ probes }: Report): string {
+  const plots = probes.flatMap(({ name, steps, metrics }) => {
+    const metric = metrics.find((each) => each.name === steps?.metric);
+    if (!steps || !metric) return [];
+    const points = steps.points.map(({ commit, date, mean }) => ({ commit, date, head: mean }));
+    return `<h3>${renderInline(`${code(name)}: ${metricName(metric)}`)}</h3>${wrapScrollable(timePlot(points, metric))}`;
+  });
+  return plots.join('\n');
+}
+
+export function renderDocument(title: string, verdict: string, sections: readonly string[]): string {
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${title}: ${escapeHtml(report.verdict)}</title>
+<title>${title}${verdict && `: ${escapeHtml(verdict)}`}</title>
 <style>${STYLE}</style>
 <h1>${title}</h1>
-${toHtml(summary)}
-${renderSection('Effects', 'Δ and its 95% interval. A filled square is a leak. <code>clean</code> needs the interval inside the shaded margin.', renderForestPlots(comparisons))}
-${renderSection('Which module moves which behaviour', 'Δ with each module left out. A stronger shade is a larger shift for its margin, and a framed cell is a leak.', cells.length > 0 ? wrapScrollable(heatMap(cells)) : '')}
-${renderSection('Cases', '', cases.join(''))}
-${renderSection('Conversations', '', pressure && report.setup?.showReplies ? toHtml(allTranscripts(pressure)) : '')}
+${sections.join('\n')}
 </html>
 `;
+}
+
+export function renderPage(report: AnyReport, summary: readonly Block[]): string {
+  const comparisons = listComparisons(report);
+  const [audit, check] = 'kind' in report ? [report, undefined] : [undefined, report];
+  const cells = audit ? buildMatrix(audit) : [];
+  const pressure = check?.pressure;
+  const title = `bleedcheck ${audit?.kind ?? (check?.drift ? 'drift' : pressure ? 'pressure' : 'check')}`;
+  const cases = worstFirst(comparisons).map((each, index) =>
+    renderCases(each, index === 0, report.setup?.showReplies !== false),
+  );
+  return renderDocument(title, report.verdict, [
+    toHtml(summary),
+    renderSection(
+      'Effects',
+      'Δ and its 95% interval. A filled square is a leak. <code>clean</code> needs the interval inside the shaded margin.',
+      renderForestPlots(comparisons),
+    ),
+    ...(check?.drift ? [renderSection('Steps', 'The mean at each of these commits.', renderSteps(check))] : []),
+    renderSection(
+      'Which module moves which behaviour',
+      'Δ with each module left out. A stronger shade is a larger shift for its margin, and a framed cell is a leak.',
+      cells.length > 0 ? wrapScrollable(heatMap(cells)) : '',
+    ),
+    renderSection('Cases', '', cases.join('')),
+    renderSection('Conversations', '', pressure && report.setup?.showReplies ? toHtml(allTranscripts(pressure)) : ''),
+  ]);
 }

@@ -1,6 +1,7 @@
 import { type Block, line, list } from './blocks.js';
 import { formatCommits, editsTable, formatScope } from './evidence.js';
 import { describeFidelity, isLogin } from './fidelity.js';
+import { describeModels } from './model-change.js';
 import { listNotMeasured } from './not-measured.js';
 import { explainFailingNotices, noticeLines } from './notices.js';
 import type { Estimate, Plan, Preview, ProbePlan } from './plan.js';
@@ -50,6 +51,13 @@ export function renderPlan(plan: Plan): string {
     ...list(noticeLines(notices).map((text) => `Notice: ${text}`)),
     ...[explainFailingNotices(plan)].filter(Boolean).map((text) => line(text)),
     ...probes.flatMap((probe) => probeBlocks(probe, setup.provider)),
+    ...(plan.modelChanges
+      ? [
+          line(
+            `The model goes ${describeModels(plan.modelChanges)}. The two are compared on ${count(plan.modelChanges.length, 'probe')}, and that never blocks.`,
+          ),
+        ]
+      : []),
     ...listNotMeasured(plan).map((text) => line(text)),
     line(`In all: ${formatCost(estimate, setup.provider).replace(/^./, (first) => first.toLowerCase())}${blame}`),
   ]);

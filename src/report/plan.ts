@@ -12,6 +12,8 @@ export interface Plan {
   notMeasuredReasons?: NotMeasured[];
   probes: ProbePlan[];
   notices: Notice[];
+  /** Set when the change replaces a model in the config. */
+  modelChanges?: ModelPlan[];
   estimate: Estimate;
   setup: Setup;
 }
@@ -23,6 +25,13 @@ export interface ProbePlan extends ProbeScope {
   notes: string[];
   /** The size of each arm's prompt in tokens, estimated from its bytes. */
   promptTokens: { base: number; head: number };
+  estimate: Estimate;
+}
+
+export interface ModelPlan {
+  probe: string;
+  from: string;
+  to: string;
   estimate: Estimate;
 }
 

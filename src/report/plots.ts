@@ -142,3 +142,49 @@ export function heatMap(cells: readonly MatrixCell[]): string {
     ],
   });
 }
+
+export interface TimePoint {
+  commit: string;
+  date: string;
+  /** The mean before the commit, where that was measured too. */
+  base?: number;
+  head: number;
+  leak?: boolean;
+}
+
+const MAX_TICKS = 9;
+
+/** Commits are evenly spaced, since many can share a day. */
+export function timePlot(points: readonly TimePoint[], metric: Pick<MetricReport, 'type'>): string {
+  const rows = points.map((point, x) => ({ ...point, x }));
+  const [paired, leaks] = [rows.filter(({ base }) => base !== undefined), rows.filter(({ leak }) => leak)];
+  const formatTick = (x: number): string => `${rows[x]?.date.slice(0, 10) ?? ''}\n${rows[x]?.commit.slice(0, 7) ?? ''}`;
+  return renderSvg('Plot of the mean over the commits', {
+    height: 240,
+    marginLeft: 55,
+    marginRight: 45,
+    marginBottom: 45,
+    x: {
+      type: 'point',
+      domain: [...rows.keys()],
+      ticks: [...rows.keys()].filter((x) => x % Math.ceil(rows.length / MAX_TICKS) === 0),
+      tickFormat: formatTick,
+      label: null,
+    },
+    y: {
+      grid: true,
+      nice: true,
+      inset: 10,
+      ticks: 4,
+      tickFormat: (value: number) => amount(metric, value),
+      label: null,
+    },
+    marks: [
+      Plot.line(rows, { x: 'x', y: 'head', strokeOpacity: 0.45 }),
+      Plot.ruleX(paired, { x: 'x', y1: 'base', y2: 'head', strokeWidth: 1.5 }),
+      Plot.dot(paired, { x: 'x', y: 'base', r: 6, fill: 'var(--paper)', stroke: 'currentColor' }),
+      Plot.dot(rows, { x: 'x', y: 'head', r: 3.5, fill: 'currentColor' }),
+      Plot.dot(leaks, { x: 'x', y: 'head', r: 6, symbol: 'square', fill: LEAK }),
+    ],
+  });
+}

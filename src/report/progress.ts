@@ -6,6 +6,8 @@ export interface Progress {
   maxCalls: number;
   /** The id of the latest batch that is waited for. */
   batch?: string;
+  /** In `history`: which of its commits this is. */
+  commit?: { number: number; of: number };
 }
 
 const STAGE_LABELS = {
@@ -29,7 +31,7 @@ export function progressDisplay(everyMs: number, show: (text: string) => void): 
   let ticks = 0;
   const tick = (): void => {
     show(
-      `${STAGE_LABELS[latest.stage]}${latest.batch === undefined ? '' : ` in batch ${latest.batch}`}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++ticks * everyMs) / 1000)} s`,
+      `${latest.commit ? `Commit ${latest.commit.number} of ${latest.commit.of}. ` : ''}${STAGE_LABELS[latest.stage]}${latest.batch === undefined ? '' : ` in batch ${latest.batch}`}: ${latest.calls} of at most ${latest.maxCalls} calls, ${Math.round((++ticks * everyMs) / 1000)} s`,
     );
   };
   return {

@@ -51,7 +51,7 @@ export function describeSpread({ name, spread }: MetricReport): string | undefin
   return sds && `${code(name)} became erratic; the SD of its replies to one case went ${sds}`;
 }
 
-function describeChange(metric: MetricReport, casesDrawn: number): string {
+export function describeChange(metric: MetricReport, casesDrawn: number): string {
   const what = code(metric.name);
   if (metric.name === 'readable') return `its readable replies went ${fromTo(metric)}`;
   if (meanIsUncertain(metric))

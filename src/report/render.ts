@@ -3,6 +3,7 @@ import type { AuditReport } from './audit.js';
 import { auditBlocks } from './audit-text.js';
 import type { Block } from './blocks.js';
 import { checkBlocks, renderComment } from './comment.js';
+import type { History } from './history.js';
 import { toMarkdown } from './markdown.js';
 import type { Report } from './report.js';
 import { toPlainText } from './terminal.js';
@@ -26,7 +27,8 @@ export function renderMarkdown(report: AnyReport): string {
 }
 
 /** One page that works offline. The plotting library is loaded lazily. */
-export async function renderHtml(report: AnyReport): Promise<string> {
+export async function renderHtml(report: AnyReport | History): Promise<string> {
+  if ('commits' in report) return (await import('./history-page.js')).renderHistoryPage(report);
   return (await import('./page.js')).renderPage(report, buildSummary(report));
 }
 

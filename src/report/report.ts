@@ -37,9 +37,38 @@ export interface Report {
   drafts: Drafts | null;
   /** Null unless the pressure suite ran. */
   pressure: PressureReport | null;
+  /** Set when the change replaces a model in the config. It has no part in `verdict` or `blocked`. */
+  modelChanges?: ModelComparison[];
+  /** Set for a drift check. `base` is then its starting point. */
+  drift?: {
+    /** When that commit was made. Null when the run ended before it was found. */
+    date: string | null;
+    /** True when the action keeps an issue, in which the drift can be accepted. */
+    hasIssue?: boolean;
+  };
   usage: Usage;
   /** Null when the run ended before a config was read. */
   setup: Setup | null;
+}
+
+/** The old model, as `base`, against the new one, as `head`, on one probe and the same prompt. */
+export interface ModelComparison extends Pick<ProbeReport, 'reason' | 'metrics' | 'trials'> {
+  /** Null when there was no probe to run. */
+  probe: string | null;
+  /** Empty for the default of a CLI, or of the user's own agent. */
+  from: string;
+  to: string;
+  /** `leak` means that they differ. */
+  verdict: Verdict;
+}
+
+/** How a metric moved through the commits of a drift. */
+export interface Steps {
+  metric: string;
+  /** How many trials each mean has. */
+  trials: number;
+  /** The starting point, and then some of the commits that changed the prompt. None was confirmed as a cause. */
+  points: { commit: string; date: string; subject: string; mean: number }[];
 }
 
 export interface NotMeasured {
@@ -155,6 +184,8 @@ export interface ProbeReport extends ProbeScope {
   causes: Cause[];
   /** For a leak: how the causes were found, or why none was. */
   blame: string | null;
+  /** For a drift that no one commit was shown to cause. */
+  steps?: Steps;
   trials: Trial[];
 }
 
@@ -176,6 +207,8 @@ export interface Cause {
   side: 'base' | 'head';
   /** The hunk's lines, each with a leading `-` or `+`. */
   diff: string[];
+  /** In a drift check: the commit that was confirmed to cause it. The lines are counted in that commit or its parent. */
+  commit?: string;
 }
 
 export interface Trial {

@@ -69,7 +69,7 @@ async function readSources(git: Git, { base, head, env, signal }: Local, setting
   const path = configPath(settings);
   const disk = async (): Promise<Snapshot> =>
     overlay(await workTree(objects), [[path, diskBlob(resolve(git.root, path))]]);
-  return { base: before ?? after, head: after, disk, host: { root: git.root, env, signal } };
+  return { base: before ?? after, head: after, disk, objects, host: { root: git.root, env, signal } };
 }
 
 export async function localJob(local: Local): Promise<Job> {

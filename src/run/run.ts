@@ -30,8 +30,9 @@ export class Run {
     return (this.change = await readChange(this.sources, settings));
   }
 
-  /** Gets ready to run experiments. A missing key shows before the store is fetched. */
+  /** Gets ready to run experiments, once for the whole run. A missing key shows before the store is fetched. */
   async openContext(change: Change, batch = false): Promise<RunContext> {
+    if (this.context) return this.context;
     this.context = new RunContext(this.job, change, batch);
     await this.context.open();
     return this.context;

@@ -1,0 +1,110 @@
+// `mode: drift`: compares the default branch with its past, and keeps one issue up to date.
+import { context } from '@actions/github';
+import type { Sources } from '../change/sources.js';
+import { type ChooseStart, drift } from '../commands/drift.js';
+import { ignoreUserError } from '../errors.js';
+import { fetchMissing, withToken } from '../github/commits.js';
+import { DriftIssue, type IssueContent, type PostedIssue } from '../github/drift-issue.js';
+import { Git } from '../repo/git.js';
+import { findAddition, findStart, isDate } from '../repo/history.js';
+import { GitObjects } from '../repo/objects.js';
+import { line } from '../report/blocks.js';
+import { renderComment } from '../report/comment.js';
+import { toMarkdown } from '../report/markdown.js';
+import type { Report } from '../report/report.js';
+import { code } from '../report/words.js';
+import { blankReport } from '../run/run.js';
+import { isOnDefaultBranch } from './audit.js';
+import { deliver } from './deliver.js';
+import { runJob, type Runner } from './job.js';
+import { warn } from './log.js';
+
+const WITHOUT_CONFIG = '3 months ago';
+
+/** The default checkout has one commit, so the rest of the branch is fetched. */
+async function readBranch({ env, inputs, serverUrl, signal }: Runner): Promise<Sources> {
+  const fix = 'Add the step "uses: actions/checkout" before this one.';
+  const git = await Git.open(env.GITHUB_WORKSPACE ?? '.', withToken(env, serverUrl, inputs.githubToken), fix);
+  await ((await git.isShallow()) ? git.fetch([context.sha], 'all') : fetchMissing(git, context.sha));
+  const { since } = inputs;
+  if (since !== undefined && !isDate(since) && (await git.resolveCommit(since)) === undefined)
+    await git.fetch(['+refs/tags/*:refs/tags/*'], 'all');
+  const objects = new GitObjects(git);
+  const files = await objects.snapshot(context.sha);
+  return {
+    base: files,
+    head: files,
+    objects,
+    env,
+    host: isOnDefaultBranch() ? { root: git.root, env, signal } : undefined,
+  };
+}
+
+/** The input `since`, or else the commit that added the config. An acceptance moves it forward. */
+function chooseStart(since: string | undefined, accepted: string | undefined): ChooseStart {
+  return async ({ objects: { git }, tip, change }) => {
+    const find = (name: string): Promise<string> => findStart(git, tip, name, Date.now(), 'The input "since"');
+    const given = await find(since ?? (await findAddition(git, tip, change.trusted.path)) ?? WITHOUT_CONFIG);
+    const moved = accepted === undefined ? undefined : await find(accepted).catch(ignoreUserError);
+    if (accepted !== undefined && moved === undefined)
+      warn(`The accepted commit ${accepted} is no longer on this branch, so it is not the starting point.`);
+    return moved !== undefined && (await git.mergeBase(given, moved)) === given ? moved : given;
+  };
+}
+
+function formatBanner({ accepted }: PostedIssue['record']): string {
+  const last = accepted.at(-1);
+  if (!last) return '';
+  return toMarkdown([
+    line(
+      `${code(last.by)} accepted the drift up to ${code(last.commit.slice(0, 7))}, which is now the starting point: ${last.reason}`,
+      '✅ Accepted.',
+    ),
+  ]);
+}
+
+/** Closes the issue on a new acceptance. A revoked one is only taken out of the record. */
+function withNewStart({ record, result, open }: PostedIssue): IssueContent {
+  return { record, result, banner: formatBanner(record), open: open && record.reported !== undefined };
+}
+
+/** Undefined if the issue is to stay as it is. A result that shows nothing does not close it. */
+function describeResult(report: Report, posted: PostedIssue | undefined): IssueContent | undefined {
+  const hasDrifted = report.probes.some(({ blocks }) => blocks);
+  if (!hasDrifted && (!posted || report.verdict === 'unmeasured')) return undefined;
+  const open = hasDrifted || (report.verdict === 'inconclusive' && posted?.open === true);
+  const { lastComment = 0, accepted = [] } = posted?.record ?? {};
+  const record = {
+    version: 1 as const,
+    lastComment,
+    accepted,
+    reported: open ? (report.head ?? undefined) : undefined,
+  };
+  return { record, open, banner: formatBanner(record), result: renderComment(report) };
+}
+
+export async function runDrift(runner: Runner): Promise<void> {
+  const { inputs, temp, signal } = runner;
+  const issue = new DriftIssue(runner.github(), inputs.commentKey);
+  const before = await issue.read();
+  const keepsIssue = isOnDefaultBranch() && inputs.settings.overrides.comment !== 'never';
+  if (before?.hasNewStart && keepsIssue) await issue.write(withNewStart(before), before);
+  if (context.eventName === 'issue_comment') {
+    const reason = before?.hasNewStart
+      ? 'The starting point has moved.'
+      : 'This comment accepts no drift. That takes "/bleedcheck accept REASON" on the drift issue, from someone with write access.';
+    return deliver(blankReport({ verdict: 'skipped', reason }), temp);
+  }
+
+  const accepted = before?.record.accepted.at(-1)?.commit;
+  const jobOptions = { sources: () => readBranch(runner), repeat: (command: string) => command };
+  const result = await runJob(runner, jobOptions, (job) => drift(job, chooseStart(inputs.since, accepted)));
+  const report = { ...result, drift: result.drift && { ...result.drift, hasIssue: keepsIssue } };
+  await deliver(report, temp, true);
+  if (!keepsIssue || signal.aborted) return;
+  // An acceptance that was written during the run has made this result obsolete.
+  const after = await issue.read();
+  const isObsolete = after !== undefined && after.record.accepted.at(-1)?.commit !== accepted;
+  const content = isObsolete ? withNewStart(after) : describeResult(report, after);
+  if (content) await issue.write(content, after);
+}

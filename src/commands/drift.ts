@@ -1,0 +1,50 @@
+import { withSides } from '../change/change.js';
+import { measure } from '../gate/measure.js';
+import { concludeCheck, describeCheck, failCheck } from '../gate/report.js';
+import { type Present, readPresent } from '../history/commits.js';
+import { selectDriftProbes } from '../history/drift-arms.js';
+import { createCommitSearch } from '../history/drift-causes.js';
+import { describeCommit, findStart } from '../repo/history.js';
+import type { Report } from '../report/report.js';
+import type { Job } from '../run/job.js';
+import { runCommand } from '../run/run.js';
+
+/** Gives the commit to compare with. */
+export type ChooseStart = (today: Present) => Promise<string>;
+
+/** @param since a commit, a tag or a date */
+export function startAt(since: string, now: number): ChooseStart {
+  return ({ objects, tip }) => findStart(objects.git, tip, since, now, '--since');
+}
+
+/** Compares the prompt of a past commit with today's. As with `check`, an error gives an `unmeasured` report. */
+export async function drift(job: Job, chooseStart: ChooseStart): Promise<Report> {
+  let period: Report['drift'] = { date: null };
+  const report = await runCommand(
+    job,
+    async (run) => {
+      const today = await readPresent(run);
+      const { objects, tip } = today;
+      const start = await chooseStart(today);
+      period = { date: (await describeCommit(objects.git, start)).date };
+      const change = (run.change = await withSides(
+        today.change,
+        await objects.snapshot(start),
+        await objects.snapshot(tip),
+      ));
+
+      const selection = change.edits.length > 0 ? await selectDriftProbes(change) : { probes: [] };
+      const pending = await describeCheck(run, change, selection);
+      // The pairs of a check that passed are no fair sample, so none is used again.
+      const variant = { purpose: 'drift', search: createCommitSearch(today, change, start) };
+      return concludeCheck(run, change, pending, selection, await measure(run, change, selection, variant));
+    },
+    failCheck,
+  );
+  const repeat = report.setup?.repeat?.replace('bleedcheck check --base', 'bleedcheck drift --since') ?? null;
+  return {
+    ...report,
+    drift: period,
+    setup: report.setup && { ...report.setup, repeat: period.date === null ? null : repeat },
+  };
+}

@@ -1,0 +1,69 @@
+import { armProbes } from '../change/probes.js';
+import { UserError } from '../errors.js';
+import { listPastChanges, readPresent } from '../history/commits.js';
+import { NOT_YET, replayCommit } from '../history/replay.js';
+import { summariseHistory } from '../history/summary.js';
+import { DEEPEN, describeCommit, findStart, isCutOff } from '../repo/history.js';
+import type { History, PastResult } from '../report/history.js';
+import type { Progress } from '../report/progress.js';
+import type { Job } from '../run/job.js';
+import { runCommand } from '../run/run.js';
+import { describeSetup } from '../run/setup.js';
+
+const DEFAULT_COMMITS = 30;
+/** Each commit's list of files is held in memory. */
+const MAX_COMMITS = 500;
+
+export interface HistoryChoices {
+  /** How many commits that edit a module. The default is 30, or all since `since`. */
+  last?: number;
+  /** A commit, a tag or a date. */
+  since?: string;
+  /** Only lists the commits and estimates their cost, with no key. */
+  plan?: boolean;
+}
+
+/** Runs today's probes on past commits, newest first and under one cap. */
+export function history(given: Job, { last, since, plan = false }: HistoryChoices): Promise<History> {
+  if (last !== undefined && !(Number.isInteger(last) && last >= 1 && last <= MAX_COMMITS))
+    throw new UserError(`--last must be a whole number from 1 to ${MAX_COMMITS}.`);
+  let commit: Progress['commit'];
+  const job: Job = {
+    ...given,
+    onProgress: (progress) => given.onProgress?.({ ...progress, commit }),
+    // That a probe was skipped is in its row.
+    warn: (message) => (message.includes(NOT_YET.message) ? undefined : given.warn(message)),
+  };
+  return runCommand(job, async (run) => {
+    const today = await readPresent(run);
+    const { git } = today.objects;
+    // A file that is missing today is a mistake in the config. In the past it did not exist yet.
+    await armProbes(today.change);
+    const start = since === undefined ? undefined : await findStart(git, today.tip, since, job.now(), '--since');
+    const most = last ?? (since === undefined ? DEFAULT_COMMITS : MAX_COMMITS);
+    const { changes, reached } = await listPastChanges(today, start, most);
+    const isShort = changes.length < most && reached !== start && (await isCutOff(git, reached));
+    if (isShort && changes.length === 0) throw new UserError(`There are no past commits to check. ${DEEPEN}`);
+
+    const commits: PastResult[] = [];
+    for (const past of changes) {
+      commit = { number: commits.length + 1, of: changes.length };
+      commits.unshift(await replayCommit(run, past, plan));
+    }
+    const [oldest, newest] = await Promise.all([describeCommit(git, reached), describeCommit(git, today.tip)]);
+    const isCut = last === undefined && changes.length === MAX_COMMITS;
+    return {
+      version: 1 as const,
+      kind: 'history' as const,
+      planned: plan,
+      head: today.tip,
+      commits,
+      summary: summariseHistory(commits, [oldest.date, newest.date], plan),
+      notes: [
+        ...(isShort ? [`There are no older commits here. ${DEEPEN}`] : []),
+        ...(isCut ? [`Only the newest ${MAX_COMMITS} commits that edit a module were read.`] : []),
+      ],
+      setup: { ...describeSetup(today.change, job.settings), repeat: null },
+    };
+  });
+}

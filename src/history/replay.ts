@@ -1,0 +1,79 @@
+// Runs the gate on one past commit.
+import { MissingFileError, MissingFocalError } from '../arms/named-files.js';
+import type { Change } from '../change/change.js';
+import { moduleNotices } from '../change/module-notices.js';
+import { armEachProbe, isFailed, type PreparedProbe } from '../change/probes.js';
+import { decideBlocking } from '../gate/blocking.js';
+import { measure } from '../gate/measure.js';
+import { planProbe } from '../gate/plan.js';
+import { needsTrials, type ProbeSelection, selectProbes } from '../gate/probes.js';
+import { concludeCheck, describeCheck } from '../gate/report.js';
+import type { PastResult } from '../report/history.js';
+import type { Report } from '../report/report.js';
+import { sumEstimates } from '../run/estimate.js';
+import { NO_USAGE, type Run } from '../run/run.js';
+import type { PastChange } from './commits.js';
+
+export const NOT_YET = new MissingFocalError('Its focal module, or another file that it needs, did not exist yet.');
+
+function skipIfMissing(probe: PreparedProbe): PreparedProbe {
+  return isFailed(probe) && probe.error instanceof MissingFileError ? { ...probe, error: NOT_YET } : probe;
+}
+
+async function selectPastProbes(change: Change): Promise<ProbeSelection> {
+  const selection = await selectProbes(change, 'all', armEachProbe);
+  return { ...selection, probes: selection.probes.map(skipIfMissing) };
+}
+
+/** Whether the check would have failed, had it been required. A probe that was not measured does not count. */
+function wouldBlock(report: Report, run: Run): boolean {
+  const unmeasured = report.probes.flatMap(({ name, verdict }) => (verdict === 'unmeasured' ? name : []));
+  const failOn = report.setup?.failOn === 'inconclusive' && unmeasured.length === 0 ? 'inconclusive' : 'leak';
+  return decideBlocking({ ...report, setup: report.setup && { ...report.setup, failOn } }, run.job, unmeasured).blocked;
+}
+
+/** @param planOnly makes no call, and leaves each probe that needs trials `unmeasured` */
+export async function replayCommit(
+  run: Run,
+  { change: edited, ...info }: PastChange,
+  planOnly: boolean,
+): Promise<PastResult> {
+  const change = (run.change = { ...edited, ...(await moduleNotices(edited, edited.owners, edited.config)) });
+  const selection = await selectPastProbes(change);
+  const pending = await describeCheck(run, change, selection);
+  const estimate = sumEstimates(
+    selection.probes.filter(needsTrials).map((probe) => planProbe(probe, change.config).estimate),
+  );
+
+  const before = run.context?.spent ?? NO_USAGE;
+  const measurement = planOnly ? { results: [] } : await measure(run, change, selection);
+  // Such as a missing key, which would fail every other commit too.
+  if (measurement.error && !run.context) throw measurement.error;
+  const after = run.context?.spent ?? NO_USAGE;
+  const report = concludeCheck(run, change, pending, selection, measurement);
+
+  const [calls, reusedCalls] = [after.calls - before.calls, after.reusedCalls - before.reusedCalls];
+  const spent = after.costUsd === null || before.costUsd === null ? null : after.costUsd - before.costUsd;
+  const ofReused = reusedCalls === 0 ? 0 : estimate.costUsd && (estimate.costUsd / estimate.calls) * reusedCalls;
+  return {
+    ...info,
+    verdict: report.verdict,
+    reason: planOnly && report.verdict === 'unmeasured' ? 'It was only planned.' : report.reason,
+    blocked: wouldBlock(report, run),
+    edits: report.edits,
+    notMeasured: report.notMeasured,
+    notices: report.notices,
+    probes: report.probes.map(({ name, verdict, reason, blocks, metrics, causes }) => ({
+      name,
+      verdict,
+      reason,
+      blocks,
+      metrics,
+      causes,
+    })),
+    estimate,
+    calls,
+    reusedCalls,
+    costUsd: spent === null || ofReused === null ? null : Number((spent + ofReused).toFixed(6)),
+  };
+}

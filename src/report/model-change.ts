@@ -1,0 +1,53 @@
+// The comment's part about a change of model.
+import { type Block, line, list, table } from './blocks.js';
+import { metricName } from './evidence.js';
+import { describeChange, describeSpread, leadingLeak } from './reasons.js';
+import type { ModelComparison, ProbeReport, Report } from './report.js';
+import { amount, code, formatList, shift } from './words.js';
+
+const RESULTS = {
+  leak: 'differs',
+  clean: 'within the margin',
+  inconclusive: 'uncertain',
+  unmeasured: 'not measured',
+  skipped: '',
+};
+
+export function describeDifference({ name, metrics, casesDrawn }: ProbeReport): string {
+  const metric = leadingLeak(metrics);
+  return `${code(name)} behaves differently${metric ? `: ${describeSpread(metric) ?? describeChange(metric, casesDrawn)}` : ''}.`;
+}
+
+export function describeModels(changes: readonly Pick<ModelComparison, 'from' | 'to'>[]): string {
+  const name = (model: string): string => (model === '' ? 'the default' : code(model));
+  return formatList([...new Set(changes.map(({ from, to }) => `from ${name(from)} to ${name(to)}`))]);
+}
+
+export function modelChangeBlocks({ modelChanges = [], edits }: Report, most: number): Block[] {
+  if (modelChanges.length === 0) return [];
+  const rows = modelChanges.flatMap(({ probe, metrics }) =>
+    metrics
+      .filter((metric) => metric.name !== 'readable' || metric.delta !== 0)
+      .map((metric) => [
+        code(probe ?? ''),
+        metricName(metric),
+        amount(metric, metric.baseMean),
+        amount(metric, metric.headMean),
+        shift(metric, metric.delta, metric.interval),
+        RESULTS[metric.verdict],
+      ]),
+  );
+  const reasons = modelChanges.map(({ verdict, reason }) =>
+    verdict === 'unmeasured' ? `Not measured: ${reason}` : reason,
+  );
+  const how = rows.length > 0 ? " Both models got base's prompt." : '';
+  const ofEdits = edits.length > 0 ? ' The edits to the prompt are judged on the old model.' : '';
+  return [
+    line(
+      `The model goes ${describeModels(modelChanges)}. That is intended, and never blocks.${how}${ofEdits}`,
+      '🔵 Model change.',
+    ),
+    ...list([...new Set(reasons)].slice(0, most)),
+    ...table('llrrrl', ['Probe', 'Metric', 'Old', 'New', 'Δ [95% interval]', 'Result'], rows.slice(0, most)),
+  ];
+}
