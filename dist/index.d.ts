@@ -753,7 +753,7 @@ export interface AuditOptions extends RepositoryOptions, RunOptions, StoreOption
 	/** Such as `1/4`. */
 	shard?: string;
 }
-export interface ComposeOptions extends RepositoryOptions {
+export interface ComposeOptions extends RepositoryOptions, Pick<SettingOptions, "model" | "provider"> {
 	/** The default is the work tree. */
 	ref?: string;
 	probe?: string;

@@ -78,7 +78,7 @@ export interface AuditOptions extends RepositoryOptions, RunOptions, StoreOption
   shard?: string;
 }
 
-export interface ComposeOptions extends RepositoryOptions {
+export interface ComposeOptions extends RepositoryOptions, Pick<SettingOptions, 'model' | 'provider'> {
   /** The default is the work tree. */
   ref?: string;
   probe?: string;

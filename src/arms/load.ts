@@ -3,7 +3,7 @@ import { findOwnModules, type Recipe } from '../compose/compose.js';
 import { isPreset, listPathsSeen, PRESETS } from '../compose/presets.js';
 import { OTHER_AGENT_FILES } from '../config/choices.js';
 import { type Edit, listSides } from '../modules/edits.js';
-import { createMatcher, isGlob, isOnDemand, isSkill, type Module, moduleAt } from '../modules/find.js';
+import { createMatcher, isGlob, isOnDemand, isSkill, isSubagent, type Module, moduleAt } from '../modules/find.js';
 import { nearestFirst } from '../modules/nearness.js';
 import { readSkill } from '../modules/skill.js';
 import type { Snapshot } from '../repo/snapshot.js';
@@ -11,6 +11,11 @@ import { composeSoFar, fitToContext, type LoadCandidate, type LoadDecision, type
 import { addPulledIn } from './pulled-in.js';
 
 const isOtherAgentFile = createMatcher(OTHER_AGENT_FILES);
+
+/** `auto` measures every edited module. A named agent, and one that runs the trials, only lists its subagents. */
+export function loadsSubagents({ compose, picked, runsInAgent }: Recipe): boolean {
+  return !isPreset(compose) || (picked && !runsInAgent);
+}
 
 async function changesBody({ before, after }: Edit): Promise<boolean> {
   if (!before || !after || !isOnDemand(after)) return true;
@@ -80,6 +85,8 @@ async function loadModules(recipe: Recipe, inputs: LoadInputs): Promise<LoadDeci
 
   const isListed = (module: Module): boolean =>
     isUnseen(module) ? isSkill(module) && load.appended.has(module.path) : (preset ? isOnDemand : isSkill)(module);
+  const isLoadable = (module: Module): boolean =>
+    isListed(module) && (loadsSubagents(recipe) || !module.names.every(isSubagent));
   const edited = new Set(edits.flatMap(listSides).map(({ path }) => path));
   const presetSkills =
     preset && skills === 'all' ? await listInBoth((snapshot) => preset.skills(snapshot, recipe.cwd)) : [];
@@ -90,7 +97,7 @@ async function loadModules(recipe: Recipe, inputs: LoadInputs): Promise<LoadDeci
   const candidates: LoadCandidate[] = [
     ...[
       ...unseenEdits.filter((edit) => !listSides(edit).some(({ path }) => load.appended.has(path))),
-      ...(loadsBodies ? edits.filter((edit) => listSides(edit).some(isListed)) : []),
+      ...(loadsBodies ? edits.filter((edit) => listSides(edit).some(isLoadable)) : []),
     ].map((edit) => ({ edit, modules: listSides(edit) })),
     ...(loadsBodies && skills === 'all'
       ? [...unedited.values()]

@@ -30,6 +30,13 @@ export function listComposedPatterns(config: Config): string[] {
   return config.modules.filter((pattern) => !hasDefaultModules(config) || !OTHER_AGENT_FILES.includes(pattern));
 }
 
+/** The CLI that runs the trials, or else the agent in whose own folder a focal module is. */
+function findPreferredAgent(focal: readonly string[], { provider }: Config): string | undefined {
+  if (isPreset(provider)) return provider;
+  const isIn = (folder: string): boolean => focal.some((path) => `/${path}`.includes(`/${folder}/`));
+  return isIn('.claude') ? 'claude-code' : isIn('.gemini') ? 'gemini' : undefined;
+}
+
 /** The agent folders of a probe's focal modules, or the one that it works in. There is at least one. */
 function findRoots(probe: RecipeInputs, base: Snapshot): string[] {
   if (probe.root !== undefined) return [probe.root];
@@ -66,7 +73,11 @@ export async function resolveRecipe(
   const roots = findRoots(probe, base);
   const [root = ''] = roots.length === 1 ? roots : [];
   const isCaptured = typeof given === 'object' && !isCustom(given);
-  let compose = isCaptured ? given.agent : given === 'auto' ? await pickPreset(base, root, config.provider) : given;
+  let compose = isCaptured
+    ? given.agent
+    : given === 'auto'
+      ? await pickPreset(base, root, findPreferredAgent(focal, config))
+      : given;
   if (typeof compose === 'object' && 'files' in compose) compose = { files: [...compose.files, ...focal] };
   const cwd = probe.cwd ?? (await findWorkingFolder(compose, focal, root, base));
 

@@ -25,7 +25,9 @@ export async function readConfig(source: Snapshot, settings: Settings): Promise<
   const blob = await fileAt(source, path);
   if (!blob) return undefined;
   const { value, where } = readYaml(path, await blob.textInAnyEncoding(), configSchema);
-  const config = { ...value, ...settings.overrides };
+  const { model } = settings.overrides;
+  const probes = model === undefined ? value.probes : value.probes.map((probe) => ({ ...probe, model: undefined }));
+  const config = { ...value, probes, ...settings.overrides };
   if (config.provider === 'command' && !config.agent) {
     throw new UserError(
       `${where('provider')}: "provider: command" needs the key "agent", such as agent: { command: python agent.py }.`,

@@ -1,6 +1,7 @@
 // The edited files that look like prompts and reached no arm, each with the config line that would measure it.
 import { stringify } from 'yaml';
 import { findAgentFolder } from '../arms/agent-folders.js';
+import { loadsSubagents } from '../arms/load.js';
 import type { Recipe } from '../compose/compose.js';
 import { isPreset, PRESETS } from '../compose/presets.js';
 import { DEFAULT_MODULES } from '../config/choices.js';
@@ -8,7 +9,7 @@ import { type Config, hasDefaultModules } from '../config/schema.js';
 import { ignoreUserError } from '../errors.js';
 import { type Edit, listSides } from '../modules/edits.js';
 import { looksLikePrompt } from '../modules/file-kinds.js';
-import { byText, createMatcher, isOnDemand } from '../modules/find.js';
+import { byText, createMatcher, isOnDemand, isSubagent } from '../modules/find.js';
 import { findSkillFolder } from '../modules/references.js';
 import { listProbeFiles } from '../probes/probe.js';
 import { changedPaths } from '../repo/snapshot.js';
@@ -75,6 +76,8 @@ function explainForRecipe(edit: Edit, recipe: Recipe, change: Change): Explanati
   }
   if (skills === 'catalog' && isOnDemand({ names: readWith }))
     return { reason: 'Only the focal skills are loaded.', fix: 'skills: co-loaded' };
+  if (readWith.every(isSubagent) && !loadsSubagents(recipe))
+    return { reason: 'A subagent works in a context of its own. Give it a probe, as the focal module.', fix: null };
   if (isPreset(compose) && !picked)
     return { reason: `What ${PRESETS[compose].title} loads is the same without the edit.`, fix: 'compose: auto' };
   return edit.pulledIn
@@ -90,10 +93,11 @@ function explainEdit(edit: Edit, probes: readonly ArmedProbe[], change: Change):
   if (nearest && !nearest.probe.routing) return explainForRecipe(edit, nearest.arms.recipe, change);
   if (nearest)
     return { reason: 'A routing probe shows only the list of skills. Add a probe with a focal module.', fix: null };
-  const root = findAgentFolder([change.base], edit.path) ?? '';
-  return probes.length === 0
-    ? { reason: "No probe's prompt shows the edit.", fix: null }
-    : { reason: 'It is of another agent, which no probe protects. Add one.', fix: formatLine('root', root || '.') };
+  if (probes.length === 0) return { reason: "No probe's prompt shows the edit.", fix: null };
+  const root = findAgentFolder([change.base], edit.path);
+  return root
+    ? { reason: 'It belongs to another agent, which needs a new probe of its own.', fix: formatLine('root', root) }
+    : { reason: "It is outside every probe's agent. Add a probe whose focal module is beside it.", fix: null };
 }
 
 /** One line covers all the files, and has every key that the probes' way of composing needs. */

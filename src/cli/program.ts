@@ -65,7 +65,7 @@ export function program(): Command {
     'show the edits, probes, arms and cost of a check, with no key and no call',
     allBut('html', 'csv'),
   ).action(runPlan);
-  withFlags(root.command('compose'), ['config', 'json'])
+  withFlags(root.command('compose'), ['config', 'provider', 'model', 'json'])
     .description('print the composed prompt')
     .option('--ref <ref>', 'The commit to compose (default: the work tree).')
     .option('--probe <name>', 'The probe whose prompt to compose (default: the only one).')

@@ -34,6 +34,8 @@ export async function compose({ sources, settings, warn }: Job, wanted: Wanted):
   const { trusted, config, head } = change;
   const probe = findProbe(await loadProbes(trusted.config, trusted.source), wanted.probe);
   if (!probe && wanted.base !== undefined) throw new UserError('An arm belongs to one probe. Name it with --probe.');
+  if (!probe && config.probes.length > 1)
+    warn("This is the prompt at the repository's root, with no skill in use. For a probe's own, add --probe NAME.");
   const arms = await buildArms(
     change,
     probe ?? createProbe({ compose: config.compose, where: trusted.config.where }),

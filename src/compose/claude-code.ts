@@ -1,4 +1,5 @@
 // Follows what Claude Code sends, as `npm run conformance` checks. The wrapper text is bleedcheck's own.
+import { isSubagent } from '../modules/find.js';
 import { buildClaudeCatalog, findOnDemand, ON_DEMAND_FILES } from './claude-catalog.js';
 import { expandImports, loadClaudeMemory, MEMORY_FILES, RULE_FILES } from './claude-memory.js';
 import { message } from './composition.js';
@@ -20,5 +21,6 @@ export const claudeCode: Preset = {
   settings: readClaudeSettings,
   messages: ({ files, catalog }) =>
     message('user', [...files.map(({ name, text }) => text && `Contents of ${toAbsolute(name)}:\n\n${text}`), catalog]),
-  formatLoaded: ({ name, body }) => `The skill ${name}:\n\n${body.trim()}`,
+  formatLoaded: ({ name, location, body }) =>
+    `The ${isSubagent(location) ? 'subagent' : 'skill'} ${name}:\n\n${body.trim()}`,
 };

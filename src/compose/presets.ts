@@ -31,15 +31,15 @@ export function isPreset(compose: unknown): compose is PresetName {
 
 /**
  * What `compose: auto` means, by the files in an agent's folder and in those above it.
- * @param provider a CLI that runs the trials is picked, if it loads one of those files
+ * @param preferred is picked if it loads one of those files
  */
-export async function pickPreset(snapshot: Snapshot, root = '', provider = ''): Promise<PresetName | 'catalog'> {
+export async function pickPreset(snapshot: Snapshot, root = '', preferred = ''): Promise<PresetName | 'catalog'> {
   const found = new Set<PresetName>();
   for (const [file, preset] of AGENT_MARKERS)
     for (const folder of preset === 'openclaw' ? [root] : foldersDownTo(root))
       if (await fileAt(snapshot, posix.join(folder, file))) found.add(preset);
   const [first = 'catalog'] = found;
-  return first !== 'openclaw' && isPreset(provider) && found.has(provider) ? provider : first;
+  return first !== 'openclaw' && isPreset(preferred) && found.has(preferred) ? preferred : first;
 }
 
 /** The agents that a repository has files for. */

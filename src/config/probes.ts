@@ -28,7 +28,9 @@ const shared = {
     .describe(
       "For a table or promptfoo tests: the column or variable that holds the user's message, or a text with `{{name}}` in it.",
     ),
-  model: text.optional().describe('Outranks the top-level `model` for this probe.'),
+  model: text
+    .optional()
+    .describe('Outranks the top-level `model` for this probe. The flag or the input `model` outranks both.'),
   root: folder
     .optional()
     .describe(

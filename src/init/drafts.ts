@@ -4,6 +4,7 @@ import type { Target } from '../drafting/targets.js';
 import { writeDrafts, type WrittenDraft } from '../drafting/write.js';
 import { present, UserError } from '../errors.js';
 import type { RunContext } from '../experiment/context.js';
+import { isAgent } from '../models/agents/registry.js';
 
 /** With no key there is no context, and only a skill's own evals can become probes. It fails if every draft does. */
 export async function draftProbes(
@@ -19,6 +20,8 @@ export async function draftProbes(
   const results = await writeDrafts(possible, change, (question) => present(context).askJudge(question));
   const drafts = results.filter((result) => 'written' in result);
   const failures = results.flatMap((result) => ('failure' in result ? result.failure : []));
-  if (drafts.length === 0 && failures[0] !== undefined) throw new UserError(`${failures[0]} Nothing was written.`);
+  // A CLI may be missing here, or logged out, and still be wanted in the workflows.
+  if (!isAgent(change.config.provider) && drafts.length === 0 && failures[0] !== undefined)
+    throw new UserError(`${failures[0]} Nothing was written.`);
   return { drafts, failures };
 }

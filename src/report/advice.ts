@@ -142,7 +142,15 @@ export function nextStep(report: Report): Block[] {
     (setup?.keyWithheld ? `To measure it, ${measure}.` : undefined) ??
     (commands && blocked && verdict !== 'unmeasured' ? `If this is wanted, ${ACCEPT}.` : undefined);
   const offer = offerMargin(report);
-  return [...(step === undefined ? [] : [line(step, 'Next:')]), ...(offer ? [line(`${offer} ${AT_BASE}.`)] : [])];
+  const lost = report.notices.filter(({ kind }) => kind === 'unloaded').map(({ path }) => code(path));
+  const first =
+    verdict === 'leak' && lost.length > 0
+      ? `First have ${formatList(lost)} loaded again, since losing that text may be the cause. Otherwise: `
+      : '';
+  return [
+    ...(step === undefined ? [] : [line(first + step, 'Next:')]),
+    ...(offer ? [line(`${offer} ${AT_BASE}.`)] : []),
+  ];
 }
 
 /** Moves that are not leaks: away from an edited skill, or from no skill. */

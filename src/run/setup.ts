@@ -57,7 +57,7 @@ function checkCommand({ base, head }: Change, { config, seed, overrides }: Setti
   const given = Object.entries(flags).flatMap(([flag, value]) =>
     value === undefined ? [] : [`--${flag} ${shellWord(value)}`],
   );
-  return ['bleedcheck check', ...given].join(' ');
+  return ['bleedcheck check', ...given, ...(overrides['fail-on-notice'] ? ['--fail-on-notice'] : [])].join(' ');
 }
 
 /** The part of a report that is about one commit, as an audit's is. */

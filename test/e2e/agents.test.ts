@@ -101,7 +101,7 @@ describe('provider: claude-code', () => {
     ];
     const { check } = await project(onLogin, HARMLESS, { agent, probe: { metrics, tools: [{ name: 'Bash' }] } });
     const { probes } = await check(login);
-    expect(probes[0].metrics.map(({ name, base }) => [name, base]).slice(0, 2)).toEqual([
+    expect(probes[0].metrics.map(({ name, baseMean }) => [name, baseMean]).slice(0, 2)).toEqual([
       ['shell', 1],
       ['polite', 1],
     ]);
@@ -117,10 +117,13 @@ describe('provider: claude-code', () => {
   });
 
   it('has init write workflows that install the CLI and pass on its token', async () => {
-    const [cwd, model] = [new Repository({ 'CLAUDE.md': 'Rules.' }).folder, await modelServer(() => ({ status: 401 }))];
+    const [cwd, model] = [
+      new Repository({ 'CLAUDE.md': 'Rules.', [FOCAL]: skill('fit', 'Score the job.') }).folder,
+      await modelServer(() => ({ status: 401 })),
+    ];
     const env = { PATH: installSimulatedClaude().PATH, ANTHROPIC_BASE_URL: model.url };
     const { stdout } = await runCli(['init', '--provider', 'claude-code'], { cwd, env });
-    expect(stdout).toContain('Each trial runs in it');
+    expect(stdout).toMatch(/Each trial runs in it[^]*Problem: .* is not logged in/);
     expect(
       parse(readFileSync(join(cwd, '.github/workflows/bleedcheck.yml'), 'utf8')).jobs.bleedcheck.steps.slice(1),
     ).toMatchObject([

@@ -15,11 +15,16 @@ function describeError(cli: AgentCli, { message, status }: CliError, env: Enviro
   const secrets = Object.values(pickLogin(cli, env));
   const masked = secrets.reduce<string>((text, secret = '') => text.replaceAll(secret, '***'), message);
   const said = `(${masked.replace(/\s+/g, ' ').slice(0, 300)})`;
+  const given = Object.keys(pickLogin(cli, env))
+    .map((name) => ` It was given ${name}.`)
+    .join('');
   const fatal = (text: string): RequestFailure => new RequestFailure('fatal', text);
   if (USAGE_LIMIT.test(message))
     return fatal(`${cli.title} has reached its usage limit ${said}. Run the check again once that resets.`);
   if (status === 401 || NOT_LOGGED_IN.test(message))
-    return fatal(`${cli.title} is not logged in, or its login has expired ${said}. To log in, ${cli.howToLogIn}.`);
+    return fatal(
+      `${cli.title} is not logged in, or its login has expired ${said}.${given} To log in, ${cli.howToLogIn}.`,
+    );
   if (status === 404 || NO_MODEL.test(message))
     return fatal(`${cli.title} does not know the model ${said}. Check model.`);
   if (status !== undefined && status < 500 && status !== 408 && status !== 429)

@@ -42,6 +42,15 @@ describe('a file that a module tells the agent to read', () => {
     expect(arms.head).toContain('Old rubric.');
   });
 
+  it('is named by plan when the focal skill needs it, and is composed once it is focal too', async () => {
+    const rubric = 'skills/job-fit/rubric.md';
+    const files = { ...base, [FOCAL]: skill('job-fit', 'Read rubric.md.'), [rubric]: 'The rubric.' };
+    expect((await planOf(files, { 'SOUL.md': 'New.' })).probes[0].notes).toEqual([expect.stringContaining(rubric)]);
+    const listed = { ...files, ...probeOn([FOCAL, rubric]) };
+    expect((await planOf(listed, { 'SOUL.md': 'New.' })).probes[0].notes).toEqual([]);
+    expect((await armsOf(listed, { 'SOUL.md': 'New.' })).base).toContain('The rubric.');
+  });
+
   it('is blamed by line when the change adds the pointer too', async () => {
     const change = { 'SOUL.md': '# Soul\n\nBe kind.\nSee TOOLS.md.\n', 'TOOLS.md': `Tools.\n${LEAKY_LINE}\n` };
     const { check } = await gate({ ...agentFiles({ compose: 'auto' }), 'TOOLS.md': 'Tools.\n' }, change, scorer);
@@ -74,6 +83,19 @@ it.each([
   const files = { ...probeOn('CLAUDE.md'), 'CLAUDE.md': 'Rules.', [path]: skill('a', 'Old.') };
   const arms = await armsOf(files, { [path]: skill('a', 'New.') });
   expect([arms.tested, arms.head]).toEqual([[path], arms.base.replace('Old.', 'New.')]);
+});
+
+it('a named preset only lists a subagent, and says why its body is not measured', async () => {
+  const path = '.claude/agents/a.md';
+  const files = {
+    ...probeOn('CLAUDE.md', { compose: 'claude-code' }),
+    'CLAUDE.md': 'Rules.',
+    [path]: skill('a', 'Old.'),
+  };
+  expect((await planOf(files, { [path]: skill('a', 'New.') })).notMeasuredReasons).toMatchObject([
+    { path, reason: expect.stringContaining('context of its own') },
+  ]);
+  expect(testedIn(await planOf(files, { [path]: skill('a', 'Old.', 'New.') }))).toEqual([path]);
 });
 
 describe('an edit that reaches no arm is named, and its config line measures it', () => {

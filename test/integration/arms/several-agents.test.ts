@@ -28,6 +28,16 @@ it.each(['SOUL.md', 'CLAUDE.md', 'AGENTS.md'])("an edit to one agent's %s costs 
   expect(model.calls.filter(({ prompt }) => prompt.includes('support'))).toEqual([]);
 });
 
+it("the flag outranks a probe's own model", async () => {
+  const base = {
+    ...agentIn('sales'),
+    [CONFIG]: stringify({ probes: [probeOf('sales', { model: 'claude-haiku-4-5' })] }),
+  };
+  const { check, model } = await gate(base, { 'agents/sales/SOUL.md': 'New.' }, scorer);
+  await check({ model: 'claude-opus-5-5' });
+  expect(new Set(model.calls.map(({ body }) => body.model))).toEqual(new Set(['claude-opus-5-5']));
+});
+
 it('names an edit to an agent that no probe protects', async () => {
   const base = { ...agentIn('sales'), ...agentIn('support'), [CONFIG]: stringify({ probes: [probeOf('support')] }) };
   expect((await planOf(base, { 'agents/sales/SOUL.md': 'New.' })).notMeasuredReasons).toMatchObject([

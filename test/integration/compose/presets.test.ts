@@ -242,6 +242,17 @@ describe('auto', () => {
     );
   });
 
+  it('picks the agent whose folder holds the focal skill, which loses AGENTS.md to a new CLAUDE.md', async () => {
+    const files = {
+      ...skills,
+      ...probeOn('.claude/skills/d/SKILL.md'),
+      '.claude/skills/d/SKILL.md': skill('d', 'D.'),
+      'AGENTS.md': 'Rules.',
+    };
+    const { base: before, head } = await armsOf(files, { 'CLAUDE.md': 'New.' });
+    expect([before.includes('Rules.'), head.includes('Rules.')]).toEqual([true, false]);
+  });
+
   it('picks at base, so that both arms are composed alike', async () => {
     const arms = await armsOf({ ...probeOn('AGENTS.md'), 'AGENTS.md': 'Rules.' }, { 'SOUL.md': 'Soul.' });
     expect([arms.head, arms.appended]).toEqual([`${arms.base}\nSoul.`, ['SOUL.md']]);

@@ -18,7 +18,8 @@ describe('Codex', () => {
       { role: 'user', content: [{ text: 'Hi.' }] },
     ];
     expect(codex.parseRequest({ instructions: 'Own.', input, tools })).toMatchObject({
-      messages: [{ role: 'system', content: 'Own.' },
+      messages: [
+        { role: 'system', content: 'Own.' },
         { role: 'system', content: 'Rules.' },
         { role: 'user', content: 'Hi.' },
       ],
