@@ -1,15 +1,30 @@
+import { focalFiles } from '../arms/recipe.js';
 import { readChange } from '../change/change.js';
 import { findModelChanges } from '../change/model-changes.js';
 import { describeNotMeasured } from '../change/not-measured.js';
-import { isArmed, isFailed, requireOnlySkips } from '../change/probes.js';
+import { type ArmedProbe, isArmed, isFailed, requireOnlySkips } from '../change/probes.js';
 import { planComparisons } from '../gate/model-comparison.js';
 import { planProbe } from '../gate/plan.js';
 import { selectProbes } from '../gate/probes.js';
+import { isSkill } from '../modules/find.js';
+import { findReferences } from '../modules/references.js';
 import { editReport } from '../report/edits.js';
 import type { Plan } from '../report/plan.js';
+import { code, formatList } from '../report/words.js';
 import { sumEstimates } from '../run/estimate.js';
 import type { Job } from '../run/job.js';
 import { describeSetup } from '../run/setup.js';
+
+/** A pulled-in file is composed only when it is edited, so a rubric that a focal skill keeps in one is not in the prompt. */
+async function noteUnreadFiles({ probe, arms: { base, skip } }: ArmedProbe): Promise<string[]> {
+  const skills = focalFiles(probe).filter((path) => skip === undefined && isSkill({ names: [path] }));
+  const named = await Promise.all(skills.map((path) => findReferences(base.files, path)));
+  const unread = named.flat().filter((path) => base.parts && !base.parts.get(path));
+  if (unread.length === 0) return [];
+  return [
+    `Its focal skill points to ${formatList(unread.map(code))}, which the prompt does not have. Add to ${code('focal')} any that the cases need.`,
+  ];
+}
 
 /** The edits and arms of a check, and what its trials would cost. */
 export async function plan({ sources, settings, warn }: Job): Promise<Plan> {
@@ -17,7 +32,12 @@ export async function plan({ sources, settings, warn }: Job): Promise<Plan> {
   change.warnings.forEach(warn);
   const { probes: prepared } = await selectProbes(change, 'all');
   requireOnlySkips(prepared.filter(isFailed));
-  const probes = prepared.map((probe) => planProbe(probe, change.config));
+  const probes = await Promise.all(
+    prepared.map(async (each) => {
+      const planned = planProbe(each, change.config);
+      return isArmed(each) ? { ...planned, notes: [...planned.notes, ...(await noteUnreadFiles(each))] } : planned;
+    }),
+  );
   const modelChanges = await planComparisons(change, await findModelChanges(change, settings));
   return {
     version: 1,
