@@ -4,9 +4,10 @@ import { benchAccuracy } from './accuracy.js';
 import { benchAudit } from './audit.js';
 import { benchBilling } from './billing.js';
 import { benchBlame } from './blame.js';
+import { benchDrift } from './drift.js';
 import { benchFaults } from './faults.js';
 import { benchFilter } from './filter/main.js';
-import { benchPlan } from './plan.js';
+import { benchHistory, benchPlan } from './plan.js';
 import { benchRealModels } from './real/main.js';
 import { benchRealNoise } from './real-noise.js';
 import { benchSpeed } from './speed.js';
@@ -14,9 +15,11 @@ import { benchSpeed } from './speed.js';
 const PARTS: Record<string, (runs: number, seed: number) => Promise<void>> = {
   speed: benchSpeed,
   plan: benchPlan,
+  history: benchHistory,
   audit: benchAudit,
   accuracy: benchAccuracy,
   blame: benchBlame,
+  drift: benchDrift,
   'real-models': benchRealModels('reporting'),
   'real-models-tuning': benchRealModels('tuning'),
   'real-noise': benchRealNoise,

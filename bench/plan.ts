@@ -1,8 +1,9 @@
+import { range } from '../src/collections.js';
 import { agentFiles, skill } from '../test/support/agent.js';
 import { cleanUp } from '../test/support/cleanup.js';
 import { changed } from '../test/support/gate.js';
 import { ROOT } from '../test/support/process.js';
-import type { Files } from '../test/support/repository.js';
+import { type Files, Repository } from '../test/support/repository.js';
 import { timeProcess } from './speed.js';
 import { printTable } from './table.js';
 
@@ -33,4 +34,24 @@ export async function benchPlan(): Promise<void> {
   }
   await cleanUp();
   printTable(`\`plan\`, whole process on Node ${process.version}`, ['Skills', 'Edited', 'Time', 'Peak memory'], rows);
+}
+
+/** 100 of its 200 commits edit a module, and the others edit code. */
+export async function benchHistory(): Promise<void> {
+  const rows = [];
+  for (const count of [50, 500]) {
+    const code = range(5000 - count).map((index) => [`src/${index % 70}/${index}.ts`, `export default ${index};\n`]);
+    const files = { ...agentFiles({ compose: 'auto' }), '.claude/skills': { link: '../skills' }, ...skills(count, false) };
+    const edited = Object.entries(skills(50, true));
+    const changes = range(100).flatMap((index): Files[] => [
+      { 'src/0/0.ts': `export default ${-index};\n` },
+      index % 2 === 0 ? Object.fromEntries(edited.slice(index / 2, index / 2 + 1)) : { 'AGENTS.md': `Rule ${index}.\n` },
+    ]);
+    const repository = new Repository({ ...files, ...(Object.fromEntries(code) as Files) });
+    repository.commitDaily(changes);
+    const args = [`${ROOT}dist/cli.js`, 'history', '--plan', '--last', '100'];
+    rows.push([String(count), ...(await timeProcess(args, () => ({ cwd: repository.folder })))]);
+  }
+  await cleanUp();
+  printTable(`\`history --plan\` on 100 commits and 5,000 files, on Node ${process.version}`, ['Skills', 'Time', 'Peak memory'], rows);
 }

@@ -338,9 +338,39 @@ export interface Report {
 	drafts: Drafts | null;
 	/** Null unless the pressure suite ran. */
 	pressure: PressureReport | null;
+	/** Set when the change replaces a model in the config. It has no part in `verdict` or `blocked`. */
+	modelChanges?: ModelComparison[];
+	/** Set for a drift check. `base` is then its starting point. */
+	drift?: {
+		/** When that commit was made. Null when the run ended before it was found. */
+		date: string | null;
+		/** True when the action keeps an issue, in which the drift can be accepted. */
+		hasIssue?: boolean;
+	};
 	usage: Usage;
 	/** Null when the run ended before a config was read. */
 	setup: Setup | null;
+}
+interface ModelComparison extends Pick<ProbeReport, "reason" | "metrics" | "trials"> {
+	/** Null when there was no probe to run. */
+	probe: string | null;
+	/** Empty for the default of a CLI, or of the user's own agent. */
+	from: string;
+	to: string;
+	/** `leak` means that they differ. */
+	verdict: Verdict;
+}
+interface Steps {
+	metric: string;
+	/** How many trials each mean has. */
+	trials: number;
+	/** The starting point, and then some of the commits that changed the prompt. None was confirmed as a cause. */
+	points: {
+		commit: string;
+		date: string;
+		subject: string;
+		mean: number;
+	}[];
 }
 interface NotMeasured {
 	path: string;
@@ -446,6 +476,8 @@ interface ProbeReport extends ProbeScope {
 	causes: Cause[];
 	/** For a leak: how the causes were found, or why none was. */
 	blame: string | null;
+	/** For a drift that no one commit was shown to cause. */
+	steps?: Steps;
 	trials: Trial[];
 }
 interface Move {
@@ -467,6 +499,8 @@ interface Cause {
 	side: "base" | "head";
 	/** The hunk's lines, each with a leading `-` or `+`. */
 	diff: string[];
+	/** In a drift check: the commit that was confirmed to cause it. The lines are counted in that commit or its parent. */
+	commit?: string;
 }
 interface Trial {
 	case: string;
@@ -527,6 +561,108 @@ interface Setup {
 	/** The command that repeats the check locally. */
 	repeat: string | null;
 }
+/** What a check would do, worked out with no key and no call. */
+export interface Plan {
+	version: 1;
+	base: string | null;
+	/** Null for the work tree. */
+	head: string | null;
+	edits: EditReport[];
+	/** Edited files that look like prompts, that are focal for no probe, and that no probe's prompt shows. */
+	notMeasured: string[];
+	notMeasuredReasons?: NotMeasured[];
+	probes: ProbePlan[];
+	notices: Notice[];
+	/** Set when the change replaces a model in the config. */
+	modelChanges?: ModelPlan[];
+	estimate: Estimate;
+	setup: Setup;
+}
+interface ProbePlan extends ProbeScope {
+	/** Set if the probe would make no call: the reason. */
+	skipped: string | null;
+	/** Notes on the parts of its case files that are not used. */
+	notes: string[];
+	/** The size of each arm's prompt in tokens, estimated from its bytes. */
+	promptTokens: {
+		base: number;
+		head: number;
+	};
+	estimate: Estimate;
+}
+interface ModelPlan {
+	probe: string;
+	from: string;
+	to: string;
+	estimate: Estimate;
+}
+interface Estimate {
+	calls: number;
+	/** With replies of 300 tokens. Null when the model's price is unknown. */
+	costUsd: number | null;
+	/** With every reply as long as `max-tokens` allows. */
+	maxCostUsd: number | null;
+}
+/** The gate's results on past commits, with today's config. */
+export interface History {
+	version: 1;
+	kind: "history";
+	/** True when no call was made. A commit that needs trials is then `unmeasured`. */
+	planned: boolean;
+	head: string;
+	/** Those that edit a module, oldest first. */
+	commits: PastResult[];
+	summary: HistorySummary;
+	notes: string[];
+	usage: Usage;
+	setup: Setup;
+}
+interface PastResult extends Pick<Report, "verdict" | "reason" | "edits" | "notMeasured" | "notices"> {
+	commit: string;
+	date: string;
+	subject: string;
+	/** True when a required check would have failed. Being `unmeasured` does not count. */
+	blocked: boolean;
+	probes: Pick<ProbeReport, "name" | "verdict" | "reason" | "blocks" | "metrics" | "causes">[];
+	/** For its whole budget. */
+	estimate: Estimate;
+	calls: number;
+	reusedCalls: number;
+	/** What its check costs. The calls that came from the trial store are estimated. Null when the price is unknown. */
+	costUsd: number | null;
+}
+interface HistorySummary {
+	blocked: number;
+	unmeasured: number;
+	/** The time that the commits span. */
+	days: number;
+	commitsPerMonth: number;
+	/** With one check for each commit. Null when it is not known. */
+	monthlyUsd: number | null;
+}
+type PromptMessage = Message;
+interface Progress {
+	stage: "drafting" | "measuring" | "blaming";
+	/** The requests answered so far. */
+	calls: number;
+	/** The most that `calls` can reach in this stage. */
+	maxCalls: number;
+	/** The id of the latest batch that is waited for. */
+	batch?: string;
+	/** In `history`: which of its commits this is. */
+	commit?: {
+		number: number;
+		of: number;
+	};
+}
+interface HistoryChoices {
+	/** How many commits that edit a module. The default is 30, or all since `since`. */
+	last?: number;
+	/** A commit, a tag or a date. */
+	since?: string;
+	/** Only lists the commits and estimates their cost, with no key. */
+	plan?: boolean;
+}
 /** What `init` found, wrote and tried. */
 export interface Initialised {
 	/** A preset's name, or `catalog` where no agent was found. */
@@ -557,16 +693,6 @@ interface TriedMetric {
 	/** About the smallest shift that the budget finds four times in five. */
 	smallestShift: number | null;
 }
-type PromptMessage = Message;
-interface Progress {
-	stage: "drafting" | "measuring" | "blaming";
-	/** The requests answered so far. */
-	calls: number;
-	/** The most that `calls` can reach in this stage. */
-	maxCalls: number;
-	/** The id of the latest batch that is waited for. */
-	batch?: string;
-}
 interface InitChoices {
 	/** Replaces files that exist. */
 	force?: boolean;
@@ -574,6 +700,8 @@ interface InitChoices {
 	focal?: readonly string[];
 	/** What the workflow's `uses` names. */
 	action?: string;
+	/** Also writes a workflow that checks for drift each week. */
+	drift?: boolean;
 }
 /** `base` and `head` are both the audited commit, and `edits` is empty. `leak` means that some condition moved a metric. */
 export interface AuditReport extends Pick<Report, "version" | "verdict" | "reason" | "blocked" | "base" | "head" | "edits" | "notices" | "usage" | "setup"> {
@@ -666,45 +794,11 @@ interface CalibratedMetric extends Pick<MetricReport, "name" | "type" | "margin"
 	/** False for `assertions`, which has no entry in the config to hold a `min-effect`. */
 	settable: boolean;
 }
-/** What a check would do, worked out with no key and no call. */
-export interface Plan {
-	version: 1;
-	base: string | null;
-	/** Null for the work tree. */
-	head: string | null;
-	edits: EditReport[];
-	/** Edited files that look like prompts, that are focal for no probe, and that no probe's prompt shows. */
-	notMeasured: string[];
-	notMeasuredReasons?: NotMeasured[];
-	probes: ProbePlan[];
-	notices: Notice[];
-	estimate: Estimate;
-	setup: Setup;
-}
-interface ProbePlan extends ProbeScope {
-	/** Set if the probe would make no call: the reason. */
-	skipped: string | null;
-	/** Notes on the parts of its case files that are not used. */
-	notes: string[];
-	/** The size of each arm's prompt in tokens, estimated from its bytes. */
-	promptTokens: {
-		base: number;
-		head: number;
-	};
-	estimate: Estimate;
-}
-interface Estimate {
-	calls: number;
-	/** With replies of 300 tokens. Null when the model's price is unknown. */
-	costUsd: number | null;
-	/** With every reply as long as `max-tokens` allows. */
-	maxCostUsd: number | null;
-}
 /** The pull request's comment, in GitHub's Markdown. */
 export declare function renderComment(report: Report): string;
 type AnyReport = Report | AuditReport;
 /** One page that works offline. The plotting library is loaded lazily. */
-export declare function renderHtml(report: AnyReport): Promise<string>;
+export declare function renderHtml(report: AnyReport | History): Promise<string>;
 /** A row for each trial. */
 export declare function renderCsv(report: AnyReport): Promise<string>;
 interface Warnings {
@@ -736,6 +830,16 @@ interface StoreOptions {
 	cacheDir?: string;
 }
 export interface CheckOptions extends PlanOptions, RunOptions, StoreOptions {
+}
+interface PastOptions extends RepositoryOptions, RunOptions, StoreOptions {
+	/** The newest commit, which also gives the config. The default is HEAD, with the config of the work tree. */
+	head?: string;
+}
+export interface HistoryOptions extends PastOptions, HistoryChoices {
+}
+export interface DriftOptions extends PastOptions {
+	/** A commit, a tag or a date. */
+	since: string;
 }
 export interface InitOptions extends RepositoryOptions, RunOptions, StoreOptions, InitChoices {
 }
@@ -773,6 +877,10 @@ export declare function check(options: CheckOptions): Promise<Report>;
 export declare function plan(options: PlanOptions): Promise<Plan>;
 /** The composed prompt, as the messages that come before a case. */
 export declare function compose(options?: ComposeOptions): Promise<PromptMessage[]>;
+/** The gate on past commits, with today's probes. */
+export declare function history(options?: HistoryOptions): Promise<History>;
+/** The prompt as it was against the prompt now. As with `check`, only bad options throw. */
+export declare function drift(options: DriftOptions): Promise<Report>;
 /** How far neutral edits move each metric on the config's model, and the settings that follow. */
 export declare function calibrate(options?: CalibrateOptions): Promise<Calibration>;
 /** The paper's protocol, on the prompt as it stands. As with `check`, only bad options throw. */

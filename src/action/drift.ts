@@ -2,7 +2,7 @@
 import { context } from '@actions/github';
 import type { Sources } from '../change/sources.js';
 import { type ChooseStart, drift } from '../commands/drift.js';
-import { ignoreUserError } from '../errors.js';
+import { explain, ignoreUserError } from '../errors.js';
 import { fetchMissing, withToken } from '../github/commits.js';
 import { DriftIssue, type IssueContent, type PostedIssue } from '../github/drift-issue.js';
 import { Git } from '../repo/git.js';
@@ -17,7 +17,7 @@ import { blankReport } from '../run/run.js';
 import { isOnDefaultBranch } from './audit.js';
 import { deliver } from './deliver.js';
 import { runJob, type Runner } from './job.js';
-import { warn } from './log.js';
+import { fail, warn } from './log.js';
 
 const WITHOUT_CONFIG = '3 months ago';
 
@@ -83,6 +83,15 @@ function describeResult(report: Report, posted: PostedIssue | undefined): IssueC
   return { record, open, banner: formatBanner(record), result: renderComment(report) };
 }
 
+/** @param start the accepted commit that the report starts from */
+async function updateIssue(issue: DriftIssue, report: Report, start: string | undefined): Promise<void> {
+  const posted = await issue.read();
+  // An acceptance that was written during the run has made this result obsolete.
+  const isObsolete = posted !== undefined && posted.record.accepted.at(-1)?.commit !== start;
+  const content = isObsolete ? withNewStart(posted) : describeResult(report, posted);
+  if (content) await issue.write(content, posted);
+}
+
 export async function runDrift(runner: Runner): Promise<void> {
   const { inputs, temp, signal } = runner;
   const issue = new DriftIssue(runner.github(), inputs.commentKey);
@@ -102,9 +111,6 @@ export async function runDrift(runner: Runner): Promise<void> {
   const report = { ...result, drift: result.drift && { ...result.drift, hasIssue: keepsIssue } };
   await deliver(report, temp, true);
   if (!keepsIssue || signal.aborted) return;
-  // An acceptance that was written during the run has made this result obsolete.
-  const after = await issue.read();
-  const isObsolete = after !== undefined && after.record.accepted.at(-1)?.commit !== accepted;
-  const content = isObsolete ? withNewStart(after) : describeResult(report, after);
-  if (content) await issue.write(content, after);
+  // The report and the outputs stay as they are when the issue cannot be written.
+  await updateIssue(issue, report, accepted).catch((error: unknown) => fail(explain(error)));
 }

@@ -1,3 +1,4 @@
+import type { Value } from '../probes/values.js';
 import { sumBy } from '../stats/sums.js';
 import type { CaseEffect } from './effect.js';
 import type { Leak, LeakEvidence } from './leak.js';
@@ -14,9 +15,11 @@ export interface LeakPattern {
   size: number;
   /** How far each readable pair moved in the direction that its case moved in the leak, in steps. */
   movesIn: (pairs: readonly Pair[]) => number[];
+  /** Where one reply lies between its case's mean at base (0) and at head (1). Undefined if it cannot be read. */
+  locate: (index: number, values: readonly Value[]) => number | undefined;
 }
 
-type Move = (reading: Reading) => number;
+type Move = (reading: Pick<Reading, 'base' | 'head' | 'parts'>) => number;
 
 /** Unless cases shifted in different directions, one that opposes the mean is noise. */
 function alongShift({ effect, local }: LeakEvidence, { base, head }: CaseEffect): Move {
@@ -37,15 +40,22 @@ export function describeLeak({ evidence, erratic }: Leak, nearTies: readonly num
     .map((own) => {
       const move = (erratic ? awayFromUsual : alongShift)(evidence, own);
       const size = sumBy(own.readings, move) / own.readings.length;
-      return { index: own.case, move, size, clarity: size * Math.sqrt(own.readings.length) };
+      return { index: own.case, base: own.base, move, size, clarity: size * Math.sqrt(own.readings.length) };
     })
     .filter(({ size }) => size > 0)
     .sort((one, other) => other.clarity - one.clarity);
   const clearest = moved.filter(({ clarity }) => clarity >= (moved[0]?.clarity ?? 0) / 2).slice(0, MAX_CASES);
-  const moves = new Map(clearest.map(({ index, move }) => [index, move]));
+  const byCase = new Map(clearest.map((own) => [own.index, own]));
+  const { measure } = evidence;
   return {
-    cases: [...moves.keys()],
+    cases: [...byCase.keys()],
     size: sumBy(clearest, ({ size }) => size) / clearest.length,
-    movesIn: (pairs) => readPairs(evidence.measure, pairs).map((reading) => moves.get(reading.case)?.(reading) ?? 0),
+    movesIn: (pairs) => readPairs(measure, pairs).map((reading) => byCase.get(reading.case)?.move(reading) ?? 0),
+    locate: (index, values) => {
+      const [own, head] = [byCase.get(index), measure.encode(values)];
+      if (!own || !head) return undefined;
+      const parts = head.map((value, part) => (value - (own.base[part] ?? 0)) / measure.step);
+      return own.move({ base: own.base, head, parts }) / own.size;
+    },
   };
 }

@@ -1,7 +1,7 @@
 import { armProbes } from '../change/probes.js';
 import { UserError } from '../errors.js';
 import { listPastChanges, readPresent } from '../history/commits.js';
-import { NOT_YET, replayCommit } from '../history/replay.js';
+import { replayCommit } from '../history/replay.js';
 import { summariseHistory } from '../history/summary.js';
 import { DEEPEN, describeCommit, findStart, isCutOff } from '../repo/history.js';
 import type { History, PastResult } from '../report/history.js';
@@ -31,8 +31,6 @@ export function history(given: Job, { last, since, plan = false }: HistoryChoice
   const job: Job = {
     ...given,
     onProgress: (progress) => given.onProgress?.({ ...progress, commit }),
-    // That a probe was skipped is in its row.
-    warn: (message) => (message.includes(NOT_YET.message) ? undefined : given.warn(message)),
   };
   return runCommand(job, async (run) => {
     const today = await readPresent(run);

@@ -3,6 +3,7 @@ import type { Change } from '../change/change.js';
 import type { ModelChange } from '../change/model-changes.js';
 import { type ArmedProbe, armProbe, isArmed, prepareProbes } from '../change/probes.js';
 import { resolveBudget } from '../config/budgets.js';
+import { type Config, resolveMaxCalls } from '../config/schema.js';
 import { type DraftPlan, MAX_DRAFTED, planDraft, withUniqueNames } from '../drafting/plans.js';
 import { findTargets } from '../drafting/targets.js';
 import { writeDrafts } from '../drafting/write.js';
@@ -10,8 +11,9 @@ import { explain, ignoreUserError, UserError } from '../errors.js';
 import type { RunContext } from '../experiment/context.js';
 import { countCalls } from '../probes/probe.js';
 import { describeDifference } from '../report/model-change.js';
-import type { ModelPlan } from '../report/plan.js';
+import type { Estimate, ModelPlan } from '../report/plan.js';
 import type { ModelComparison } from '../report/report.js';
+import { code } from '../report/words.js';
 import { estimateCost, sumEstimates } from '../run/estimate.js';
 import type { Run } from '../run/run.js';
 import { isKeyWithheld, NO_SECRETS } from './blocking.js';
@@ -41,15 +43,29 @@ async function prepareComparisons(given: Change, changes: readonly ModelChange[]
   });
 }
 
+/** For the old model, and for the new one. */
+function estimateEach({ armed, arms, from, to }: Comparison, config: Config): Estimate[] {
+  const trials = resolveBudget(config.budget).pairs(armed.cases.length);
+  return [from, to].map((model) => estimateCost({ ...armed, model }, [arms.base], trials, config));
+}
+
 export async function planComparisons(change: Change, changes: readonly ModelChange[]): Promise<ModelPlan[]> {
   const { config } = change;
   const comparisons =
     changes.length === 0 ? [] : ((await prepareComparisons(change, changes).catch(ignoreUserError)) ?? []);
-  return comparisons.map(({ armed, arms, from, to }) => {
-    const trials = resolveBudget(config.budget).pairs(armed.cases.length);
-    const estimates = [from, to].map((model) => estimateCost({ ...armed, model }, [arms.base], trials, config));
-    return { probe: armed.name, from, to, estimate: sumEstimates(estimates) };
+  return comparisons.map((each) => {
+    const { armed, from, to } = each;
+    return { probe: armed.name, from, to, estimate: sumEstimates(estimateEach(each, config)) };
   });
+}
+
+/** The change chooses the new model, and must not escape `max-usd` by choosing one that has no price. */
+function requireCap(comparison: Comparison, config: Config): void {
+  const [old, next] = estimateEach(comparison, config);
+  if (old?.costUsd === null || next?.costUsd !== null || resolveMaxCalls(config) !== undefined) return;
+  throw new UserError(
+    `The price of ${code(comparison.to)} is not known, so ${code('max-usd')} could not hold. Set ${code('max-calls')} on the base branch to have it measured.`,
+  );
 }
 
 async function compare(
@@ -60,6 +76,7 @@ async function compare(
   seed?: number,
 ): Promise<ModelComparison> {
   const { from, to, draft } = comparison;
+  requireCap(comparison, context.config);
   const [written] = draft ? await writeDrafts([draft], change, context.askJudge) : [];
   if (written && 'failure' in written) throw new UserError(written.failure);
   const probe = written?.probe ?? comparison.armed;

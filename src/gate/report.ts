@@ -17,8 +17,10 @@ import type { Measurement } from './measure.js';
 import { digestEdits } from './override.js';
 import type { ProbeSelection } from './probes.js';
 
+type ReadSoFar = Pick<Run, 'job' | 'sources' | 'change'>;
+
 /** A report with whatever the run has read so far. */
-function describeRun({ job, sources, change }: Run): Report {
+function describeRun({ job, sources, change }: ReadSoFar): Report {
   const sides = change ?? sources;
   const head = sides?.head.commit ?? null;
   const report = { ...blankReport({ verdict: 'unmeasured', reason: '' }), base: sides?.base.commit ?? null, head };
@@ -41,7 +43,7 @@ function reportFailure(failed: FailedProbe, job: Job, scope: ProbeScope = failed
 }
 
 /** The report before any call. Each probe that needs trials is `unmeasured`, with no reason yet. */
-export async function describeCheck(run: Run, change: Change, { probes }: ProbeSelection): Promise<Report> {
+export async function describeCheck(run: ReadSoFar, change: Change, { probes }: ProbeSelection): Promise<Report> {
   const report = describeRun(run);
   return {
     ...report,

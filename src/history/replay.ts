@@ -14,7 +14,7 @@ import { sumEstimates } from '../run/estimate.js';
 import { NO_USAGE, type Run } from '../run/run.js';
 import type { PastChange } from './commits.js';
 
-export const NOT_YET = new MissingFocalError('Its focal module, or another file that it needs, did not exist yet.');
+const NOT_YET = new MissingFocalError('Its focal module, or another file that it needs, did not exist yet.');
 
 function skipIfMissing(probe: PreparedProbe): PreparedProbe {
   return isFailed(probe) && probe.error instanceof MissingFileError ? { ...probe, error: NOT_YET } : probe;
@@ -40,7 +40,9 @@ export async function replayCommit(
 ): Promise<PastResult> {
   const change = (run.change = { ...edited, ...(await moduleNotices(edited, edited.owners, edited.config)) });
   const selection = await selectPastProbes(change);
-  const pending = await describeCheck(run, change, selection);
+  // A skipped probe is in its commit's row, and needs no warning.
+  const job = { ...run.job, warn: (): void => undefined };
+  const pending = await describeCheck({ job, sources: run.sources, change }, change, selection);
   const estimate = sumEstimates(
     selection.probes.filter(needsTrials).map((probe) => planProbe(probe, change.config).estimate),
   );

@@ -1,12 +1,12 @@
 // The first-parent commits that lead to a commit. On a main branch there is one for each pull request.
+import * as z from 'zod';
 import { present, UserError } from '../errors.js';
 import type { Git } from './git.js';
 import type { GitObjects } from './objects.js';
 import { type Blob, overlay, type Snapshot } from './snapshot.js';
 
 const COMMITS_AT_ONCE = 250;
-const DAY = /^\d{4}-\d\d-\d\d$/;
-const TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
+const DATE = /^\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d)/;
 const AGO = /^(\d{1,4})[ .](day|week|month|year)s?[ .]ago$/;
 const DAYS: Record<string, number> = { day: 1, week: 7, month: 30, year: 365 };
 
@@ -49,7 +49,7 @@ export async function isCutOff(git: Git, commit: string): Promise<boolean> {
 function parseDate(text: string, now: number): number | undefined {
   const [, count, unit = ''] = AGO.exec(text) ?? [];
   if (count !== undefined) return Math.max(0, now - Number(count) * present(DAYS[unit]) * 86_400_000);
-  const time = DAY.test(text) || TIME.test(text) ? Date.parse(text) : NaN;
+  const time = DATE.test(text) && z.iso.date().safeParse(text.slice(0, 10)).success ? Date.parse(text) : NaN;
   return Number.isNaN(time) ? undefined : time;
 }
 

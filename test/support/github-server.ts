@@ -11,9 +11,19 @@ interface Comment {
   updated_at?: string;
 }
 
+interface Issue {
+  number: number;
+  title: string;
+  body: string;
+  state: string;
+  user: { login: string };
+}
+
 export interface GitHubServer {
   url: string;
+  /** Those of number 7, which is the pull request or the first issue. */
   comments: Comment[];
+  issues: Issue[];
   /** Whose token the action has. */
   viewer: string;
   readOnly: boolean;
@@ -144,11 +154,21 @@ function commentRoutes(
   return [201, comments.at(-1)];
 }
 
+function issueRoutes(route: string, url: URL, body: Partial<Issue>, { issues, viewer }: GitHubServer): Answer | undefined {
+  if (route === 'GET /issues') return [200, issues.filter(({ user }) => user.login === url.searchParams.get('creator')).toReversed()];
+  const edited = issues.find(({ number }) => route === `PATCH /issues/${number}`);
+  if (edited) return [200, Object.assign(edited, body)];
+  if (route !== 'POST /issues') return undefined;
+  issues.push({ number: 7 + issues.length, title: '', body: '', state: 'open', user: { login: viewer }, ...body });
+  return [201, issues.at(-1)];
+}
+
 export async function githubServer(origin: Repository): Promise<GitHubServer> {
   const github: GitHubServer = {
     ...{
       url: '',
       comments: [],
+      issues: [],
       viewer: 'github-actions[bot]',
       readOnly: false,
       runs: [],
@@ -170,6 +190,7 @@ export async function githubServer(origin: Repository): Promise<GitHubServer> {
     return (
       gitRoutes(route, url, body, origin, github) ??
       actionsRoutes(route, url, github) ??
+      issueRoutes(route, url, body, github) ??
       commentRoutes(route, url, body, github) ?? [404, { message: 'Not Found' }]
     );
   };

@@ -24,6 +24,10 @@ const HEAD = ['rev-parse', 'HEAD'];
 
 const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
+function toScript(commands: string[][]): string {
+  return commands.map((args) => ['git', ...SETTINGS, ...args].map(quote).join(' ')).join(' && ');
+}
+
 export class Repository {
   readonly folder = tempFolder();
   private branches = new Set(['main']);
@@ -45,8 +49,7 @@ export class Repository {
 
   /** Runs several git commands from one shell, since a test's large process is slow to fork. */
   private gitAll(...commands: string[][]): string {
-    const lines = commands.map((args) => ['git', ...SETTINGS, ...args].map(quote).join(' '));
-    return this.execute('sh', ['-c', lines.join(' && ')]);
+    return this.execute('sh', ['-c', toScript(commands)]);
   }
 
   private execute(program: string, args: string[]): string {
@@ -68,6 +71,16 @@ export class Repository {
 
   commit(files: Files): string {
     return this.write(files).gitAll(...COMMIT, HEAD);
+  }
+
+  /** Makes a commit for each change, one a day from 1 March 2026, with the subjects "Change 1" and so on. */
+  commitDaily(changes: readonly Files[]): string[] {
+    return changes.map((files, index) => {
+      const date = new Date(Date.UTC(2026, 2, 1 + index, 12)).toISOString();
+      const commit = ['commit', '--quiet', '--allow-empty', '--message', `Change ${index + 1}`];
+      const script = toScript([['add', '--all'], commit, HEAD]);
+      return this.write(files).execute('sh', ['-c', `export GIT_COMMITTER_DATE=${date}; ${script}`]);
+    });
   }
 
   /** Commits to a branch, which starts from the current commit if it is new, and stays on it. */

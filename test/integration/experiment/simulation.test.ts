@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { EFFECTS, NO_EFFECT } from '../../../bench/accuracy.js';
 import { billedInput } from '../../../bench/billing.js';
 import { MYSTERIES, simulateBlame } from '../../../bench/blame.js';
+import { PASTS, simulateDrift } from '../../../bench/drift.js';
 import { replayRates } from '../../../bench/real-noise.js';
 import { metricRule, runGate, simulate } from '../../../bench/simulate.js';
 import { callsToSettle } from '../../../src/analysis/figures.js';
@@ -73,4 +74,13 @@ it("a real model's noise raises few false alarms", async () => {
 
 it('the prompt cache cuts the billed input to an eighth', async () => {
   expect((await billedInput(['claude-sonnet-4-6'], 8, SEED))[0]).toBeLessThanOrEqual(1 / 8);
+});
+
+it('drift finds the sum of small steps, and the one harmful commit among 30', async () => {
+  const steps = await simulateDrift(PASTS['Eight steps of 0.08'], 50, SEED);
+  expect(steps.leak).toBeGreaterThanOrEqual(0.94);
+  expect(steps.several).toBeGreaterThanOrEqual(0.7);
+  const one = await simulateDrift(PASTS['One commit among 30, Δ 0.5'], 50, SEED);
+  expect(one.rightInTime).toBeGreaterThanOrEqual(0.86);
+  expect([steps.wrong, one.wrong]).toEqual([0, 0]);
 });
