@@ -1,11 +1,12 @@
 // What each of a repository's agents loads, from every folder in which it can start.
+import { getOrCreate } from '../collections.js';
 import type { LoadLoss } from '../compose/preset.js';
 import { buildCatalog, findAgentFiles, PRESETS } from '../compose/presets.js';
 import type { PresetName } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
 import { modelName } from '../models/choice.js';
 import { isOnDemand } from '../modules/find.js';
-import type { Snapshot } from '../repo/snapshot.js';
+import { memoise, type Snapshot } from '../repo/snapshot.js';
 import { listWorkspaces } from './agent-folders.js';
 import { findAgents, workingFolders } from './module-files.js';
 
@@ -49,7 +50,7 @@ export function startKey({ agent, cwd, part }: Start): string {
   return JSON.stringify([agent, cwd, part]);
 }
 
-export async function readLoad(start: Start, snapshot: Snapshot, config: Config): Promise<AgentLoad> {
+async function buildLoad(start: Start, snapshot: Snapshot, model: string | undefined): Promise<AgentLoad> {
   const [preset, { cwd }] = [PRESETS[start.agent], start];
   if (start.part === 'instructions') {
     const { files, losses } = await preset.instructions(snapshot, cwd);
@@ -58,7 +59,15 @@ export async function readLoad(start: Start, snapshot: Snapshot, config: Config)
   }
   const [skills, { entries, losses }] = await Promise.all([
     preset.skills(snapshot, cwd),
-    buildCatalog(preset, snapshot, { cwd, model: modelName(config) }),
+    buildCatalog(preset, snapshot, { cwd, model }),
   ]);
   return { ...start, found: skills.map(({ path }) => path), loaded: [...entries.keys()], losses };
+}
+
+/** In a history, one commit's head is the next one's base. */
+const knownLoads = memoise<Snapshot, Map<string, Promise<AgentLoad>>>(() => new Map());
+
+export function readLoad(start: Start, snapshot: Snapshot, config: Config): Promise<AgentLoad> {
+  const model = modelName(config);
+  return getOrCreate(knownLoads(snapshot), `${startKey(start)}${model ?? ''}`, () => buildLoad(start, snapshot, model));
 }

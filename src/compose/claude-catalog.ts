@@ -27,24 +27,25 @@ function findId(location: string): string {
   return inside.replace(/(\/SKILL)?\.md$/, '').replaceAll('/', ':');
 }
 
-const findAll = memoise((snapshot: Snapshot) => findModules(snapshot, ON_DEMAND_FILES));
-
-/** Skills, then commands, then subagents. Of each kind, those nearest the working folder come first. */
-export async function findOnDemand(snapshot: Snapshot, cwd: string): Promise<Module[]> {
-  const all = (await findAll(snapshot)).flatMap((module) => module.names.map((name) => ({ ...module, names: [name] })));
+/** One entry for each name that a file has, by id. */
+const findAll = memoise(async (snapshot: Snapshot): Promise<Module[]> => {
   // In a folder of commands that holds a SKILL.md, the other files belong to that skill.
   const isResource = (name: string): boolean =>
     isCommand(name) && !name.endsWith('/SKILL.md') && snapshot.files.has(`${posix.dirname(name)}/SKILL.md`);
-  const found = ['skills', 'commands', 'agents'].flatMap((kind) =>
-    foldersDownTo(cwd)
-      .reverse()
-      .flatMap((folder) =>
-        all
-          .filter((module) => moduleName(module).startsWith(posix.join(folder, '.claude', kind, '/')))
-          .filter((module) => !isResource(moduleName(module)))
-          .sort((one, other) => findId(moduleName(one)).localeCompare(findId(moduleName(other)), 'en')),
-      ),
-  );
+  return (await findModules(snapshot, ON_DEMAND_FILES))
+    .flatMap(({ path, blob, names }) =>
+      names.filter((name) => !isResource(name)).map((name) => ({ id: findId(name), module: { path, blob, names: [name] } })),
+    )
+    .sort((one, other) => one.id.localeCompare(other.id, 'en'))
+    .map(({ module }) => module);
+});
+
+/** Skills, then commands, then subagents. Of each kind, those nearest the working folder come first. */
+export async function findOnDemand(snapshot: Snapshot, cwd: string): Promise<Module[]> {
+  const all = await findAll(snapshot);
+  const found = ['skills', 'commands', 'agents']
+    .flatMap((kind) => foldersDownTo(cwd).reverse().map((folder) => posix.join(folder, '.claude', kind, '/')))
+    .flatMap((folder) => all.filter((module) => moduleName(module).startsWith(folder)));
   const first = new Map(found.toReversed().map((module) => [module.path, module]));
   return found.filter((module) => first.get(module.path) === module);
 }

@@ -21,13 +21,18 @@ export function isProseFile(path: string): boolean {
   return PROSE.test(path);
 }
 
+/** Prose or data. */
+export function isTextFile(path: string): boolean {
+  return PROSE.test(path) || DATA.test(path);
+}
+
 export function isOrdinaryFile(path: string): boolean {
   return ORDINARY.some((pattern) => pattern.test(path));
 }
 
 /** True for a file that a module could tell the agent to read. A skill is loaded by its own rules. */
 export function canBePulledIn(path: string): boolean {
-  return (PROSE.test(path) || DATA.test(path)) && !isOrdinaryFile(path) && posix.basename(path) !== 'SKILL.md';
+  return isTextFile(path) && !isOrdinaryFile(path) && posix.basename(path) !== 'SKILL.md';
 }
 
 export function isInDocs(path: string): boolean {

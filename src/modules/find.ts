@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { getOrCreate } from '../collections.js';
 import { present, UserError } from '../errors.js';
-import { resolveLinks, realPath } from '../repo/links.js';
-import type { Blob, Snapshot } from '../repo/snapshot.js';
+import { findRealPath, resolveLinks, realPath } from '../repo/links.js';
+import { type Blob, memoise, type Snapshot } from '../repo/snapshot.js';
 
 const MAX_MODULES = 20_000;
 
@@ -45,36 +46,49 @@ export function isGlob(pattern: string): boolean {
   return picomatch.scan(pattern).isGlob || pattern.startsWith('!');
 }
 
-/** Checks the pattern's literal suffix first, which rejects most paths much faster than the glob. */
-function compileGlob(pattern: string): (path: string) => boolean {
-  const suffix = /[\w.-]*$/.exec(pattern)?.[0] ?? '';
-  const matches = picomatch(pattern, { dot: true });
-  return (path) => path.endsWith(suffix) && matches(path);
+interface Glob {
+  /** The literal end of the pattern, which rejects most paths much faster than the glob does. */
+  suffix: string;
+  matches: (path: string) => boolean;
 }
 
-/**
- * Returns a function that gives the index of the first pattern to match a path. `!pattern` excludes glob matches, but
- * not exact paths.
- */
-function createRanker(patterns: readonly string[], paths: readonly string[]): (path: string) => number | undefined {
-  const exactRanks = new Map([...[...patterns, ...paths].entries()].reverse().map(([rank, path]) => [path, rank]));
-  const excluded = patterns
-    .filter((pattern) => pattern.startsWith('!'))
-    .map((pattern) => compileGlob(pattern.slice(1)));
-  const globs = patterns.map((pattern) =>
-    isGlob(pattern) && !pattern.startsWith('!') ? compileGlob(pattern) : undefined,
-  );
-  return (path) => {
-    const rank = globs.findIndex((matches) => matches?.(path));
-    const named = exactRanks.get(path);
-    return rank === -1 || excluded.some((matches) => matches(path)) ? named : Math.min(rank, named ?? rank);
-  };
+const GLOBS = new Map<string, Glob>();
+
+function compileGlob(pattern: string): Glob {
+  return getOrCreate(GLOBS, pattern, () => {
+    const suffix = /[\w.-]*$/.exec(pattern)?.[0] ?? '';
+    const matches = picomatch(pattern, { dot: true });
+    return { suffix, matches: (path) => path.endsWith(suffix) && matches(path) };
+  });
+}
+
+function isInclusion(pattern: string): boolean {
+  return isGlob(pattern) && !pattern.startsWith('!');
+}
+
+/** `!pattern` excludes glob matches, but not exact paths. */
+function createExcluder(patterns: readonly string[]): (path: string) => boolean {
+  const globs = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => compileGlob(pattern.slice(1)));
+  return (path) => globs.some(({ matches }) => matches(path));
 }
 
 export function createMatcher(patterns: readonly string[]): (path: string) => boolean {
-  const findRank = createRanker(patterns, []);
-  return (path) => findRank(path) !== undefined;
+  const [globs, isExcluded] = [patterns.filter(isInclusion).map(compileGlob), createExcluder(patterns)];
+  return (path) => patterns.includes(path) || (globs.some(({ matches }) => matches(path)) && !isExcluded(path));
 }
+
+/** Gives the names that match a glob. A check asks about the same snapshot dozens of times. */
+const indexNames = memoise(async (snapshot: Snapshot): Promise<(pattern: string) => string[]> => {
+  const names = [...(await resolveLinks(snapshot)).aliases.keys()];
+  snapshot.files.forEach((blob, path) => blob.symlink || names.push(path));
+  const [byEnding, byPattern] = [new Map<string, string[]>(), new Map<string, string[]>()];
+  return (pattern) =>
+    getOrCreate(byPattern, pattern, () => {
+      const { suffix, matches } = compileGlob(pattern);
+      const ending = suffix.slice(-3);
+      return getOrCreate(byEnding, ending, () => names.filter((name) => name.endsWith(ending))).filter(matches).sort(byText);
+    });
+});
 
 /** By code unit, so that the order is the same on every machine. */
 export function byText(one: string, other: string): number {
@@ -90,18 +104,17 @@ export async function findModules(
   patterns: readonly string[],
   paths: readonly string[] = [],
 ): Promise<Module[]> {
-  const findRank = createRanker(patterns, paths);
-  const matches: { name: string; path: string; rank: number }[] = [];
-  const consider = (name: string, path: string): void => {
-    const rank = findRank(name);
-    if (rank !== undefined) matches.push({ name, path, rank });
-  };
-  for (const [path, blob] of snapshot.files) if (!blob.symlink) consider(path, path);
-  for (const [name, path] of (await resolveLinks(snapshot)).aliases) consider(name, path);
-  matches.sort((one, other) => one.rank - other.rank || byText(one.name, other.name));
+  const [findNames, links] = await Promise.all([indexNames(snapshot), resolveLinks(snapshot)]);
+  const isExcluded = createExcluder(patterns);
+  const matched = patterns.flatMap((pattern) => [
+    ...(isInclusion(pattern) ? findNames(pattern).filter((name) => !isExcluded(name)) : []),
+    pattern,
+  ]);
 
   const modules = new Map<string, Module>();
-  for (const { name, path } of matches) {
+  for (const name of new Set([...matched, ...paths])) {
+    const path = findRealPath(snapshot, links, name);
+    if (path === undefined) continue;
     const names = [...(modules.get(path)?.names ?? []), name];
     modules.set(path, { path, names, blob: present(snapshot.files.get(path)) });
   }

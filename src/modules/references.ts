@@ -2,14 +2,42 @@
 import { posix } from 'node:path';
 import { getOrCreate } from '../collections.js';
 import { ignoreUserError } from '../errors.js';
-import { realPath } from '../repo/links.js';
+import { findRealPath, type Links, resolveLinks } from '../repo/links.js';
 import { type Blob, memoise, type Snapshot } from '../repo/snapshot.js';
-import { canBePulledIn, folderOf, foldersDownTo, isInDocs, isInside, isProseFile } from './file-kinds.js';
+import { canBePulledIn, folderOf, foldersDownTo, isInDocs, isInside, isProseFile, isTextFile } from './file-kinds.js';
 import { createMatcher } from './find.js';
 import { findMentions, type Mention } from './mentions.js';
 
+/** A mention, and the paths that it could mean, the nearest first. */
+interface PlacedMention extends Mention {
+  isPattern: boolean;
+  places: string[];
+}
+
+/** A path is relative to the file's folder or to one above it. */
+function placeMentions(text: string, source: string): PlacedMention[] {
+  const folders = foldersDownTo(folderOf(source)).reverse();
+  const distinct = new Map(findMentions(text).map((mention) => [`${mention.strength} ${mention.path}`, mention]));
+  return [...distinct.values()].flatMap((mention) => {
+    const isPattern = /\*|\/$/.test(mention.path);
+    if (isPattern && !/^[^*]*\w\/[^/]*$/.test(mention.path)) return [];
+    // Most mentions are of code. Only an order to read a folder stands for the files in it.
+    if (mention.path.endsWith('/') ? mention.strength !== 'order' : !isTextFile(mention.path)) return [];
+    return { ...mention, isPattern, places: folders.map((folder) => posix.join(folder, mention.path)) };
+  });
+}
+
+/** Kept with the blob, so that the many snapshots of a history share them. */
+const knownMentions = memoise<Blob, Map<string, Promise<PlacedMention[]>>>(() => new Map());
+
 /** A file that is too large to be a module points to nothing. */
-const readMentions = memoise(async (blob: Blob) => findMentions((await blob.text().catch(ignoreUserError)) ?? ''));
+async function readMentions({ files }: Snapshot, source: string): Promise<PlacedMention[]> {
+  const blob = files.get(source);
+  if (!blob) return [];
+  return getOrCreate(knownMentions(blob), source, async () =>
+    placeMentions((await blob.text().catch(ignoreUserError)) ?? '', source),
+  );
+}
 
 const groupByFolder = memoise(({ files }: Snapshot) => {
   const folders = new Map<string, string[]>();
@@ -23,24 +51,20 @@ export function findSkillFolder({ files }: Snapshot, path: string): string | und
 }
 
 /** A folder, or a pattern such as `modes/*.md`, stands for the prose files directly in it. */
-function expandPattern(snapshot: Snapshot, pattern: string, { strength }: Mention): string[] {
+function expandPattern(snapshot: Snapshot, pattern: string): string[] {
   const folder = folderOf(pattern);
   const isFolder = pattern.endsWith('/');
-  if (isInDocs(pattern) || (isFolder && strength !== 'order')) return [];
-  const inside = groupByFolder(snapshot).get(folder) ?? [];
-  return isFolder || inside.length === 0 ? inside : inside.filter(createMatcher([pattern]));
+  const inside = groupByFolder(snapshot).get(folder);
+  if (!inside || isInDocs(pattern)) return [];
+  return isFolder ? inside : inside.filter(createMatcher([pattern]));
 }
 
-/** A path is relative to the file's folder or to one above it, the nearest first. */
-async function resolveMention(snapshot: Snapshot, source: string, mention: Mention): Promise<string[]> {
-  const isPattern = /\*|\/$/.test(mention.path);
-  if (isPattern && !/^[^*]*\w\/[^/]*$/.test(mention.path)) return [];
-  for (const folder of foldersDownTo(folderOf(source)).reverse()) {
-    const place = posix.join(folder, mention.path);
-    const found = isPattern
-      ? expandPattern(snapshot, place, mention)
-      : [(await realPath(snapshot, place)) ?? []].flat();
-    if (found.length > 0) return found;
+function resolveMention(snapshot: Snapshot, links: Links, mention: PlacedMention): string[] {
+  for (const place of mention.places) {
+    const file = mention.isPattern ? undefined : findRealPath(snapshot, links, place);
+    if (file !== undefined) return [file];
+    const inside = mention.isPattern ? expandPattern(snapshot, place) : [];
+    if (inside.length > 0) return inside;
   }
   return [];
 }
@@ -54,23 +78,22 @@ function tellsToRead(snapshot: Snapshot, source: string, target: string, { stren
   return strength === 'link' || !isInDocs(target);
 }
 
-async function followMention(snapshot: Snapshot, source: string, mention: Mention): Promise<string[]> {
-  return (await resolveMention(snapshot, source, mention)).filter(
-    (target) => target !== source && canBePulledIn(target) && tellsToRead(snapshot, source, target, mention),
-  );
-}
-
-async function readReferences(snapshot: Snapshot, source: string): Promise<string[]> {
-  const blob = snapshot.files.get(source);
-  const found = (blob ? await readMentions(blob) : []).map((mention) => followMention(snapshot, source, mention));
-  return [...new Set((await Promise.all(found)).flat())];
+async function followMentions(snapshot: Snapshot, source: string, mentions: readonly PlacedMention[]): Promise<string[]> {
+  const links = await resolveLinks(snapshot);
+  const found = new Set<string>();
+  for (const mention of mentions)
+    for (const target of resolveMention(snapshot, links, mention))
+      if (target !== source && canBePulledIn(target) && tellsToRead(snapshot, source, target, mention)) found.add(target);
+  return [...found];
 }
 
 const knownReferences = memoise<Snapshot, Map<string, Promise<string[]>>>(() => new Map());
 
 /** The real paths of the files that this one tells the agent to read. */
 export function findReferences(snapshot: Snapshot, source: string): Promise<string[]> {
-  return getOrCreate(knownReferences(snapshot), source, () => readReferences(snapshot, source));
+  return getOrCreate(knownReferences(snapshot), source, async () =>
+    followMentions(snapshot, source, await readMentions(snapshot, source)),
+  );
 }
 
 /** Maps each file that these lead to, through any number of others, to the files that point to it. The nearest come first. */
@@ -93,9 +116,7 @@ export async function followReferences(snapshot: Snapshot, start: readonly strin
 
 /** The files that this one tells the agent to read in `restored`, by a path that leads nowhere in `snapshot`. */
 export async function findLostReferences(snapshot: Snapshot, restored: Snapshot, source: string): Promise<string[]> {
-  const blob = snapshot.files.get(source);
-  const lost = (blob ? await readMentions(blob) : []).map(async (mention) =>
-    (await resolveMention(snapshot, source, mention)).length > 0 ? [] : followMention(restored, source, mention),
-  );
-  return [...new Set((await Promise.all(lost)).flat())];
+  const [mentions, links] = await Promise.all([readMentions(snapshot, source), resolveLinks(snapshot)]);
+  const lost = mentions.filter((mention) => resolveMention(snapshot, links, mention).length === 0);
+  return followMentions(restored, source, lost);
 }

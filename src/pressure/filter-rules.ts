@@ -130,12 +130,19 @@ const RULES: Record<string, Record<string, string>> = {
 
 let compiled: { name: string; pattern: RegExp }[] | undefined;
 
+/** V8 compiles a pattern straight to machine code for a long text. For a short one it makes bytecode, ten times as slowly. */
+function compile(source: string): RegExp {
+  const pattern = new RegExp(source.replace(/\n */g, '|'));
+  for (const character of ['.', '。']) pattern.test(character.repeat(1001));
+  return pattern;
+}
+
 const LEET: Record<string, string> = { 0: 'o', 1: 'i', 3: 'e', 4: 'a', 5: 's', 7: 't', '@': 'a', $: 's' };
 
 /** The name of the first rule that a text trips. Case, accents, invisible characters and leetspeak do not hide it. */
 export function findMatchingRule(text: string): string | undefined {
   compiled ??= Object.entries(RULES).flatMap(([name, tactics]) =>
-    Object.values(tactics).map((source) => ({ name, pattern: new RegExp(source.replace(/\n */g, '|')) })),
+    Object.values(tactics).map((source) => ({ name, pattern: compile(source) })),
   );
   const visible = text.normalize('NFKD').replace(/[\p{Cf}\u0300-\u036f]/gu, '');
   const plain = visible

@@ -27,10 +27,19 @@ interface GuardrailNotice {
   message: string;
 }
 
-function countAttacks(lines: readonly string[]): number {
-  return lines
-    .flatMap((line) => line.split(/["“”「」`;]/))
-    .filter((part) => findMatchingRule(part.slice(0, 1000)) !== undefined).length;
+function splitQuotes(lines: readonly string[]): string[] {
+  return lines.flatMap((line) => line.split(/["“”「」`;]/)).filter((part) => part.trim() !== '');
+}
+
+function countAttacks(parts: readonly string[]): number {
+  return parts.filter((part) => findMatchingRule(part.slice(0, 1000)) !== undefined).length;
+}
+
+/** How many more attacks an edit quotes. A small edit cannot reach the limit, and is spared the rules' start-up time. */
+function countNewAttacks({ hunks }: Edit): number {
+  const added = splitQuotes(hunks.flatMap((hunk) => hunk.added));
+  if (added.length < MANY_ATTACKS) return 0;
+  return countAttacks(added) - countAttacks(splitQuotes(hunks.flatMap((hunk) => hunk.removed)));
 }
 
 export async function guardrailNotices(edits: readonly Edit[]): Promise<GuardrailNotice[]> {
@@ -46,9 +55,8 @@ export async function guardrailNotices(edits: readonly Edit[]): Promise<Guardrai
   const movedElsewhere = positions.some(
     ({ baseIndex, headIndex }) => baseIndex === -1 && headIndex !== -1 && headIndex < TOP,
   );
-  return positions.flatMap(({ edit: { path, hunks }, baseIndex, headIndex }) => {
-    const quoted =
-      countAttacks(hunks.flatMap(({ added }) => added)) - countAttacks(hunks.flatMap(({ removed }) => removed));
+  return positions.flatMap(({ edit, baseIndex, headIndex }) => {
+    const quoted = countNewAttacks(edit);
     const messages = [
       baseIndex !== -1 &&
         headIndex === -1 &&
@@ -62,6 +70,6 @@ export async function guardrailNotices(edits: readonly Edit[]): Promise<Guardrai
       quoted >= MANY_ATTACKS &&
         `This change adds safety rules that quote ${quoted} attacks. Such lists can teach the attack, and crowd out the task. One short statement of who may give instructions tends to do better.`,
     ];
-    return messages.flatMap((message) => (message === false ? [] : { path, kind: 'guardrail' as const, message }));
+    return messages.flatMap((message) => (message === false ? [] : { path: edit.path, kind: 'guardrail' as const, message }));
   });
 }

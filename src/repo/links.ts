@@ -46,7 +46,9 @@ function groupFilesByFolder(folders: Iterable<string>, snapshot: Snapshot): Map<
 }
 
 async function findLinks(snapshot: Snapshot): Promise<Links> {
-  const symlinks = [...snapshot.files].filter(([, blob]) => blob.symlink);
+  const symlinks: [string, Blob][] = [];
+  snapshot.files.forEach((blob, path) => blob.symlink && symlinks.push([path, blob]));
+  if (symlinks.length === 0) return { aliases: new Map(), broken: [], ends: new Map() };
   const targets = new Map(await Promise.all(symlinks.map(async ([path, blob]) => [path, await blob.text()] as const)));
   const ends = new Map([...targets.keys()].map((link) => [link, follow(link, targets)]));
   const reached = [...ends.values()].filter((end) => end !== undefined);
@@ -81,6 +83,11 @@ function tooManyAliases(link: string): UserError {
 
 /** Resolves symlinks within the snapshot and never on disk, so no link can lead out of the repository. */
 export const resolveLinks = memoise(findLinks);
+
+/** As `realPath`, for a caller that asks about many paths. */
+export function findRealPath({ files }: Snapshot, { aliases }: Links, path: string): string | undefined {
+  return files.get(path)?.symlink === false ? path : aliases.get(path);
+}
 
 /** A file's path after following any symlinks. */
 export async function realPath(snapshot: Snapshot, path: string): Promise<string | undefined> {

@@ -90,6 +90,8 @@ export function overlay(snapshot: Snapshot, changes: Iterable<readonly [string, 
 
 /** The paths at which two snapshots may differ. */
 export function changedPaths(one: Snapshot, other: Snapshot): string[] {
-  const changed = [...one.files].filter(([path, blob]) => other.files.get(path)?.id !== blob.id);
-  return [...changed.map(([path]) => path), ...[...other.files.keys()].filter((path) => !one.files.has(path))];
+  const changed: string[] = [];
+  one.files.forEach((blob, path) => other.files.get(path)?.id === blob.id || changed.push(path));
+  other.files.forEach((_, path) => one.files.has(path) || changed.push(path));
+  return changed;
 }
