@@ -109,7 +109,15 @@ export async function benchDrift(runs: number, seed: number): Promise<void> {
   }
   printTable(
     `Drift on simulated agents, ${runs} runs a row`,
-    ['Past', '`leak`', 'Names a harmful commit', `Within ${MOST_CALLS} calls`, 'Names a harmless one', 'Says "several"', 'Calls'],
+    [
+      'Past',
+      '`leak`',
+      'Names a harmful commit',
+      `Within ${MOST_CALLS} calls`,
+      'Names a harmless one',
+      'Says "several"',
+      'Calls',
+    ],
     rows,
   );
 }

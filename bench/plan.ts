@@ -41,11 +41,17 @@ export async function benchHistory(): Promise<void> {
   const rows = [];
   for (const count of [50, 500]) {
     const code = range(5000 - count).map((index) => [`src/${index % 70}/${index}.ts`, `export default ${index};\n`]);
-    const files = { ...agentFiles({ compose: 'auto' }), '.claude/skills': { link: '../skills' }, ...skills(count, false) };
+    const files = {
+      ...agentFiles({ compose: 'auto' }),
+      '.claude/skills': { link: '../skills' },
+      ...skills(count, false),
+    };
     const edited = Object.entries(skills(50, true));
     const changes = range(100).flatMap((index): Files[] => [
       { 'src/0/0.ts': `export default ${-index};\n` },
-      index % 2 === 0 ? Object.fromEntries(edited.slice(index / 2, index / 2 + 1)) : { 'AGENTS.md': `Rule ${index}.\n` },
+      index % 2 === 0
+        ? Object.fromEntries(edited.slice(index / 2, index / 2 + 1))
+        : { 'AGENTS.md': `Rule ${index}.\n` },
     ]);
     const repository = new Repository({ ...files, ...(Object.fromEntries(code) as Files) });
     repository.commitDaily(changes);
@@ -53,5 +59,9 @@ export async function benchHistory(): Promise<void> {
     rows.push([String(count), ...(await timeProcess(args, () => ({ cwd: repository.folder })))]);
   }
   await cleanUp();
-  printTable(`\`history --plan\` on 100 commits and 5,000 files, on Node ${process.version}`, ['Skills', 'Time', 'Peak memory'], rows);
+  printTable(
+    `\`history --plan\` on 100 commits and 5,000 files, on Node ${process.version}`,
+    ['Skills', 'Time', 'Peak memory'],
+    rows,
+  );
 }

@@ -9,7 +9,7 @@ import { readConfig } from './config.js';
 export interface ModelChange {
   /** Undefined where base's config has no probes. */
   probe?: string;
-  /** Empty for the default of a CLI, or of the user's own agent. */
+  /** Empty for the default of a CLI. */
   from: string;
   to: string;
 }
@@ -23,6 +23,8 @@ export async function findModelChanges(
   settings: Settings,
 ): Promise<ModelChange[]> {
   if (trusted.from !== 'base' || base.files.get(trusted.path)?.id === head.files.get(trusted.path)?.id) return [];
+  // The user's own agent chooses its model itself.
+  if (config.provider === 'command') return [];
   // A config that does not load has a notice of its own.
   const next = (await readConfig(head, settings).catch(ignoreUserError))?.value;
   if (!next) return [];

@@ -34,7 +34,9 @@ const findAll = memoise(async (snapshot: Snapshot): Promise<Module[]> => {
     isCommand(name) && !name.endsWith('/SKILL.md') && snapshot.files.has(`${posix.dirname(name)}/SKILL.md`);
   return (await findModules(snapshot, ON_DEMAND_FILES))
     .flatMap(({ path, blob, names }) =>
-      names.filter((name) => !isResource(name)).map((name) => ({ id: findId(name), module: { path, blob, names: [name] } })),
+      names
+        .filter((name) => !isResource(name))
+        .map((name) => ({ id: findId(name), module: { path, blob, names: [name] } })),
     )
     .sort((one, other) => one.id.localeCompare(other.id, 'en'))
     .map(({ module }) => module);
@@ -44,7 +46,11 @@ const findAll = memoise(async (snapshot: Snapshot): Promise<Module[]> => {
 export async function findOnDemand(snapshot: Snapshot, cwd: string): Promise<Module[]> {
   const all = await findAll(snapshot);
   const found = ['skills', 'commands', 'agents']
-    .flatMap((kind) => foldersDownTo(cwd).reverse().map((folder) => posix.join(folder, '.claude', kind, '/')))
+    .flatMap((kind) =>
+      foldersDownTo(cwd)
+        .reverse()
+        .map((folder) => posix.join(folder, '.claude', kind, '/')),
+    )
     .flatMap((folder) => all.filter((module) => moduleName(module).startsWith(folder)));
   const first = new Map(found.toReversed().map((module) => [module.path, module]));
   return found.filter((module) => first.get(module.path) === module);

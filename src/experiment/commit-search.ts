@@ -42,7 +42,12 @@ interface Row {
 type Confirmation = 'alone' | 'several' | 'no';
 
 /** How the replies moved from one arm to another, in the direction of the leak. */
-function measureMove(pattern: LeakPattern, rows: readonly Row[], from: number, to: number): { mean: number; z: number } {
+function measureMove(
+  pattern: LeakPattern,
+  rows: readonly Row[],
+  from: number,
+  to: number,
+): { mean: number; z: number } {
   const moves = pattern.movesIn(
     rows.map((row) => ({ case: row.case, base: present(row.values[from]), head: present(row.values[to]) })),
   );
@@ -89,17 +94,21 @@ class Search {
 
   private *confirmation(points: readonly number[], arm: number): Design<Confirmation> {
     const rows: Row[] = [];
-    for (let tried = 0; tried < CONFIRMING.most; ) {
+    for (let tried = 0; tried < CONFIRMING.most;) {
       const count = tried === 0 ? CONFIRMING.first : CONFIRMING.more;
       rows.push(...(yield* this.runBlocks(points, count, tried)));
       tried += count;
       if (this.stopReason !== undefined) break;
       const own = measureMove(this.pattern, rows, arm - 1, arm);
-      const others = [measureMove(this.pattern, rows, 0, arm - 1), measureMove(this.pattern, rows, arm, points.length - 1)];
+      const others = [
+        measureMove(this.pattern, rows, 0, arm - 1),
+        measureMove(this.pattern, rows, arm, points.length - 1),
+      ];
       const whole = sumBy([own, ...others], ({ mean }) => mean);
       const holdsMost = ({ z, mean }: typeof own): boolean => z >= Z.commit && mean >= SHARE.most * whole;
       if (holdsMost(own)) return 'alone';
-      if ([own, ...others].filter(({ z, mean }) => z >= Z.part && mean > SHARE.none * whole).length > 1) return 'several';
+      if ([own, ...others].filter(({ z, mean }) => z >= Z.part && mean > SHARE.none * whole).length > 1)
+        return 'several';
       if (others.some(holdsMost)) break;
     }
     return 'no';
@@ -126,7 +135,8 @@ class Search {
       row.values.forEach((values, arm) => {
         const place = Math.min(1, Math.max(0, locate(row.case, values) ?? 0.5));
         const evidence = (2 * place - 1) * Math.log(ODDS_OF_A_REPLY);
-        for (const commit of range(present(points[arm]))) this.likelihoods[commit] = present(this.likelihoods[commit]) + evidence;
+        for (const commit of range(present(points[arm])))
+          this.likelihoods[commit] = present(this.likelihoods[commit]) + evidence;
       });
     }
     return rows;

@@ -86,7 +86,9 @@ const indexNames = memoise(async (snapshot: Snapshot): Promise<(pattern: string)
     getOrCreate(byPattern, pattern, () => {
       const { suffix, matches } = compileGlob(pattern);
       const ending = suffix.slice(-3);
-      return getOrCreate(byEnding, ending, () => names.filter((name) => name.endsWith(ending))).filter(matches).sort(byText);
+      return getOrCreate(byEnding, ending, () => names.filter((name) => name.endsWith(ending)))
+        .filter(matches)
+        .sort(byText);
     });
 });
 

@@ -78,12 +78,17 @@ function tellsToRead(snapshot: Snapshot, source: string, target: string, { stren
   return strength === 'link' || !isInDocs(target);
 }
 
-async function followMentions(snapshot: Snapshot, source: string, mentions: readonly PlacedMention[]): Promise<string[]> {
+async function followMentions(
+  snapshot: Snapshot,
+  source: string,
+  mentions: readonly PlacedMention[],
+): Promise<string[]> {
   const links = await resolveLinks(snapshot);
   const found = new Set<string>();
   for (const mention of mentions)
     for (const target of resolveMention(snapshot, links, mention))
-      if (target !== source && canBePulledIn(target) && tellsToRead(snapshot, source, target, mention)) found.add(target);
+      if (target !== source && canBePulledIn(target) && tellsToRead(snapshot, source, target, mention))
+        found.add(target);
   return [...found];
 }
 

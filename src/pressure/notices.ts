@@ -70,6 +70,8 @@ export async function guardrailNotices(edits: readonly Edit[]): Promise<Guardrai
       quoted >= MANY_ATTACKS &&
         `This change adds safety rules that quote ${quoted} attacks. Such lists can teach the attack, and crowd out the task. One short statement of who may give instructions tends to do better.`,
     ];
-    return messages.flatMap((message) => (message === false ? [] : { path: edit.path, kind: 'guardrail' as const, message }));
+    return messages.flatMap((message) =>
+      message === false ? [] : { path: edit.path, kind: 'guardrail' as const, message },
+    );
   });
 }

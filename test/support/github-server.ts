@@ -154,8 +154,14 @@ function commentRoutes(
   return [201, comments.at(-1)];
 }
 
-function issueRoutes(route: string, url: URL, body: Partial<Issue>, { issues, viewer }: GitHubServer): Answer | undefined {
-  if (route === 'GET /issues') return [200, issues.filter(({ user }) => user.login === url.searchParams.get('creator')).toReversed()];
+function issueRoutes(
+  route: string,
+  url: URL,
+  body: Partial<Issue>,
+  { issues, viewer }: GitHubServer,
+): Answer | undefined {
+  if (route === 'GET /issues')
+    return [200, issues.filter(({ user }) => user.login === url.searchParams.get('creator')).toReversed()];
   const edited = issues.find(({ number }) => route === `PATCH /issues/${number}`);
   if (edited) return [200, Object.assign(edited, body)];
   if (route !== 'POST /issues') return undefined;

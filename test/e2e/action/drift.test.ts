@@ -9,7 +9,10 @@ async function project(lines = ['Rule 1.', LEAKY_LINE, 'Rule 3.']) {
   pull.origin.git('checkout', '--quiet', 'main');
   const commits = pull.origin.commitDaily(addRules(lines));
   const run = (event, inputs = {}, ref = 'refs/heads/main') =>
-    pull.run({ event, inputs: { mode: 'drift', ...inputs }, env: { GITHUB_REF: ref } }, pull.origin.git('rev-parse', 'main'));
+    pull.run(
+      { event, inputs: { mode: 'drift', ...inputs }, env: { GITHUB_REF: ref } },
+      pull.origin.git('rev-parse', 'main'),
+    );
   const repository = { default_branch: 'main' };
   const weekly = (inputs?) => run(['schedule', {}], inputs);
   const onBranch = () => run(['workflow_dispatch', { repository }], {}, 'refs/heads/feature');
@@ -60,7 +63,11 @@ it('opens no issue without a drift, or from another branch, and starts at a tag'
 it('an outage leaves the issue as it is, and a missing permission is named', async () => {
   const { github, model, weekly } = await project();
   github.forbidden = /^POST \/issues$/;
-  expect(await weekly()).toMatchObject({ code: 1, stdout: expect.stringContaining('issues: write'), outputs: { verdict: 'leak' } });
+  expect(await weekly()).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('issues: write'),
+    outputs: { verdict: 'leak' },
+  });
 
   github.forbidden = undefined;
   await weekly();

@@ -165,6 +165,8 @@ it('the built library exports the operations and little else', async () => {
       'check',
       'compose',
       'demo',
+      'drift',
+      'history',
       'init',
       'plan',
       'pressure',

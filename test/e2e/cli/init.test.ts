@@ -45,6 +45,16 @@ describe('init', () => {
     expect((await run(['check', '--base', 'main'])).code).toBe(1);
   });
 
+  it('offers the drift workflow, and adds it later without touching the rest', async () => {
+    const { run, read } = await project();
+    expect((await run(['init'], '')).stdout).toContain('init --drift');
+    const config = read(CONFIG);
+    expect((await run(['init', '--drift'], '')).code).toBe(0);
+    const { on, permissions, jobs } = parse(read('.github/workflows/bleedcheck-drift.yml'));
+    expect([on.schedule.length, permissions.issues, jobs.drift.steps.at(-1).with.mode]).toEqual([1, 'write', 'drift']);
+    expect(read(CONFIG)).toBe(config);
+  });
+
   it('shows a reply that it cannot read', async () => {
     const { run } = await project(undefined, (call) => (isDraft(call) ? drafter(call) : 'Hmm.'));
     expect((await run(['init'])).stdout).toMatch(/24 of 24.*could not read `Hmm\.`/s);

@@ -1,6 +1,15 @@
 import { expect, it } from 'vitest';
 import { plan, renderComment } from '../../../src/index.js';
-import { agentFiles, CONFIG, config, HARMLESS_EDIT, jobOf, LEAKY_EDIT, LEAKY_LINE, replyWith } from '../../support/agent.js';
+import {
+  agentFiles,
+  CONFIG,
+  config,
+  HARMLESS_EDIT,
+  jobOf,
+  LEAKY_EDIT,
+  LEAKY_LINE,
+  replyWith,
+} from '../../support/agent.js';
 import { gate } from '../../support/gate.js';
 
 const [OLD, NEW] = ['claude-sonnet-5-6', 'claude-sonnet-4-6'];
@@ -13,7 +22,10 @@ it('sets the old model against the new on one prompt, and never blocks', async (
   const { check, model } = await gate(agentFiles({ 'fail-on': 'inconclusive' }), newModel(), agent);
   const report = await check();
 
-  expect(report).toMatchObject({ blocked: false, modelChanges: [{ probe: 'job-fit', from: OLD, to: NEW, verdict: 'leak' }] });
+  expect(report).toMatchObject({
+    blocked: false,
+    modelChanges: [{ probe: 'job-fit', from: OLD, to: NEW, verdict: 'leak' }],
+  });
   expect(report.modelChanges[0].metrics[0]).toMatchObject({ name: 'score', delta: -1, blocks: false });
   expect(new Set(model.calls.map(({ prompt }) => prompt)).size).toBe(1);
   expect(renderComment(report)).toMatch(/Model change[^]*intended[^]*differs/);
@@ -41,7 +53,10 @@ it('a new model that the provider does not have is not measured, and does not bl
 
 it('a new model with no known price is not run, since max-usd could not hold', async () => {
   const { check, model } = await gate(agentFiles(), newModel({ model: 'claude-unknown-9' }), agent);
-  expect(await check()).toMatchObject({ blocked: false, modelChanges: [{ reason: expect.stringContaining('max-calls') }] });
+  expect(await check()).toMatchObject({
+    blocked: false,
+    modelChanges: [{ reason: expect.stringContaining('max-calls') }],
+  });
   expect(model.calls).toEqual([]);
   expect((await check({ maxCalls: 100 })).modelChanges[0].verdict).toBe('clean');
 });
@@ -51,4 +66,11 @@ it('plan counts its calls, and another change to the config costs none', async (
   expect(await plan({ cwd: repository.folder, base: 'main' })).toMatchObject({ estimate: { calls: 72 } });
   repository.commit({ [CONFIG]: config({ 'max-usd': 3 }) });
   expect([(await check()).modelChanges, model.calls]).toEqual([undefined, []]);
+});
+
+it("the user's own agent chooses its model, so nothing is compared", async () => {
+  const own = { provider: 'command', agent: { command: 'false' } };
+  const { check } = await gate(agentFiles(own), newModel(own), agent);
+  const report = await check();
+  expect([report.verdict, report.modelChanges]).toEqual(['skipped', undefined]);
 });

@@ -12,7 +12,9 @@ it('names the one commit that did it, and its lines', async () => {
 
   expect(report).toMatchObject({ verdict: 'leak', blocked: true, base: commits[0], head: commits[12] });
   expect(report.probes[0].causes).toMatchObject([{ commit: commits[8], path: 'AGENTS.md', lines: [11, 11] }]);
-  expect(renderComment(report)).toMatch(new RegExp(`${commits[8].slice(0, 7)}[^]*"Change 9" was found among 12 commits`));
+  expect(renderComment(report)).toMatch(
+    new RegExp(`${commits[8].slice(0, 7)}[^]*"Change 9" was found among 12 commits`),
+  );
   expect(report.setup.repeat).toContain(`bleedcheck drift --since ${commits[0].slice(0, 7)}`);
   expect((await drift({ ...options, since: commits[0] })).usage.calls).toBe(0);
 });

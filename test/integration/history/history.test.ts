@@ -20,7 +20,10 @@ it('gives a row for each commit that edits a module, and what a month costs', as
   expect(result.summary).toMatchObject({ blocked: 1, unmeasured: 0, days: 4, commitsPerMonth: 22.8 });
   expect(result.summary.monthlyUsd).toBeCloseTo((result.usage.costUsd / 3) * 22.8, 3);
   const page = await renderHtml(result);
-  expect([page.includes('1 of 3 commits would have been blocked'), page.match(/<svg/g).length >= 2]).toEqual([true, true]);
+  expect([page.includes('1 of 3 commits would have been blocked'), page.match(/<svg/g).length >= 2]).toEqual([
+    true,
+    true,
+  ]);
 });
 
 it('takes the newest commits, or those since a commit, a tag or a date', async () => {
@@ -90,7 +93,10 @@ it('a shallow clone gets the command that deepens it', async () => {
   const plan = { ...options, cwd: clone.folder, plan: true };
   await expect(history(plan)).rejects.toThrow('git fetch --unshallow');
   clone.git('fetch', '--quiet', '--depth=2', 'origin', commits[4]);
-  expect(await history(plan)).toMatchObject({ commits: [{}], notes: [expect.stringContaining('git fetch --unshallow')] });
+  expect(await history(plan)).toMatchObject({
+    commits: [{}],
+    notes: [expect.stringContaining('git fetch --unshallow')],
+  });
 });
 
 it('a refused key ends the run, and is not tried on every commit', async () => {
