@@ -476,6 +476,8 @@ interface ProbeReport extends ProbeScope {
 	causes: Cause[];
 	/** For a leak: how the causes were found, or why none was. */
 	blame: string | null;
+	/** True when a cap or an error ended its test, or the search for a drift's commit, so that a second run can say more. */
+	cutShort?: boolean;
 	/** For a drift that no one commit was shown to cause. */
 	steps?: Steps;
 	trials: Trial[];
@@ -594,6 +596,8 @@ interface ModelPlan {
 	probe: string;
 	from: string;
 	to: string;
+	/** Why the models would not be compared. */
+	skipped: string | null;
 	estimate: Estimate;
 }
 interface Estimate {
@@ -621,6 +625,8 @@ interface PastResult extends Pick<Report, "verdict" | "reason" | "edits" | "notM
 	commit: string;
 	date: string;
 	subject: string;
+	/** True when every probe was skipped, since a file that it needs did not exist yet. */
+	predatesProbes: boolean;
 	/** True when a required check would have failed. Being `unmeasured` does not count. */
 	blocked: boolean;
 	probes: Pick<ProbeReport, "name" | "verdict" | "reason" | "blocks" | "metrics" | "causes">[];

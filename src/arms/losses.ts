@@ -4,6 +4,7 @@ import { getOrCreate } from '../collections.js';
 import { findDuplicates, unloadableLoss, whyUnloadable } from '../compose/catalog.js';
 import type { LoadLoss } from '../compose/preset.js';
 import { PRESETS } from '../compose/presets.js';
+import { findBrokenSettings } from '../compose/settings.js';
 import type { PresetName } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
 import { createMatcher, findModules, isSkill } from '../modules/find.js';
@@ -11,7 +12,7 @@ import { readSkill, type Skill } from '../modules/skill.js';
 import { resolveLinks } from '../repo/links.js';
 import { overlay, type Snapshot, textBlob } from '../repo/snapshot.js';
 import { type AgentLoad, readLoad, type Start } from './agent-loads.js';
-import { modulePatterns } from './module-files.js';
+import { modulePatterns, workingFolders } from './module-files.js';
 
 /** A loss and the agent that it affects. `agent` is empty if it affects any agent. */
 export type AgentLoss = LoadLoss & { agent: string };
@@ -82,6 +83,7 @@ export async function findLosses(
   );
   const general = [
     ...findExportedSkillLosses(await Promise.all(unclaimed.map(readSkill))),
+    ...(await findBrokenSettings(snapshot, ['', ...workingFolders(config)])),
     ...(await findBrokenLinks(snapshot, config, [...new Set(starts.map(({ agent }) => agent))])),
   ];
   const worst = new Map<string, AgentLoss>();

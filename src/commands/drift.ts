@@ -1,7 +1,7 @@
 import { withSides } from '../change/change.js';
 import { measure } from '../gate/measure.js';
 import { concludeCheck, describeCheck, failCheck } from '../gate/report.js';
-import { type Present, readPresent } from '../history/commits.js';
+import { noteUnseen, type Present, readPresent } from '../history/commits.js';
 import { selectDriftProbes } from '../history/drift-arms.js';
 import { createCommitSearch } from '../history/drift-causes.js';
 import { describeCommit, findStart } from '../repo/history.js';
@@ -27,6 +27,7 @@ export async function drift(job: Job, chooseStart: ChooseStart): Promise<Report>
       const { objects, tip } = today;
       const start = await chooseStart(today);
       period = { date: (await describeCommit(objects.git, start)).date };
+      (await noteUnseen(today, start, job.settings)).forEach(job.warn);
       const change = (run.change = await withSides(
         today.change,
         await objects.snapshot(start),

@@ -1,6 +1,7 @@
 import { armProbes } from '../change/probes.js';
+import { isDrafting } from '../config/schema.js';
 import { UserError } from '../errors.js';
-import { listPastChanges, readPresent } from '../history/commits.js';
+import { listPastChanges, noteUnseen, readPresent } from '../history/commits.js';
 import { replayCommit } from '../history/replay.js';
 import { summariseHistory } from '../history/summary.js';
 import { DEEPEN, describeCommit, findStart, isCutOff } from '../repo/history.js';
@@ -58,6 +59,10 @@ export function history(given: Job, { last, since, plan = false }: HistoryChoice
       commits,
       summary: summariseHistory(commits, [oldest.date, newest.date], plan),
       notes: [
+        ...(isDrafting(today.change.config)
+          ? ['The config has no probes, so a model drafts some for each commit.']
+          : []),
+        ...(await noteUnseen(today, reached, job.settings)),
         ...(isShort ? [`There are no older commits here. ${DEEPEN}`] : []),
         ...(isCut ? [`Only the newest ${MAX_COMMITS} commits that edit a module were read.`] : []),
       ],

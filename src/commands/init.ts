@@ -4,13 +4,14 @@ import { armProbe, armProbes } from '../change/probes.js';
 import { composeLabel } from '../compose/compose.js';
 import { UserError } from '../errors.js';
 import { draftProbes } from '../init/drafts.js';
-import { PLACEHOLDER_ACTION } from '../init/files.js';
+import { GATE_WORKFLOW, PLACEHOLDER_ACTION } from '../init/files.js';
 import { chooseTargets, surveyWorkTree } from '../init/survey.js';
 import { tryOut } from '../init/try-out.js';
 import { listNextSteps, writeStarter } from '../init/write.js';
 import { MissingKeyError } from '../models/credentials.js';
 import { describeFidelity } from '../report/fidelity.js';
 import type { Initialised } from '../report/init.js';
+import { fileAt } from '../repo/links.js';
 import type { Job } from '../run/job.js';
 import { type Run, runCommand } from '../run/run.js';
 
@@ -25,8 +26,13 @@ export interface InitChoices {
   drift?: boolean;
 }
 
+function ignoreMissingKey(error: unknown): undefined {
+  if (error instanceof MissingKeyError) return undefined;
+  throw error;
+}
+
 async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initialised, 'usage'>> {
-  const { force = false, focal = [], action = PLACEHOLDER_ACTION } = choices;
+  const { force = false, drift = false, focal = [], action = PLACEHOLDER_ACTION } = choices;
   if (!/^[\w.-]+\/[\w.-]+@[\w./-]+$/.test(action))
     throw new UserError(`--action must look like ${PLACEHOLDER_ACTION}.`);
   const survey = await surveyWorkTree(run.job, force);
@@ -36,10 +42,9 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
   if (keepsProbes && focal.length > 0)
     throw new UserError(`--focal: ${path} exists. Add the probe there, or replace its probes with --force.`);
   const targets = keepsProbes ? [] : await chooseTargets(change, focal);
-  const context = await run.openContext(change).catch((error: unknown) => {
-    if (error instanceof MissingKeyError) return undefined;
-    throw error;
-  });
+  const gateWorkflow = force ? undefined : await (await fileAt(change.head, GATE_WORKFLOW))?.textInAnyEncoding();
+  const onlyAddsDrift = drift && keepsProbes && gateWorkflow !== undefined;
+  const context = onlyAddsDrift ? undefined : await run.openContext(change).catch(ignoreMissingKey);
   const { drafts, failures } = await draftProbes(change, targets, context);
 
   // The files come before the trials, so that an error there loses no draft that was paid for.
@@ -52,7 +57,8 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
     action,
     agent,
     example,
-    drift: choices.drift === true,
+    drift,
+    gateWorkflow,
     probes: drafts.map(({ written }) => written),
   };
   const files = writeStarter(starter, survey, path, force);
@@ -70,7 +76,9 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
     ...files,
     ...tried,
     problems,
-    nextSteps: listNextSteps(starter, files.written, context !== undefined),
+    nextSteps: onlyAddsDrift
+      ? files.written.map((name) => `Read ${name}, and commit it.`)
+      : listNextSteps(starter, files.written, context !== undefined),
   };
 }
 

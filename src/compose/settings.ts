@@ -5,7 +5,8 @@ import * as z from 'zod';
 import { attempt, isRecord, parseJson } from '../data.js';
 import { foldersDownTo } from '../modules/file-kinds.js';
 import { fileAt } from '../repo/links.js';
-import type { Snapshot } from '../repo/snapshot.js';
+import type { Blob, Snapshot } from '../repo/snapshot.js';
+import type { LoadLoss } from './preset.js';
 
 export const SETTINGS_FILE =
   /(^|\/)(\.claude\/settings(\.local)?\.json|\.codex\/config\.toml|\.gemini\/settings\.json)$/;
@@ -34,35 +35,54 @@ const gemini = z.object({
   skills: lenient(z.object({ disabled: lenient(z.array(z.string())) })),
 });
 
+/** Undefined for a file that does not parse. */
+async function parseSettings(path: string, blob: Blob): Promise<unknown> {
+  const text = await blob.text();
+  if (text.trim() === '') return {};
+  if (!path.endsWith('.toml')) return parseJson(path.includes('.gemini/') ? stripJsonComments(text) : text);
+  const { parse } = await import('smol-toml');
+  return attempt(() => parse(text));
+}
+
 /** Later files outrank earlier ones. A file that does not parse sets nothing. */
 async function readSettings<Schema extends z.ZodType>(
   schema: Schema,
   snapshot: Snapshot,
   paths: readonly string[],
-  parse: (text: string) => unknown,
 ): Promise<z.output<Schema>> {
   const files = paths.map(async (path) => {
     const blob = await fileAt(snapshot, path);
-    return blob && parse(await blob.text());
+    return blob && parseSettings(path, blob);
   });
   const entries = (await Promise.all(files)).filter(isRecord).flatMap((settings) => Object.entries(settings));
   return schema.parse(Object.fromEntries(entries), { jitless: true });
 }
 
+/** The settings files in these folders that do not parse. */
+export async function findBrokenSettings(snapshot: Snapshot, folders: readonly string[]): Promise<LoadLoss[]> {
+  const names = ['.claude/settings.json', '.codex/config.toml', '.gemini/settings.json'];
+  const found = folders.flatMap((folder) =>
+    names.map(async (name): Promise<LoadLoss[]> => {
+      const path = posix.join(folder, name);
+      const blob = await fileAt(snapshot, path);
+      if (!blob || isRecord(await parseSettings(path, blob))) return [];
+      const message = `This is not valid ${name.endsWith('.toml') ? 'TOML' : 'JSON'}, so none of its settings is used.`;
+      return [{ path, kind: 'unloadable', amount: 1, message }];
+    }),
+  );
+  return (await Promise.all(found)).flat();
+}
+
 export function readClaudeSettings(snapshot: Snapshot, cwd: string): Promise<z.output<typeof claudeCode>> {
   const paths = ['settings.json', 'settings.local.json'].map((name) => posix.join(cwd, '.claude', name));
-  return readSettings(claudeCode, snapshot, paths, parseJson);
+  return readSettings(claudeCode, snapshot, paths);
 }
 
 export function readCodexSettings(snapshot: Snapshot, cwd: string): Promise<z.output<typeof codex>> {
   const paths = foldersDownTo(cwd).map((folder) => posix.join(folder, '.codex/config.toml'));
-  return readSettings(codex, snapshot, paths, async (text) => {
-    const { parse } = await import('smol-toml');
-    return attempt(() => parse(text));
-  });
+  return readSettings(codex, snapshot, paths);
 }
 
 export function readGeminiSettings(snapshot: Snapshot, cwd: string): Promise<z.output<typeof gemini>> {
-  const paths = [posix.join(cwd, '.gemini/settings.json')];
-  return readSettings(gemini, snapshot, paths, (text) => parseJson(stripJsonComments(text)));
+  return readSettings(gemini, snapshot, [posix.join(cwd, '.gemini/settings.json')]);
 }

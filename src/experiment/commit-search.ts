@@ -17,7 +17,7 @@ const CONFIRMING = { first: 12, more: 4, most: 44 };
 /** The sign-flip test's z that confirms a commit, and that shows a run of commits to hold a part of the shift. */
 const Z = { commit: 2.7, part: 2.3 };
 /** Shares of the shift: under `none` a run of commits holds no part of it, and over `most` a commit holds it alone. */
-const SHARE = { none: 0.2, most: 0.7 };
+export const SHARE = { none: 0.2, most: 0.7 };
 /** No further commit is tried after this many trials. */
 const RETRY_TRIALS = 180;
 

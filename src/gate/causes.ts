@@ -14,7 +14,7 @@ import { code, count, formatList } from '../report/words.js';
 import { seededRandom, STREAMS } from '../stats/random.js';
 import type { TestedProbe } from './experiments.js';
 
-export type Causes = Pick<ProbeReport, 'causes' | 'blame' | 'steps'>;
+export type Causes = Pick<ProbeReport, 'causes' | 'blame' | 'steps' | 'cutShort'>;
 
 export type SearchCauses = (
   context: RunContext,

@@ -55,17 +55,16 @@ export async function planComparisons(change: Change, changes: readonly ModelCha
     changes.length === 0 ? [] : ((await prepareComparisons(change, changes).catch(ignoreUserError)) ?? []);
   return comparisons.map((each) => {
     const { armed, from, to } = each;
-    return { probe: armed.name, from, to, estimate: sumEstimates(estimateEach(each, config)) };
+    const skipped = whyUncapped(each, config) ?? null;
+    return { probe: armed.name, from, to, skipped, estimate: sumEstimates(skipped ? [] : estimateEach(each, config)) };
   });
 }
 
 /** The change chooses the new model, and must not escape `max-usd` by choosing one that has no price. */
-function requireCap(comparison: Comparison, config: Config): void {
+function whyUncapped(comparison: Comparison, config: Config): string | undefined {
   const [old, next] = estimateEach(comparison, config);
-  if (old?.costUsd === null || next?.costUsd !== null || resolveMaxCalls(config) !== undefined) return;
-  throw new UserError(
-    `The price of ${code(comparison.to)} is not known, so ${code('max-usd')} could not hold. Set ${code('max-calls')} on the base branch to have it measured.`,
-  );
+  if (old?.costUsd === null || next?.costUsd !== null || resolveMaxCalls(config) !== undefined) return undefined;
+  return `The price of ${code(comparison.to)} is not known, so ${code('max-usd')} could not hold. Set ${code('max-calls')} on the base branch to have it measured.`;
 }
 
 async function compare(
@@ -76,7 +75,8 @@ async function compare(
   seed?: number,
 ): Promise<ModelComparison> {
   const { from, to, draft } = comparison;
-  requireCap(comparison, context.config);
+  const refusal = whyUncapped(comparison, context.config);
+  if (refusal !== undefined) throw new UserError(refusal);
   const [written] = draft ? await writeDrafts([draft], change, context.askJudge) : [];
   if (written && 'failure' in written) throw new UserError(written.failure);
   const probe = written?.probe ?? comparison.armed;

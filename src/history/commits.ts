@@ -1,11 +1,15 @@
 // The past commits that edit a module, by today's config.
 import { filesRead, listComposeSpecs, modulePatterns } from '../arms/module-files.js';
 import { type Change, withSides } from '../change/change.js';
-import { present } from '../errors.js';
+import { readConfig } from '../change/config.js';
+import type { Settings } from '../config/settings.js';
+import { ignoreUserError, present } from '../errors.js';
+import { modelName } from '../models/choice.js';
 import { canBePulledIn } from '../modules/file-kinds.js';
 import { createMatcher } from '../modules/find.js';
 import { type CommitInfo, walkHistory } from '../repo/history.js';
 import type { GitObjects } from '../repo/objects.js';
+import { code, formatList } from '../report/words.js';
 import type { Run } from '../run/run.js';
 
 /** The config as it is now, and the commit whose past is read. */
@@ -27,6 +31,24 @@ export async function readPresent(run: Run): Promise<Present> {
   const from = trusted.from === 'base' ? (head.commit === null ? 'disk' : 'head') : trusted.from;
   const change = (run.change = { ...read, trusted: { ...trusted, from } });
   return { change, objects, tip: head.commit ?? (await objects.git.requireHead()) };
+}
+
+/** What a look at the commits since `start` leaves out. */
+export async function noteUnseen(
+  { change, objects, tip }: Present,
+  start: string,
+  settings: Settings,
+): Promise<string[]> {
+  const [then, now] = await Promise.all([objects.snapshot(start), objects.snapshot(tip)]);
+  const uncommitted = (await withSides(change, now, change.head)).edits.map(({ path }) => code(path));
+  const old = then.files.has(change.trusted.path) ? await readConfig(then, settings).catch(ignoreUserError) : undefined;
+  const [from, to] = [old && modelName(old.value), modelName(change.config)];
+  return [
+    ...(uncommitted.length > 0 ? [`Edits that are not committed are left out: ${formatList(uncommitted)}.`] : []),
+    ...(from !== undefined && from !== to
+      ? [`The model was ${code(from)} at the start. Every trial runs on today's, so that change is not measured.`]
+      : []),
+  ];
 }
 
 /** A quick test that most commits fail, so that their files need not be read. */

@@ -7,7 +7,7 @@ import { findEditsByOmission } from '../arms/tested.js';
 import { type Change, withSides } from '../change/change.js';
 import { range } from '../collections.js';
 import { present } from '../errors.js';
-import { searchCommits } from '../experiment/commit-search.js';
+import { searchCommits, SHARE } from '../experiment/commit-search.js';
 import type { RunContext } from '../experiment/context.js';
 import { runExperiment } from '../experiment/experiment.js';
 import { fixedDesign, planSlots } from '../experiment/fixed.js';
@@ -84,6 +84,13 @@ async function measureSteps(
   };
 }
 
+/** Such steps would contradict a search that found several causes. */
+function hasOneLargeStep({ points }: Steps): boolean {
+  const sizes = points.slice(1).map(({ mean }, index) => mean - present(points[index]).mean);
+  const whole = sumBy(sizes, (size) => size);
+  return sizes.some((size) => size / whole >= SHARE.most);
+}
+
 /** @param change from the commit where the period starts to today's */
 export function createCommitSearch(today: Present, change: Change, start: string): SearchCauses {
   let listed: ReturnType<typeof listPastChanges> | undefined;
@@ -114,11 +121,11 @@ export function createCommitSearch(today: Present, change: Change, start: string
           : `was found among ${among}, and confirmed on fresh trials`;
       return { ...lines, blame: `The commit "${clipped(after.subject, 80)}" ${how}. ${lines.blame ?? ''}`.trim() };
     }
-    const blame = found.several
-      ? `No one commit did it. The shift is the sum of several, among ${among}.`
-      : `No commit was confirmed as the cause, among ${among}.`;
+    const unconfirmed = `No commit was confirmed as the cause, among ${among}.`;
     if (found.stopReason !== undefined)
-      return { causes: [], blame: `${blame} The search was cut short. ${found.stopReason}` };
-    return { causes: [], blame, steps: await measureSteps(context, tested, leak, points) };
+      return { causes: [], blame: `${unconfirmed} The search was cut short. ${found.stopReason}`, cutShort: true };
+    const steps = await measureSteps(context, tested, leak, points);
+    const isSum = found.several && !(steps?.points.length === points.length && hasOneLargeStep(steps));
+    return { causes: [], blame: isSum ? `The shift is the sum of several, among ${among}.` : unconfirmed, steps };
   };
 }

@@ -3,6 +3,7 @@ import { MissingFileError, MissingFocalError } from '../arms/named-files.js';
 import type { Change } from '../change/change.js';
 import { moduleNotices } from '../change/module-notices.js';
 import { armEachProbe, isFailed, type PreparedProbe } from '../change/probes.js';
+import type { Config } from '../config/schema.js';
 import { decideBlocking } from '../gate/blocking.js';
 import { measure } from '../gate/measure.js';
 import { planProbe } from '../gate/plan.js';
@@ -10,8 +11,9 @@ import { needsTrials, type ProbeSelection, selectProbes } from '../gate/probes.j
 import { concludeCheck, describeCheck } from '../gate/report.js';
 import type { PastResult } from '../report/history.js';
 import type { Report } from '../report/report.js';
-import { sumEstimates } from '../run/estimate.js';
+import { estimateCost, estimateTokens, sumEstimates } from '../run/estimate.js';
 import { NO_USAGE, type Run } from '../run/run.js';
+import { sumBy } from '../stats/sums.js';
 import type { PastChange } from './commits.js';
 
 const NOT_YET = new MissingFocalError('Its focal module, or another file that it needs, did not exist yet.');
@@ -30,6 +32,17 @@ function wouldBlock(report: Report, run: Run): boolean {
   const unmeasured = report.probes.flatMap(({ name, verdict }) => (verdict === 'unmeasured' ? name : []));
   const failOn = report.setup?.failOn === 'inconclusive' && unmeasured.length === 0 ? 'inconclusive' : 'leak';
   return decideBlocking({ ...report, setup: report.setup && { ...report.setup, failOn } }, run.job, unmeasured).blocked;
+}
+
+/** The store keeps no token counts, so the cost of its calls is estimated from the length of their replies. */
+function estimateReused(calls: number, { probes }: ProbeSelection, report: Report, config: Config): number | null {
+  const estimates = probes.filter(needsTrials).map(({ probe, arms }) => {
+    const trials = report.probes.find(({ name }) => name === probe.name)?.trials ?? [];
+    const replyTokens = sumBy(trials, ({ reply }) => estimateTokens(Buffer.byteLength(reply))) / trials.length;
+    return estimateCost(probe, [arms.base, arms.head], trials.length / 2, { ...config, 'max-tokens': replyTokens });
+  });
+  const { calls: estimated, maxCostUsd } = sumEstimates(estimates);
+  return maxCostUsd && (maxCostUsd / estimated) * calls;
 }
 
 /** @param planOnly makes no call, and leaves each probe that needs trials `unmeasured` */
@@ -56,12 +69,15 @@ export async function replayCommit(
 
   const [calls, reusedCalls] = [after.calls - before.calls, after.reusedCalls - before.reusedCalls];
   const spent = after.costUsd === null || before.costUsd === null ? null : after.costUsd - before.costUsd;
-  const ofReused = reusedCalls === 0 ? 0 : estimate.costUsd && (estimate.costUsd / estimate.calls) * reusedCalls;
+  const ofReused = reusedCalls === 0 ? 0 : estimateReused(reusedCalls, selection, report, change.config);
+  const stopped = report.verdict === 'inconclusive' && report.probes.some(({ cutShort }) => cutShort);
+  const { probes } = selection;
   return {
     ...info,
-    verdict: report.verdict,
+    verdict: stopped ? 'unmeasured' : report.verdict,
+    predatesProbes: probes.length > 0 && probes.every((probe) => isFailed(probe) && probe.error === NOT_YET),
     reason: planOnly && report.verdict === 'unmeasured' ? 'It was only planned.' : report.reason,
-    blocked: wouldBlock(report, run),
+    blocked: !stopped && wouldBlock(report, run),
     edits: report.edits,
     notMeasured: report.notMeasured,
     notices: report.notices,

@@ -1,12 +1,15 @@
 // The files that `init` writes.
-import { isMap, parseDocument, stringify } from 'yaml';
+import { isMap, parse, parseDocument, stringify } from 'yaml';
+import * as z from 'zod';
 import type { WrittenProbe } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
+import { attempt } from '../data.js';
 import { AGENT_CLIS, isAgent } from '../models/agents/registry.js';
 import { modelName } from '../models/choice.js';
 import { API_PROVIDERS } from '../models/providers/registry.js';
 
 export const PLACEHOLDER_ACTION = 'OWNER/bleedcheck@v1';
+export const GATE_WORKFLOW = '.github/workflows/bleedcheck.yml';
 const CASES_FOLDER = '.github/bleedcheck';
 
 export interface Starter {
@@ -19,6 +22,8 @@ export interface Starter {
   /** The module that an example probe would protect. */
   example: string;
   drift: boolean;
+  /** The text of the gate's workflow, where it exists and is kept. */
+  gateWorkflow?: string;
 }
 
 function yaml(data: unknown): string {
@@ -46,6 +51,27 @@ function formatStep({ action, config }: Starter, inputs: readonly string[] = [])
     ...formatMap('with', [...inputs, ...ofKey]),
     ...formatMap('env', cli ? [`${variable}: ${secret}`] : []),
   ].join('\n');
+}
+
+const workflowShape = z.object({
+  jobs: z.record(
+    z.string(),
+    z.object({ steps: z.array(z.looseObject({ uses: z.string().optional(), with: z.looseObject({}).optional() })) }),
+  ),
+});
+
+/** The steps of the user's own gate, with their action, keys and inputs, but in `mode: drift`. */
+function copyGateSteps(workflow = ''): string | undefined {
+  const isGate = ({ uses = '' }: { uses?: string }): boolean => /bleedcheck/i.test(uses);
+  const jobs = Object.values(workflowShape.safeParse(attempt((): unknown => parse(workflow))).data?.jobs ?? {});
+  const steps = jobs.find((job) => job.steps.some(isGate))?.steps;
+  const copied = steps?.map((step) => (isGate(step) ? { ...step, with: { ...step.with, mode: 'drift' } } : step));
+  return (
+    copied &&
+    yaml(copied)
+      .trimEnd()
+      .replace(/^(?=.)/gm, '      ')
+  );
 }
 
 export function workflowFiles(starter: Starter): [path: string, text: string][] {
@@ -84,11 +110,10 @@ jobs:
     if: github.event_name != 'issue_comment' || (!github.event.issue.pull_request && startsWith(github.event.comment.body, '/bleedcheck'))
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v7
-${formatStep(starter, ['mode: drift'])}
+${copyGateSteps(starter.gateWorkflow) ?? `      - uses: actions/checkout@v7\n${formatStep(starter, ['mode: drift'])}`}
 `;
   const files: [string, string][] = [
-    ['.github/workflows/bleedcheck.yml', gate],
+    [GATE_WORKFLOW, gate],
     ['.github/workflows/bleedcheck-commands.yml', commands],
   ];
   return starter.drift ? [...files, ['.github/workflows/bleedcheck-drift.yml', drift]] : files;

@@ -37,9 +37,11 @@ export function adviseAfterDrift({ probes, verdict, head, drift }: Report): stri
   const settles = probes.find((probe) => probe.verdict === verdict && probe.callsToSettle !== null);
   if (settles)
     return `To settle it, run it with a ${code('budget')} of ${settles.trials.length + (settles.callsToSettle ?? 0)}.`;
+  if (probes.some(({ cutShort }) => cutShort))
+    return 'Run it again, with a higher cap if it met one. It goes on from the trial store.';
   if (!probes.some(({ blocks }) => blocks)) return undefined;
   const fix = probes.some(({ causes }) => causes.length > 0)
-    ? 'Undo or reword those lines.'
+    ? 'Undo or reword those lines, which are numbered as in that commit.'
     : 'Undo some of those edits, or have the focal module say how these cases go.';
   const accept = drift?.hasIssue
     ? `someone with write access can comment ${code('/bleedcheck accept REASON')} on the drift issue`

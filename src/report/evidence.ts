@@ -115,7 +115,7 @@ function describeComposition({ compose, composePicked, model, root, cwd, skills,
 }
 
 /** What a probe holds at base and what it tests, in a few sentences. */
-export function formatScope(probe: ProbeScope): string {
+export function formatScope(probe: ProbeScope, heldAt = 'base'): string {
   const { type, focal, focalEdits, testedEdits, leftOut, cases, casesDrawn } = probe;
   if (probe.compose === '') return 'Its prompt was not composed.';
   const drawn = casesDrawn < cases ? `${casesDrawn} of ${cases} cases, drawn by seed` : count(cases, 'case');
@@ -131,7 +131,7 @@ export function formatScope(probe: ProbeScope): string {
       reply: `Focal: ${formatList(focal.map(code))}.`,
     }[type],
     testedEdits.length > 0 && `Tested: ${formatList(testedEdits.map(code), 8)}.`,
-    held.length > 0 && `Intended, so held at base and not tested: ${formatList(held.map(code))}.`,
+    held.length > 0 && `Intended, so held at ${heldAt} and not tested: ${formatList(held.map(code))}.`,
     leftOut.length > 0 && `Left out for lack of room: ${formatList(leftOut.map(code))}.`,
     `${drawn}; ${describeComposition(probe)}`,
   ]
@@ -150,7 +150,7 @@ export function whatWasCompared(report: Report, detail: Detail): Block[] {
   const items = probes.slice(0, detail.rows).map((probe) => {
     const run = probe.seed === null ? probe.reason : `${count(probe.trials.length / 2, 'pair')}, seed ${probe.seed}.`;
     const lost = probe.lostPairs > 0 ? ` Lost to failed requests: ${count(probe.lostPairs, 'pair')}.` : '';
-    return `${code(probe.name)}: ${formatScope(probe)} ${run}${lost}`;
+    return `${code(probe.name)}: ${formatScope(probe, report.drift ? 'head' : 'base')} ${run}${lost}`;
   });
   return [line(`${formatCommits(report)}${config}.`), ...editsTable(edits, detail.rows), ...list(items)];
 }

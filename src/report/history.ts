@@ -26,6 +26,8 @@ export interface PastResult extends Pick<Report, 'verdict' | 'reason' | 'edits' 
   commit: string;
   date: string;
   subject: string;
+  /** True when every probe was skipped, since a file that it needs did not exist yet. */
+  predatesProbes: boolean;
   /** True when a required check would have failed. Being `unmeasured` does not count. */
   blocked: boolean;
   probes: Pick<ProbeReport, 'name' | 'verdict' | 'reason' | 'blocks' | 'metrics' | 'causes'>[];
@@ -49,7 +51,8 @@ export interface HistorySummary {
 
 const SUBJECT_CHARACTERS = 36;
 
-function formatVerdict({ verdict, blocked }: PastResult): string {
+function formatVerdict({ verdict, blocked, predatesProbes }: PastResult): string {
+  if (predatesProbes) return 'skipped, no probe yet';
   if (blocked) return `${verdict}, blocked`;
   return verdict === 'leak' ? 'leak, passes' : verdict;
 }
@@ -113,16 +116,16 @@ function describePlan({ commits, setup }: History): string {
   const needed = commits.filter(({ estimate }) => estimate.calls > 0);
   const calls = needed.reduce((sum, { estimate }) => sum + estimate.calls, 0);
   const usd = needed.reduce((sum, { estimate }) => sum + (estimate.costUsd ?? NaN), 0);
-  const cap = `One cap, ${code('max-usd')} of ${dollars(setup.maxUsd)}, covers them all, the newest first.`;
+  const cap = `The cap, ${code('max-usd')} of ${dollars(setup.maxUsd)}, is for the whole run, and the newest commits go first.`;
   const cost = Number.isNaN(usd) ? '.' : `, about ${dollars(usd)}. Most checks stop sooner. ${cap}`;
   return `${needed.length} of ${count(commits.length, 'commit')} would be measured: at most ${count(calls, 'call')}${cost}`;
 }
 
 function describeOutcome({ commits, summary: { blocked, unmeasured } }: History): Block[] {
-  const measured = commits.length - unmeasured;
+  const measured = commits.filter(({ predatesProbes }) => !predatesProbes).length - unmeasured;
   const passing = commits.filter((each) => each.verdict === 'leak' && !each.blocked).length;
   const why = commits.findLast(({ verdict }) => verdict === 'unmeasured')?.reason ?? '';
-  const lead = `${blocked} of ${count(measured, `${unmeasured > 0 ? 'measured ' : ''}commit`)} would have been blocked.`;
+  const lead = `${blocked} of ${count(measured, `${measured < commits.length ? 'measured ' : ''}commit`)} would have been blocked.`;
   return [
     ...(measured > 0
       ? [line(passing > 0 ? `Small shifts and near ties would have been reported in ${passing} more.` : '', lead)]
@@ -138,6 +141,14 @@ function describeOutcome({ commits, summary: { blocked, unmeasured } }: History)
   ];
 }
 
+function describeEarlyCommits({ commits }: History): string[] {
+  const { length } = commits.filter(({ predatesProbes }) => predatesProbes);
+  if (length === 0) return [];
+  return [
+    `${count(length, 'commit')} came before the probes' focal modules had today's paths. To check those, pass a config with the old paths to --config, and an old commit to --head.`,
+  ];
+}
+
 export function historyBlocks(history: History): Block[] {
   const { commits, planned, notes } = history;
   if (commits.length === 0) return [line('No commit in this range edits a module.'), ...list(notes)];
@@ -145,7 +156,7 @@ export function historyBlocks(history: History): Block[] {
     ...buildTable(history),
     ...(planned ? [line(describePlan(history))] : describeOutcome(history)),
     line(describeMonth(history)),
-    ...list(notes),
+    ...list([...describeEarlyCommits(history), ...notes]),
     ...(planned ? [] : [footer(history)]),
   ];
 }

@@ -4,7 +4,7 @@ import { describeFidelity, isLogin } from './fidelity.js';
 import { describeModels } from './model-change.js';
 import { listNotMeasured } from './not-measured.js';
 import { explainFailingNotices, noticeLines } from './notices.js';
-import type { Estimate, Plan, Preview, ProbePlan } from './plan.js';
+import type { Estimate, ModelPlan, Plan, Preview, ProbePlan } from './plan.js';
 import { toPlainText } from './terminal.js';
 import { code, count, dollars, grouped } from './words.js';
 
@@ -38,6 +38,15 @@ function probeBlocks(probe: ProbePlan, provider: string): Block[] {
   ];
 }
 
+function describeModelPlans(plans: readonly ModelPlan[]): string {
+  const compared = plans.filter(({ skipped }) => skipped === null).length;
+  return [
+    `The model goes ${describeModels(plans)}, which never blocks.`,
+    ...(compared > 0 ? [`The two are compared on ${count(compared, 'probe')}.`] : []),
+    ...new Set(plans.flatMap(({ skipped }) => skipped ?? [])),
+  ].join(' ');
+}
+
 export function renderPlan(plan: Plan): string {
   const { setup, edits, probes, notices, estimate } = plan;
   const config = setup.config === null ? 'no config file' : `${code(setup.config)} from ${setup.configFrom ?? ''}`;
@@ -50,14 +59,8 @@ export function renderPlan(plan: Plan): string {
     ...(edits.length === 0 ? [line('No module is edited.')] : editsTable(edits, 200)),
     ...list(noticeLines(notices).map((text) => `Notice: ${text}`)),
     ...[explainFailingNotices(plan)].filter(Boolean).map((text) => line(text)),
+    ...(plan.modelChanges ? [line(describeModelPlans(plan.modelChanges))] : []),
     ...probes.flatMap((probe) => probeBlocks(probe, setup.provider)),
-    ...(plan.modelChanges
-      ? [
-          line(
-            `The model goes ${describeModels(plan.modelChanges)}. The two are compared on ${count(plan.modelChanges.length, 'probe')}, and that never blocks.`,
-          ),
-        ]
-      : []),
     ...listNotMeasured(plan).map((text) => line(text)),
     line(`In all: ${formatCost(estimate, setup.provider).replace(/^./, (first) => first.toLowerCase())}${blame}`),
   ]);

@@ -32,6 +32,8 @@ export interface ModelPlan {
   probe: string;
   from: string;
   to: string;
+  /** Why the models would not be compared. */
+  skipped: string | null;
   estimate: Estimate;
 }
 

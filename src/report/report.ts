@@ -184,6 +184,8 @@ export interface ProbeReport extends ProbeScope {
   causes: Cause[];
   /** For a leak: how the causes were found, or why none was. */
   blame: string | null;
+  /** True when a cap or an error ended its test, or the search for a drift's commit, so that a second run can say more. */
+  cutShort?: boolean;
   /** For a drift that no one commit was shown to cause. */
   steps?: Steps;
   trials: Trial[];

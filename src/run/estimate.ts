@@ -17,8 +17,12 @@ const NO_CACHE = { cacheRead: 0, cacheWrite: 0 };
 const JUDGING = { ...NO_CACHE, input: 150, output: 100 };
 const DRAFTING = { ...NO_CACHE, input: 3000, output: 2000 };
 
+export function estimateTokens(bytes: number): number {
+  return Math.ceil(bytes / BYTES_A_TOKEN);
+}
+
 export function promptTokens({ prompt, agent }: Arm): number {
-  return Math.ceil((countBytes(prompt) + (agent?.tools ? JSON.stringify(agent.tools).length : 0)) / BYTES_A_TOKEN);
+  return estimateTokens(countBytes(prompt) + (agent?.tools ? JSON.stringify(agent.tools).length : 0));
 }
 
 /** @param trials how many each arm gets */

@@ -46,13 +46,14 @@ describe('init', () => {
   });
 
   it('offers the drift workflow, and adds it later without touching the rest', async () => {
-    const { run, read } = await project();
-    expect((await run(['init'], '')).stdout).toContain('init --drift');
-    const config = read(CONFIG);
-    expect((await run(['init', '--drift'], '')).code).toBe(0);
+    const { run, read, model } = await project();
+    expect((await run(['init', '--action', 'acme/bleedcheck@v1'])).stdout).toContain('init --drift');
+    const [config, calls] = [read(CONFIG), model.calls.length];
+    expect((await run(['init', '--drift', '--no-cache'])).code).toBe(0);
     const { on, permissions, jobs } = parse(read('.github/workflows/bleedcheck-drift.yml'));
-    expect([on.schedule.length, permissions.issues, jobs.drift.steps.at(-1).with.mode]).toEqual([1, 'write', 'drift']);
-    expect(read(CONFIG)).toBe(config);
+    expect([on.schedule.length, permissions.issues]).toEqual([1, 'write']);
+    expect(jobs.drift.steps).toMatchObject([{}, { uses: 'acme/bleedcheck@v1', with: { mode: 'drift' } }]);
+    expect([read(CONFIG), model.calls.length]).toEqual([config, calls]);
   });
 
   it('shows a reply that it cannot read', async () => {

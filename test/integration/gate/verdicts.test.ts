@@ -217,3 +217,13 @@ it('budget: paper runs every case three times, and the bootstrap decides', async
     ).verdict,
   ).toBe('inconclusive');
 });
+
+it.each([
+  ['.claude/settings.json', '{ "language": "en", }', 'JSON'],
+  ['.codex/config.toml', 'model = x y', 'TOML'],
+])('a change that breaks %s gets a notice', async (path, text, format) => {
+  const { check } = await gate(agentFiles(), { [path]: text }, scorer);
+  expect((await check()).notices).toMatchObject([
+    { path, kind: 'unloadable', message: expect.stringContaining(format) },
+  ]);
+});

@@ -1,7 +1,18 @@
 import { expect, it } from 'vitest';
 import { range } from '../../../src/collections.js';
 import { check, drift, renderComment, renderHtml } from '../../../src/index.js';
-import { agentFiles, FOCAL, jobOf, LEAKY_LINE, replyWith, SCORE, scorer, skill } from '../../support/agent.js';
+import {
+  agentFiles,
+  CONFIG,
+  config,
+  FOCAL,
+  jobOf,
+  LEAKY_LINE,
+  replyWith,
+  SCORE,
+  scorer,
+  skill,
+} from '../../support/agent.js';
 import { addRules, past } from '../../support/past.js';
 
 const rules = (count) => range(count).map((index) => `Rule ${index}.`);
@@ -68,4 +79,12 @@ it('asks nobody when nothing changed, and reports a starting point that it canno
   const cwd = repository.shallowCheckout(commits[1]).folder;
   expect((await drift({ ...options, cwd, since: '2026-01-01' })).reason).toContain('git fetch --unshallow');
   expect(model.calls).toEqual([]);
+});
+
+it('says that it leaves out uncommitted edits and a change of model', async () => {
+  const changes = [agentFiles({ model: 'claude-sonnet-4-6' }), { [CONFIG]: config() }];
+  const { options, commits, repository, warnings } = await past(changes, scorer);
+  repository.write({ 'AGENTS.md': LEAKY_LINE });
+  expect((await drift({ ...options, since: commits[0] })).verdict).toBe('skipped');
+  expect(warnings).toEqual([expect.stringContaining('`AGENTS.md`'), expect.stringContaining('claude-sonnet-4-6')]);
 });

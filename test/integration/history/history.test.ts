@@ -61,7 +61,8 @@ it('spends one cap on the newest commits first, and a second run goes on from th
   expect([capped.commits[0].verdict, capped.commits[2].verdict]).toEqual(['unmeasured', 'clean']);
   const again = await history(options);
   expect(rows(again)).toEqual(rows(whole));
-  expect([again.commits[2].calls, again.commits[2].costUsd > 0]).toEqual([0, true]);
+  expect(again.commits[2].calls).toBe(0);
+  expect(Math.abs(again.commits[2].costUsd / whole.commits[2].costUsd - 1)).toBeLessThan(0.3);
   expect(capped.usage.calls + again.usage.calls).toBeLessThanOrEqual(whole.usage.calls + 8);
 });
 
@@ -72,6 +73,8 @@ it("uses today's config and cases, and skips a probe whose focal module did not 
   const result = await history(options);
 
   expect(rows(result).map(([, verdict]) => verdict)).toEqual(['skipped', 'skipped', 'leak']);
+  expect(result.commits.map(({ predatesProbes }) => predatesProbes)).toEqual([true, false, false]);
+  expect(await renderHtml(result)).toContain('1 of 2 measured commits');
   expect([result.commits[0].probes[0].reason, warnings]).toEqual([expect.stringContaining('did not exist yet'), []]);
 });
 
