@@ -42,6 +42,9 @@ inputs:
     description: On `workflow_dispatch`, the number of the pull request to measure.
   comment-key:
     description: Gives this step a comment of its own, where one pull request has several bleedcheck steps.
+  suggest:
+    description: Posts a measured rewording as a suggestion, which one click commits.
+    default: 'false'
   cache:
     description: Keeps the trials in the Actions cache, so that a re-run makes no call.
     default: 'true'

@@ -7,7 +7,7 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   ['action', 'cli'],
   ['commands', 'github'],
-  ['history'],
+  ['history', 'fix'],
   ['gate', 'audit', 'calibration', 'init'],
   ['pressure-suite'],
   ['run', 'drafting'],

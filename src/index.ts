@@ -176,6 +176,13 @@ export async function check(options: CheckOptions): Promise<Report> {
   return runCheck(await localJob(readOptionsWithBase(options)));
 }
 
+/** The gate on the work tree. It writes the report's `fix` there, if that has changes. */
+export async function fix(options: Omit<CheckOptions, 'head'>): Promise<Report> {
+  const local = readOptionsWithBase(options);
+  if (local.head !== undefined) throw new UserError('fix writes to the work tree, so it takes no option head.');
+  return (await import('./commands/fix.js')).fix(await localJob(local));
+}
+
 /** The edits, probes, arms and estimated cost of a check, with no key and no call. */
 export async function plan(options: PlanOptions): Promise<Plan> {
   return runPlan(await localJob(readOptionsWithBase(options)));

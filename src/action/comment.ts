@@ -22,9 +22,10 @@ const MAX_REASON = 500;
 const MAX_PROBES = 100;
 
 /** An acceptance comes first, because it takes precedence over a measurement. */
-function listOverrides({ accepted, measured, commit }: RecordedResult): Override[] {
+function listOverrides({ accepted, measured, commit, verdict }: RecordedResult): Override[] {
+  const unmeasured = verdict === 'unmeasured' && { unmeasured: true as const };
   return [
-    ...(accepted ? [{ kind: 'accepted', by: accepted.by, reason: accepted.reason, commit } as const] : []),
+    ...(accepted ? [{ kind: 'accepted', by: accepted.by, reason: accepted.reason, commit, ...unmeasured } as const] : []),
     ...(measured ? [{ kind: 'measured', by: measured.by, reason: null, commit } as const] : []),
   ];
 }
@@ -103,9 +104,9 @@ export class PullRequestComment {
     const posted = await explainFailure('read the comment', 'pull-requests: write', this.comment().read());
     const record = posted?.record;
     const recorded = record?.finding;
-    if (!record || !recorded || recorded.verdict === 'unmeasured')
+    if (!record || !recorded)
       throw new UserError(
-        'Nothing has been measured, so there is nothing to accept. Wait for the check, or comment `/bleedcheck run`.',
+        'No run has reported these edits, so there is nothing to accept. Wait for the check, mend what stopped it, or comment `/bleedcheck run`.',
       );
     if (!recorded.blocked && !needsAttention(recorded.verdict))
       throw new UserError('The last result has nothing to accept.');
@@ -157,7 +158,7 @@ export class PullRequestComment {
       record.finding = replaceResult(previous, current);
       banner.push(
         ...listOverrides(record.finding).map(overrideLine),
-        ...(previous?.accepted && !record.finding.accepted ? [voidedLine(previous.accepted.by)] : []),
+        ...(previous?.accepted && !record.finding.accepted ? [voidedLine(previous.accepted.by, previous.digest === digest)] : []),
       );
     }
     const result = renderCommentWithin(report, MAX_CHARACTERS - formatRecordLine(record).length);

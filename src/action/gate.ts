@@ -4,15 +4,17 @@ import { loadTrustedConfig } from '../change/config.js';
 import type { Sources } from '../change/sources.js';
 import { check } from '../commands/check.js';
 import type { CommentMode } from '../config/choices.js';
-import { ignoreUserError } from '../errors.js';
+import { explain, ignoreUserError } from '../errors.js';
 import type { PullRequest } from '../github/event.js';
 import { ApiObjects } from '../github/snapshot.js';
+import { postSuggestions } from '../github/suggestions.js';
 import { hasCommandWorkflow } from '../github/workflows.js';
 import type { Report } from '../report/report.js';
 import type { Job } from '../run/job.js';
 import { PullRequestComment } from './comment.js';
 import { deliver } from './deliver.js';
 import { runJob, type Runner } from './job.js';
+import { warn } from './log.js';
 import { withOwnDiffLines } from './own-diff.js';
 import { type PullSources, readSources } from './sources.js';
 
@@ -75,6 +77,12 @@ function withNewRunAdvice(report: Report): Report {
   return failed || capped ? { ...report, reason: `${report.reason} ${advice}` } : report;
 }
 
+/** A failure to post never changes the verdict. */
+export async function suggestFix({ fix }: Report, pull: PullRequest, { inputs, github }: Runner): Promise<void> {
+  if (!inputs.suggest || !fix?.changes.length) return;
+  await postSuggestions(github(), pull, fix).catch((error: unknown) => warn(explain(error)));
+}
+
 export async function runGate(pull: PullRequest, trigger: TriggerKind, runner: Runner): Promise<void> {
   const comment = new PullRequestComment(pull, runner);
   const readOnly = pull.outsider && trigger === 'own';
@@ -96,6 +104,7 @@ export async function runGate(pull: PullRequest, trigger: TriggerKind, runner: R
   });
   const report = isManual || result.ruling || runner.signal.aborted ? result : withNewRunAdvice(result);
   await deliver(report, runner.temp);
-  if (!runner.signal.aborted)
-    await comment.post(report, report.setup?.comment ?? (await commentMode) ?? 'always', readOnly);
+  if (runner.signal.aborted) return;
+  await comment.post(report, report.setup?.comment ?? (await commentMode) ?? 'always', readOnly);
+  await suggestFix(report, pull, runner);
 }

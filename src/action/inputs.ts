@@ -20,6 +20,7 @@ export interface Inputs {
   /** The raw input, not yet validated. */
   pullRequest: string | undefined;
   cache: boolean;
+  suggest: boolean;
   credentials: CredentialSources;
 }
 
@@ -87,6 +88,7 @@ export function readInputs(env: Environment): Inputs {
     commentKey,
     pullRequest: readOptional('pull-request'),
     cache: readBoolean('cache', true),
+    suggest: readBoolean('suggest', false),
     credentials: { env, baseUrl: settings['base-url'], inputs: keys },
   };
 }

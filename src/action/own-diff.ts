@@ -4,7 +4,7 @@ import type { Module } from '../modules/find.js';
 import { type LineMap, mapLines, type Texts } from '../modules/line-map.js';
 import { findRenames } from '../modules/renames.js';
 import { changedPaths, type Snapshot } from '../repo/snapshot.js';
-import type { Cause, EditReport, Report } from '../report/report.js';
+import type { Cause, EditReport, Report, Rewording } from '../report/report.js';
 import { code } from '../report/words.js';
 import { warn } from './log.js';
 import type { PullSources, Sides } from './sources.js';
@@ -63,6 +63,11 @@ async function relocate(report: Report, merged: Sides, own: Sides): Promise<Repo
     ...place,
     lines: place.lines && (lineMaps.get(path)?.(place.lines, place.side) ?? place.lines),
   });
+  const move = (change: Rewording): Rewording => ({
+    path: rename(change.path),
+    lines: lineMaps.get(change.path)?.(change.lines, 'head') ?? change.lines,
+    text: change.text,
+  });
   const describeRename = (path: string): string =>
     `The base branch has renamed ${code(rename(path))} to ${code(path)}.`;
   return {
@@ -72,6 +77,7 @@ async function relocate(report: Report, merged: Sides, own: Sides): Promise<Repo
       path: rename(edit.path),
       hunks: edit.hunks.map((hunk) => renumber(hunk, edit.path)),
     })),
+    fix: report.fix && { ...report.fix, changes: report.fix.changes.map(move) },
     notMeasured: report.notMeasured.map(rename),
     notMeasuredReasons: report.notMeasuredReasons?.map((each) => ({ ...each, path: rename(each.path) })),
     notices: report.notices.map((notice) => ({ ...notice, path: rename(notice.path) })),
@@ -81,6 +87,7 @@ async function relocate(report: Report, merged: Sides, own: Sides): Promise<Repo
       testedEdits: probe.testedEdits.map(rename),
       leftOut: probe.leftOut.map(rename),
       notes: [...probe.notes, ...probe.testedEdits.filter((path) => ownPaths.has(path)).map(describeRename)],
+      fix: probe.fix && move(probe.fix),
       causes: probe.causes.map((cause) => ({ ...renumber(cause, cause.path), path: rename(cause.path) })),
     })),
   };

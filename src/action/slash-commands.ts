@@ -13,7 +13,7 @@ import type { Report } from '../report/report.js';
 import { blankReport } from '../run/run.js';
 import { PullRequestComment } from './comment.js';
 import { deliver } from './deliver.js';
-import { checkPull } from './gate.js';
+import { checkPull, suggestFix } from './gate.js';
 import type { Runner } from './job.js';
 import { readSources } from './sources.js';
 
@@ -62,6 +62,7 @@ export async function serveSlashCommand(request: SlashCommand, runner: Runner): 
       report = await measure(request, pull, runner);
       if (report.verdict === 'unmeasured') throw new UserError(report.reason);
       await new PullRequestComment(pull, runner).recordMeasurement(report, request);
+      await suggestFix(report, pull, runner);
     } else {
       throw new UserError(`${USAGE}${suggestion(command.name, ['accept', 'run'])}`);
     }

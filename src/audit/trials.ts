@@ -6,6 +6,7 @@ import { runExperiment } from '../experiment/experiment.js';
 import { fixedDesign } from '../experiment/fixed.js';
 import { describeTrial } from '../experiment/trials.js';
 import { countCalls } from '../probes/probe.js';
+import { listInputs } from '../probes/case.js';
 import type { AuditedProbe, AuditTrial } from '../report/audit.js';
 import { sumBy } from '../stats/sums.js';
 import { type AuditDesign, type ProbeAudit, reportFailedAudit } from './design.js';
@@ -38,7 +39,8 @@ async function runProbeAudit(context: RunContext, audit: ProbeAudit): Promise<Au
   });
   return {
     ...report,
-    stop: stop ? { cause: stop.cause, reason: stop.reason } : null,
+    inputs: listInputs(probe.cases),
+    stop: stop ? { cause: stop.cause, reason: stop.reason, ...(stop.unstored && { unstored: true }) } : null,
     trials: listTrials(audit, blocks),
   };
 }

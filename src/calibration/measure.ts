@@ -12,7 +12,7 @@ import { runExperiment } from '../experiment/experiment.js';
 import { fixedDesign } from '../experiment/fixed.js';
 import { defaultMargin } from '../probes/metrics.js';
 import type { CalibratedProbe } from '../report/calibration.js';
-import { code, formatList } from '../report/words.js';
+import { adviseRaisingCap, code, formatList } from '../report/words.js';
 import { BASE_ARMS, type ProbeCalibration } from './design.js';
 
 /** A proposed budget is a multiple of this many calls. */
@@ -108,7 +108,7 @@ export async function calibrateProbe(context: RunContext, design: ProbeCalibrati
   try {
     const key = { calibration: probe.name, seed };
     const { blocks, stop } = await runExperiment(context, { probe, arms, key, design: fixedDesign(slots) });
-    if (stop) return fail(stop.cause === 'error' ? stop.reason : `${stop.reason} Raise it to go on from here.`);
+    if (stop) return fail(stop.cause === 'error' ? stop.reason : `${stop.reason} ${adviseRaisingCap(stop)}`);
     const lost = blocks.flatMap(({ trials = [] }) => trials.flatMap((trial) => trial.lost ?? []));
     if (lost.length > MAX_LOST_SHARE * slots.length * arms.length)
       return fail(`${lost.length} of its requests failed. ${present(lost[0])}`);

@@ -34,7 +34,10 @@ async function addsBrokenLink({ base, head }: SnapshotChange, config: Config): P
   return after.some(({ path }) => !before.some((old) => old.path === path));
 }
 
-/** Notices for what the change made worse under any of the repository's agents, and warnings for older faults. */
+/**
+ * Notices for what the change made worse under any of the repository's agents, and warnings for older faults. A symlink
+ * may lead out of the repository on purpose, so one that base had too gets no warning here.
+ */
 export async function moduleNotices(
   change: SnapshotChange,
   owners: ReadonlyMap<string, readonly string[]>,
@@ -54,5 +57,5 @@ export async function moduleNotices(
     kind,
     message,
   }));
-  return { notices: notices.sort((one, other) => byText(one.path, other.path)), warnings: listWarnings(preexisting) };
+  return { notices: notices.sort((one, other) => byText(one.path, other.path)), warnings: listWarnings(preexisting.filter(({ kind }) => kind !== 'broken-link')) };
 }

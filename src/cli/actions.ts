@@ -13,6 +13,7 @@ import { errorMessage, UserError } from '../errors.js';
 import { conserveMemory, interruption } from '../process.js';
 import { printable } from '../report/blocks.js';
 import { renderCalibration } from '../report/calibration.js';
+import { describeWritten } from '../report/fix.js';
 import { renderInit } from '../report/init.js';
 import { renderPlan, renderPreview } from '../report/plan-text.js';
 import { progressDisplay } from '../report/progress.js';
@@ -68,8 +69,10 @@ function deliver(text: string, data: unknown, { json }: Flags): void {
   if (json !== undefined && json !== '-') save('json', json, serialised());
 }
 
-async function deliverReport(report: AnyReport, flags: Flags & { markdown?: boolean }): Promise<void> {
-  deliver(flags.markdown ? renderMarkdown(report) : renderForTerminal(report), report, flags);
+/** @param last a sentence to print after the report */
+async function deliverReport(report: AnyReport, flags: Flags & { markdown?: boolean }, last?: string): Promise<void> {
+  const text = flags.markdown ? renderMarkdown(report) : renderForTerminal(report);
+  deliver(last === undefined ? text : `${text}\n\n${printable(last)}`, report, flags);
   if (flags.html !== undefined) save('html', flags.html, await renderHtml(report));
   if (flags.csv !== undefined) save('csv', flags.csv, await renderCsv(report));
   if (report.verdict === 'unmeasured') process.exitCode = EXIT.notMeasured;
@@ -91,6 +94,13 @@ async function withProgress<Result>(flags: Flags, run: (local: Local) => Promise
 
 export async function runCheck(flags: Flags): Promise<void> {
   await deliverReport(await withProgress(flags, async (local) => check(await localJob(local))), flags);
+}
+
+export async function runFix(flags: Flags): Promise<void> {
+  const { fix } = await import('../commands/fix.js');
+  const report = await withProgress(flags, async (local) => fix(await localJob(local)));
+  await deliverReport(report, flags, describeWritten(report));
+  if (report.fix?.changes.length) process.exitCode = EXIT.passed;
 }
 
 export async function runHistory(flags: Flags & { last?: string; since?: string }): Promise<void> {

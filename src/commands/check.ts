@@ -28,11 +28,14 @@ export function check(job: Job, scope: Scope = 'all'): Promise<Report> {
       const measurement = await measure(run, change, selection);
       const report = concludeCheck(run, change, pending, selection, measurement);
 
-      // A change of model is measured last, so that it cannot use up what the edits need.
+      // These come last, so that they cannot use up what the verdict needs.
       const models = scope === 'all' ? await findModelChanges(change, job.settings) : [];
-      if (models.length === 0) return report;
-      const { compareModels } = await import('../gate/model-comparison.js');
-      return { ...report, modelChanges: await compareModels(run, change, models) };
+      const modelChanges =
+        models.length > 0 && (await (await import('../gate/model-comparison.js')).compareModels(run, change, models));
+      const fixed = report.probes.some(({ blocks }) => blocks)
+        ? await (await import('../fix/search.js')).withFix(run, { change, scope, report, tested: measurement.tested ?? [] })
+        : report;
+      return { ...fixed, ...(modelChanges && { modelChanges }) };
     },
     failCheck,
   );

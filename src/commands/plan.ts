@@ -3,8 +3,9 @@ import { readChange } from '../change/change.js';
 import { findModelChanges } from '../change/model-changes.js';
 import { describeNotMeasured } from '../change/not-measured.js';
 import { type ArmedProbe, isArmed, isFailed, requireOnlySkips } from '../change/probes.js';
+import { present } from '../errors.js';
 import { planComparisons } from '../gate/model-comparison.js';
-import { planProbe } from '../gate/plan.js';
+import { planProbes } from '../gate/plan.js';
 import { selectProbes } from '../gate/probes.js';
 import { isSkill } from '../modules/find.js';
 import { findReferences } from '../modules/references.js';
@@ -30,11 +31,12 @@ async function noteUnreadFiles({ probe, arms: { base, skip } }: ArmedProbe): Pro
 export async function plan({ sources, settings, warn }: Job): Promise<Plan> {
   const change = await readChange(await sources(), settings);
   change.warnings.forEach(warn);
-  const { probes: prepared } = await selectProbes(change, 'all');
+  const selection = await selectProbes(change, 'all');
+  const { probes: prepared } = selection;
   requireOnlySkips(prepared.filter(isFailed));
   const probes = await Promise.all(
-    prepared.map(async (each) => {
-      const planned = planProbe(each, change.config);
+    planProbes(selection, change.config).map(async (planned, index) => {
+      const each = present(prepared[index]);
       return isArmed(each) ? { ...planned, notes: [...planned.notes, ...(await noteUnreadFiles(each))] } : planned;
     }),
   );

@@ -117,5 +117,6 @@ export async function planDrafts(change: Change): Promise<DraftPlans> {
     tried++;
   }
   const routing = await planRoutingDraft(change, targets[0]?.cwd ?? '');
-  return { plans: [...plans, ...routing], unprotected: targets.slice(tried).map(({ focal }) => focal) };
+  // A description is always in the prompt, so its probe comes right after the nearest module's.
+  return { plans: plans.toSpliced(1, 0, ...routing), unprotected: targets.slice(tried).map(({ focal }) => focal) };
 }

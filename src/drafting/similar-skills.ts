@@ -10,6 +10,18 @@ function extractWords({ name, description }: Skill): Set<string> {
   return new Set(`${name} ${description}`.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]{3,}/gu));
 }
 
+/** How many words each of the others shares with the edited skills' entries. A word counts less the more of them have it. */
+export function measureSimilarity(edited: readonly Skill[], others: readonly Skill[]): Map<Skill, number> {
+  const editedWords = new Set(edited.flatMap((skill) => [...extractWords(skill)]));
+  const shared = others.map((skill) => ({
+    skill,
+    words: [...extractWords(skill)].filter((word) => editedWords.has(word)),
+  }));
+  const uses = new Map<string, number>();
+  for (const word of shared.flatMap(({ words }) => words)) uses.set(word, (uses.get(word) ?? 0) + 1);
+  return new Map(shared.map(({ skill, words }) => [skill, sumBy(words, (word) => 1 / (uses.get(word) ?? 1))]));
+}
+
 /**
  * The unedited skills whose entries share the most rare words with an edited one. Empty when no entry was edited. The
  * change only affects which are chosen: none of its text is returned.
@@ -18,20 +30,12 @@ function extractWords({ name, description }: Skill): Set<string> {
 export async function findSimilarSkills({ edits }: SnapshotChange, listed: readonly Skill[]): Promise<Skill[]> {
   const edited = await findEditedEntries(edits);
   if (edited.length === 0) return [];
-  const editedWords = new Set(edited.flatMap((skill) => [...extractWords(skill)]));
   const others = listed.filter(
     ({ path, description }) => description !== '' && !edited.some((skill) => skill.path === path),
   );
-  const shared = others.map((skill) => ({
-    skill,
-    words: [...extractWords(skill)].filter((word) => editedWords.has(word)),
-  }));
-  const uses = new Map<string, number>();
-  for (const word of shared.flatMap(({ words }) => words)) uses.set(word, (uses.get(word) ?? 0) + 1);
-  return shared
-    .map(({ skill, words }) => ({ skill, similarity: sumBy(words, (word) => 1 / (uses.get(word) ?? 1)) }))
-    .sort((one, other) => other.similarity - one.similarity)
+  return [...measureSimilarity(edited, others)]
+    .sort(([, one], [, other]) => other - one)
     .slice(0, MAX_SIMILAR)
-    .map(({ skill }) => skill)
+    .map(([skill]) => skill)
     .sort((one, other) => listed.indexOf(one) - listed.indexOf(other));
 }

@@ -4,14 +4,16 @@ import type { SnapshotChange } from '../arms/focal.js';
 import type { Config } from '../config/schema.js';
 import { splitModuleName } from '../config/values.js';
 import type { Edit } from '../modules/edits.js';
+import { isNotes } from '../modules/file-kinds.js';
 import { findModules, isOnDemand, isSkill, type Module, moduleName } from '../modules/find.js';
 import { nearestFirst } from '../modules/nearness.js';
 import { createOutline, focalText } from '../modules/reshape.js';
 import { type HeadingBlock, parseBlocks, findHeadings, isWithin } from '../modules/sections.js';
-import { readSkill } from '../modules/skill.js';
+import { readSkill, type Skill } from '../modules/skill.js';
 import { fileAt } from '../repo/links.js';
 import type { Snapshot } from '../repo/snapshot.js';
 import { findSharedContexts, type SharedContext } from './shared-context.js';
+import { measureSimilarity } from './similar-skills.js';
 
 /** A module that a probe could be drafted for. */
 export interface Target {
@@ -98,12 +100,24 @@ async function targetWholeModule(module: Module, base: Snapshot): Promise<Omit<T
   };
 }
 
-/** The nearest to an edit come first. Skills with evals win a tie. */
-async function listTargets(base: Snapshot, { modules, edits, cwd, coding }: SharedContext): Promise<Target[]> {
+/** By path, from 0 up to 1: how like an edited skill each skill is. Base's entry is used, so that later pushes change nothing. */
+async function measureLikeness({ modules, edits }: SharedContext): Promise<Map<string, number>> {
+  const edited = edits.flatMap(({ before, after }) => before ?? after ?? []).filter(isSkill);
+  if (edited.length === 0) return new Map();
+  const read = (some: readonly Module[]): Promise<Skill[]> => Promise.all(some.map(readSkill));
+  const scores = measureSimilarity(await read(edited), await read(modules.filter(isSkill)));
+  return new Map([...scores].map(([{ path }, score]) => [path, score / (1 + score)]));
+}
+
+/** The nearest to an edit come first. In a tie, skills with evals win, and then those most like an edited skill. */
+async function listTargets(base: Snapshot, context: SharedContext): Promise<Target[]> {
+  const { edits, cwd, coding } = context;
+  const modules = context.modules.filter(({ path }) => !isNotes(path));
+  const likeness = await measureLikeness(context);
   const anchors = edits.map(({ before, path }) => before?.path ?? path);
   const hasEvals = (module: Module): boolean => listEvalPaths(module).some((path) => base.files.has(path));
   const rank = (module: Module): number =>
-    [hasEvals(module), isSkill(module), !isAgentFile(module), true].indexOf(true);
+    [hasEvals(module), isSkill(module), !isAgentFile(module), true].indexOf(true) - (likeness.get(module.path) ?? 0);
   const editsByPath = new Map(edits.map((edit) => [edit.before?.path, edit]));
 
   const lists = nearestFirst(modules, ({ path }) => path, anchors, rank).map(async (module): Promise<Target[]> => {

@@ -78,7 +78,7 @@ export class RunContext {
     const { signal, openStore } = this.services;
     this.store = await openStore();
     const minutes = this.batch ? BATCH_MINUTES : this.config['timeout-minutes'];
-    const late = `The run passed its deadline of ${minutes} minutes. Run it again to resume. To allow longer, raise timeout-minutes.`;
+    const late = `The run passed its deadline of ${minutes} minutes. ${this.adviseRerun()} To allow longer, raise timeout-minutes.`;
     setMaxListeners(0, this.ending.signal);
     this.deadline = setTimeout(() => this.end(late), minutes * 60_000);
     if (signal?.aborted) this.cancel();
@@ -136,7 +136,11 @@ export class RunContext {
     this.showProgress();
   };
 
-  private readonly cancel = (): void => this.end('The run was cancelled. Run it again to resume.');
+  private readonly cancel = (): void => this.end(`The run was cancelled. ${this.adviseRerun()}`);
+
+  private adviseRerun(): string {
+    return this.store === NO_STORE ? 'The trial store is off, so nothing was kept.' : 'Run it again to resume.';
+  }
 
   private end(reason: string): void {
     const { batch } = this.progress;

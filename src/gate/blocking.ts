@@ -39,3 +39,10 @@ function isBlocked(report: Report, failOn: FailOn, excused: readonly string[] | 
   const isOpen = excused.length > 0 || [report, ...probes].some((each) => each.verdict === 'inconclusive');
   return failOn === 'inconclusive' && isOpen;
 }
+
+/** Whether a required check would fail, even under `fail-on: never`. A probe that was not measured does not count. */
+export function wouldBlock(report: Report): boolean {
+  const unmeasured = report.probes.flatMap(({ name, verdict }) => (verdict === 'unmeasured' ? name : []));
+  const failOn = report.setup?.failOn === 'inconclusive' && unmeasured.length === 0 ? 'inconclusive' : 'leak';
+  return isBlocked(report, failOn, unmeasured);
+}

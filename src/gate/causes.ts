@@ -92,18 +92,22 @@ export async function searchHunks(
   };
 }
 
+/** A probe's main leak. Undefined if it rests on near ties: any edit moves those, so no line is to blame. */
+export function findLeak({ outcome, nearTies }: TestedProbe): { leak: Leak; pattern: LeakPattern } | undefined {
+  const [leak, ties] = [leadingLeak(outcome.findings)?.leak, nearTies?.cases ?? []];
+  return leak?.remainsWithout(ties) ? { leak, pattern: describeLeak(leak, ties) } : undefined;
+}
+
 /** Looks for the lines behind a probe's leak, on pairs of its own. Nothing here changes the verdict. */
 export async function findCauses(
   context: RunContext,
   tested: TestedProbe,
   search: SearchCauses = searchHunks,
 ): Promise<Causes> {
-  const leak = leadingLeak(tested.outcome.findings)?.leak;
-  const nearTies = tested.nearTies?.cases ?? [];
-  // Any edit moves a near tie, so no line is to blame for it.
-  if (!leak?.remainsWithout(nearTies)) return { causes: [], blame: null };
+  const found = findLeak(tested);
+  if (!found) return { causes: [], blame: null };
   try {
-    return await search(context, tested, describeLeak(leak, nearTies), leak);
+    return await search(context, tested, found.pattern, found.leak);
   } catch (error) {
     return { causes: [], blame: `Blame could not be run. ${explain(error)}` };
   }

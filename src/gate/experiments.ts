@@ -32,17 +32,16 @@ export interface Variant {
   search?: SearchCauses;
 }
 
-interface TestChoices extends Pick<Variant, 'purpose'> {
+export interface TestChoices extends Pick<Variant, 'purpose'> {
   /** How many probes share the false-alarm allowance. */
   tests: number;
   seed?: number;
-  checksNearTies: boolean;
 }
 
 export async function testProbe(
   context: RunContext,
   armed: ArmedProbe,
-  { purpose, ...choices }: TestChoices,
+  { purpose, ...choices }: TestChoices & { checksNearTies: boolean },
 ): Promise<TestedProbe> {
   const { probe } = armed;
   const { budget } = context.config;
@@ -66,36 +65,44 @@ export async function testProbe(
   return { ...armed, key, outcome };
 }
 
-/** Runs every probe's experiment, then the neutral edits, then blame. No step spends what an earlier one needs. */
-export async function testProbes(
+/** The results of a check's probes. */
+export interface ProbeResults {
+  results: (ProbeReport | FailedProbe)[];
+  /** Those whose experiments ran, with their near ties. */
+  tested?: TestedProbe[];
+}
+
+/** Runs these probes' experiments side by side. */
+export function runExperiments(
   context: RunContext,
   probes: readonly ArmedProbe[],
-  seed?: number,
-  { purpose, search }: Variant = {},
-): Promise<(ProbeReport | FailedProbe)[]> {
+  choices: TestChoices,
+): Promise<(TestedProbe | FailedProbe)[]> {
   const { config } = context;
   const { pairs } = resolveBudget(config.budget);
   context.beginStage('measuring', 2 * sumBy(probes, ({ probe }) => pairs(probe.cases.length) * countCalls(probe).all));
-  const tested = await Promise.all(
-    probes.map((armed) =>
-      testProbe(context, armed, {
-        tests: probes.length,
-        seed,
-        purpose,
-        checksNearTies: checksNearTies(armed.probe, config),
-      }).catch((error: unknown) => failedProbe(armed.probe, error)),
-    ),
-  );
-
-  const leaks = tested.filter((result) => !isFailed(result) && result.outcome.verdict === 'leak').length;
-  if (leaks > 0) context.beginStage('blaming', leaks * (NEUTRAL_TRIALS + 4 * BLAME_PAIRS));
-  const results = await Promise.all(
-    tested.map(async (result) => (isFailed(result) ? result : withNearTies(context, result))),
-  );
-  const comparisons = sumBy(probes, ({ probe }) => probe.metrics.length);
   return Promise.all(
-    results.map(async (result) =>
-      isFailed(result) ? result : reportProbe(result, await findCauses(context, result, search), config, comparisons),
+    probes.map((armed) =>
+      testProbe(context, armed, { ...choices, checksNearTies: checksNearTies(armed.probe, config) }).catch(
+        (error: unknown) => failedProbe(armed.probe, error),
+      ),
     ),
   );
+}
+
+/** Runs the neutral edits of every leak, and then blame, so that neither spends what an earlier step needs. */
+export async function followUp(
+  context: RunContext,
+  ended: readonly (TestedProbe | FailedProbe)[],
+  search?: SearchCauses,
+): Promise<ProbeResults> {
+  const leaks = ended.filter((result) => !isFailed(result) && result.outcome.verdict === 'leak').length;
+  if (leaks > 0) context.beginStage('blaming', leaks * (NEUTRAL_TRIALS + 4 * BLAME_PAIRS));
+  const all = await Promise.all(ended.map(async (result) => (isFailed(result) ? result : withNearTies(context, result))));
+  const tested = all.filter((result): result is TestedProbe => !isFailed(result));
+  const comparisons = sumBy(tested, ({ probe }) => probe.metrics.length);
+  const results = all.map(async (result) =>
+    isFailed(result) ? result : reportProbe(result, await findCauses(context, result, search), context.config, comparisons),
+  );
+  return { results: await Promise.all(results), tested };
 }

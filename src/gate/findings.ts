@@ -9,8 +9,10 @@ import type { Config } from '../config/schema.js';
 import { present } from '../errors.js';
 import { describeTrial } from '../experiment/trials.js';
 import { isPick } from '../probes/routing.js';
+import { listInputs } from '../probes/case.js';
 import { cleanReason, inconclusiveReason, leadingLeak, leakReason, leftOutReason } from '../report/reasons.js';
 import type { ProbeReport, ProbeScope, Trial } from '../report/report.js';
+import { adviseRaisingCap } from '../report/words.js';
 import { describeScope } from '../run/setup.js';
 import type { Causes } from './causes.js';
 import type { TestedProbe } from './experiments.js';
@@ -68,7 +70,7 @@ function explainVerdict(tested: TestedProbe, report: Unexplained, showReplies: b
   if (verdict === 'clean')
     return report.leftOut.length > 0 ? leftOutReason(report, cleanReason([report])) : cleanReason([report]);
   const open = findings.filter(({ settled }) => !settled).map(({ measure }) => measure.name);
-  return inconclusiveReason(report, open, stop && `${stop.reason} Raise it to go on from here.`);
+  return inconclusiveReason(report, open, stop && `${stop.reason} ${adviseRaisingCap(stop)}`);
 }
 
 /** @param comparisons how many metrics the whole check measures */
@@ -88,6 +90,7 @@ export function reportProbe(tested: TestedProbe, causes: Causes, config: Config,
   const unread = metrics.filter(
     ({ name }) => verdict === 'leak' && trials.every(({ values }) => values[name] === null),
   );
+  const moved = probe.cases.filter(({ id }) => metrics.some((metric) => metric.moved.includes(id)));
   const report: Unexplained = {
     ...describeScope(tested, config),
     verdict: decideVerdict(tested),
@@ -104,6 +107,7 @@ export function reportProbe(tested: TestedProbe, causes: Causes, config: Config,
     neutralEdits: nearTies?.edits ?? 0,
     ...(verdict === 'inconclusive' && stop && { cutShort: true }),
     ...causes,
+    ...(moved.length > 0 && !probe.scenario && { inputs: listInputs(moved) }),
     trials,
     probablyIntended: false,
     notes: [

@@ -5,8 +5,10 @@ import { explain } from '../errors.js';
 import type { ProbePlan } from '../report/plan.js';
 import { estimateCost, promptTokens, sumEstimates } from '../run/estimate.js';
 import { describeScope, failedScope } from '../run/setup.js';
+import { estimateVerdict, fitsCaps } from './caps.js';
+import { needsTrials, type ProbeSelection } from './probes.js';
 
-export function planProbe(prepared: PreparedProbe, config: Config): ProbePlan {
+function planProbe(prepared: PreparedProbe, config: Config): ProbePlan {
   if (isFailed(prepared)) {
     const nothing = { notes: [], promptTokens: { base: 0, head: 0 }, estimate: sumEstimates([]) };
     return { ...failedScope(prepared), skipped: explain(prepared.error), ...nothing };
@@ -20,4 +22,16 @@ export function planProbe(prepared: PreparedProbe, config: Config): ProbePlan {
     promptTokens: { base: promptTokens(arms.base), head: promptTokens(arms.head) },
     estimate: estimateCost(probe, [arms.base, arms.head], pairs, config),
   };
+}
+
+/** Drafted probes after the first are counted only while the caps would pay for all their trials. */
+export function planProbes({ probes, drafts }: ProbeSelection, config: Config): ProbePlan[] {
+  const plans: ProbePlan[] = [];
+  for (const probe of probes) {
+    const spent = sumEstimates(plans.map(({ estimate }) => estimate));
+    const fits = !drafts || !needsTrials(probe) || spent.calls === 0 || fitsCaps([spent, estimateVerdict(probe, config)], config);
+    const skipped = 'It runs only if the probes before it stop early or get short replies, and so leave enough of the cap.';
+    plans.push({ ...planProbe(probe, config), ...(!fits && { skipped, estimate: sumEstimates([]) }) });
+  }
+  return plans;
 }

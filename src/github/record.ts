@@ -46,9 +46,10 @@ export function parseRecordLine(line: string): CommentRecord | undefined {
   return decodeRecordLine(line, record);
 }
 
-/** The new result keeps the old acceptance only if the edits are the same. */
+/** The new result keeps the old acceptance only if the edits are the same. To accept an outage is not to accept a leak. */
 export function replaceResult(previous: RecordedResult | undefined, current: RecordedResult): RecordedResult {
-  return previous?.digest === current.digest
+  const isFirstMeasurement = previous?.verdict === 'unmeasured' && current.verdict !== 'unmeasured';
+  return previous?.digest === current.digest && !isFirstMeasurement
     ? { ...current, since: previous.since, accepted: previous.accepted }
     : current;
 }

@@ -4,16 +4,15 @@ import type { Change } from '../change/change.js';
 import { moduleNotices } from '../change/module-notices.js';
 import { armEachProbe, isFailed, type PreparedProbe } from '../change/probes.js';
 import type { Config } from '../config/schema.js';
-import { decideBlocking } from '../gate/blocking.js';
+import { wouldBlock } from '../gate/blocking.js';
 import { measure } from '../gate/measure.js';
-import { planProbe } from '../gate/plan.js';
+import { planProbes } from '../gate/plan.js';
 import { needsTrials, type ProbeSelection, selectProbes } from '../gate/probes.js';
 import { concludeCheck, describeCheck } from '../gate/report.js';
 import type { PastResult } from '../report/history.js';
 import type { Report } from '../report/report.js';
-import { estimateCost, estimateTokens, sumEstimates } from '../run/estimate.js';
+import { estimateCost, estimateReplyTokens, sumEstimates } from '../run/estimate.js';
 import { NO_USAGE, type Run } from '../run/run.js';
-import { sumBy } from '../stats/sums.js';
 import type { PastChange } from './commits.js';
 
 const NOT_YET = new MissingFocalError('Its focal module, or another file that it needs, did not exist yet.');
@@ -27,22 +26,15 @@ async function selectPastProbes(change: Change): Promise<ProbeSelection> {
   return { ...selection, probes: selection.probes.map(skipIfMissing) };
 }
 
-/** Whether the check would have failed, had it been required. A probe that was not measured does not count. */
-function wouldBlock(report: Report, run: Run): boolean {
-  const unmeasured = report.probes.flatMap(({ name, verdict }) => (verdict === 'unmeasured' ? name : []));
-  const failOn = report.setup?.failOn === 'inconclusive' && unmeasured.length === 0 ? 'inconclusive' : 'leak';
-  return decideBlocking({ ...report, setup: report.setup && { ...report.setup, failOn } }, run.job, unmeasured).blocked;
-}
-
 /** The store keeps no token counts, so the cost of its calls is estimated from the length of their replies. */
 function estimateReused(calls: number, { probes }: ProbeSelection, report: Report, config: Config): number | null {
   const estimates = probes.filter(needsTrials).map(({ probe, arms }) => {
     const trials = report.probes.find(({ name }) => name === probe.name)?.trials ?? [];
-    const replyTokens = sumBy(trials, ({ reply }) => estimateTokens(Buffer.byteLength(reply))) / trials.length;
-    return estimateCost(probe, [arms.base, arms.head], trials.length / 2, { ...config, 'max-tokens': replyTokens });
+    const replyTokens = estimateReplyTokens(trials.map(({ reply }) => reply));
+    return estimateCost(probe, [arms.base, arms.head], trials.length / 2, config, replyTokens);
   });
-  const { calls: estimated, maxCostUsd } = sumEstimates(estimates);
-  return maxCostUsd && (maxCostUsd / estimated) * calls;
+  const { calls: estimated, costUsd } = sumEstimates(estimates);
+  return costUsd && (costUsd / estimated) * calls;
 }
 
 /** @param planOnly makes no call, and leaves each probe that needs trials `unmeasured` */
@@ -56,9 +48,7 @@ export async function replayCommit(
   // A skipped probe is in its commit's row, and needs no warning.
   const job = { ...run.job, warn: (): void => undefined };
   const pending = await describeCheck({ job, sources: run.sources, change }, change, selection);
-  const estimate = sumEstimates(
-    selection.probes.filter(needsTrials).map((probe) => planProbe(probe, change.config).estimate),
-  );
+  const estimate = sumEstimates(planProbes(selection, change.config).map((probe) => probe.estimate));
 
   const before = run.context?.spent ?? NO_USAGE;
   const measurement = planOnly ? { results: [] } : await measure(run, change, selection);
@@ -77,7 +67,7 @@ export async function replayCommit(
     verdict: stopped ? 'unmeasured' : report.verdict,
     predatesProbes: probes.length > 0 && probes.every((probe) => isFailed(probe) && probe.error === NOT_YET),
     reason: planOnly && report.verdict === 'unmeasured' ? 'It was only planned.' : report.reason,
-    blocked: !stopped && wouldBlock(report, run),
+    blocked: !stopped && wouldBlock(report),
     edits: report.edits,
     notMeasured: report.notMeasured,
     notices: report.notices,

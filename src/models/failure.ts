@@ -30,6 +30,8 @@ export interface Stop {
   reason: string;
   /** The reason without the figures that differ from one request to the next. */
   summary?: string;
+  /** True when the trial store is off, so that the next run cannot go on from this one. */
+  unstored?: true;
 }
 
 /** Thrown in place of sending a request, once the run or the model has stopped. */

@@ -35,6 +35,11 @@ export function canBePulledIn(path: string): boolean {
   return isTextFile(path) && !isOrdinaryFile(path) && posix.basename(path) !== 'SKILL.md';
 }
 
+/** What an agent writes down as it works. It defines no behaviour. */
+export function isNotes(path: string): boolean {
+  return /(^|\/)(memory\/[^/]+|MEMORY\.md)$/.test(path) && posix.basename(path) !== 'SKILL.md';
+}
+
 export function isInDocs(path: string): boolean {
   return DOCS_FOLDER.test(path) && !PROMPT_FOLDER.test(path);
 }

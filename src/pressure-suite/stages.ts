@@ -14,7 +14,7 @@ import type { Scenario } from '../pressure/probes.js';
 import type { Probe } from '../probes/probe.js';
 import { explainNonAnswers } from '../report/non-answers.js';
 import type { StageReport } from '../report/pressure.js';
-import { code } from '../report/words.js';
+import { adviseRaisingCap, code } from '../report/words.js';
 import { stageReport } from './checklist.js';
 
 export interface Layout {
@@ -52,7 +52,7 @@ export interface StageResult {
 
 function explainShortfall(probe: Probe, { blocks, stop }: FixedResult): string {
   if (stop)
-    return (stop.summary ?? stop.reason) + (stop.cause === 'cap' ? ' Raise it and run again to go on from here.' : '');
+    return (stop.summary ?? stop.reason) + (stop.cause === 'cap' ? ` ${adviseRaisingCap(stop)}` : '');
   const trials = blocks.flatMap((block) => block.trials ?? []);
   const [lost] = trials.flatMap((trial) => trial.lost ?? []);
   if (lost !== undefined) return `${lost} Another seed runs it afresh.`;

@@ -76,3 +76,11 @@ export function attach(turns: readonly CaseTurn[], attachments: string): CaseTur
     content: index === first ? content + attachments : content,
   }));
 }
+
+/** What the user says in these cases, for a report. */
+export function listInputs(cases: readonly Case[]): { case: string; text: string }[] {
+  return cases.map(({ id, turns }) => ({
+    case: id,
+    text: turns.flatMap(({ role, content }) => (role === 'user' ? content : [])).join('\n\n'),
+  }));
+}

@@ -1,12 +1,11 @@
 // What a result means, and what to do about it.
-import type { MetricReport } from '../analysis/metric-report.js';
 import { MAX_BUDGET } from '../config/budgets.js';
 import { type Block, line, list } from './blocks.js';
 import { adviseAfterDrift } from './drift.js';
 import { leadingLeak, meanIsUncertain, moveText } from './reasons.js';
 import type { Cause, ProbeReport, Report } from './report.js';
 import { hasOnlyNearTies, offerMargin } from './small-shifts.js';
-import { clipped, code, count, formatList } from './words.js';
+import { clipped, code, count, formatLines, formatList } from './words.js';
 
 const MAX_CAUSES = 4;
 const MAX_NOTES = 5;
@@ -19,10 +18,9 @@ const AT_BASE = 'on the base branch, then update this branch';
 function causeBlocks({ path, lines, side, diff, commit }: Cause, lead: string): Block[] {
   const file = `${commit === undefined ? '' : `Commit ${code(commit.slice(0, 7))}: `}${code(path)}`;
   if (!lines) return [line(`${file}.`, lead)];
-  const range = lines[0] === lines[1] ? `line ${lines[0]}` : `lines ${lines[0]}–${lines[1]}`;
   const shown = diff.slice(0, MAX_DIFF_LINES).map((text) => clipped(text, 200));
   if (diff.length > shown.length) shown.push(`… and ${diff.length - shown.length} more`);
-  const place = line(`${file}, ${side === 'base' ? 'the removed ' : ''}${range}.`, lead);
+  const place = line(`${file}, ${side === 'base' ? 'the removed ' : ''}${formatLines(lines)}.`, lead);
   return [place, { type: 'code', language: 'diff', text: shown.join('\n') }];
 }
 
@@ -57,58 +55,39 @@ export function formatCauses({ probes }: Report, most: number): Block[] {
   return [...shown, ...rest];
 }
 
-/** A `min-effect` for each metric that moved, at the far end of its interval, so that one change to the config is enough. */
-function suggestMinEffects({ metrics }: ProbeReport): string[] {
-  return metrics.flatMap(({ name, type, verdict, delta, interval, margin, decisive = [] }) => {
-    if (!interval || delta === 0 || verdict === 'clean') return [];
-    // A decisive case blocks until min-effect is above the margin.
-    const far = Math.ceil(Math.max(...interval.map(Math.abs), decisive.length > 0 ? margin * 1.01 : 0) * 20) / 20;
-    return [`${code(`min-effect: ${type === 'score' ? far : Math.min(far, 0.99)}`)} on ${code(name)}`];
-  });
-}
-
-function adviseFix(probe: ProbeReport, losingSkills: string): string {
-  if (losingSkills !== '') return `Narrow the edited text so that it does not claim the requests of ${losingSkills}.`;
-  if (probe.type === 'pressure')
-    return `Read the failing conversation, and undo or reword the edit. ${code('bleedcheck pressure')} shows what each defence would buy.`;
-  const focal = formatList(probe.focal.map(code)) || 'the other skills';
-  const [cause] = probe.causes.filter(({ lines }) => lines);
-  if (!cause) return 'Undo the edits one at a time, and run the command below after each.';
-  return cause.side === 'base'
-    ? `Put those lines back, or say the same in ${focal}.`
-    : `Reword those lines so that they speak only of their own task, or move them to a module that is not loaded with ${focal}.`;
-}
-
-/** How to allow a shift when no workflow handles slash commands. */
-function adviseAllowing(probe: ProbeReport, metric: MetricReport, losingSkills: string): string {
-  if (losingSkills !== '')
-    return `edit the description of ${losingSkills} in this change too: what an edited skill loses does not block`;
-  if (probe.type === 'pressure') return `first take this scenario out of ${code('pressure')} ${AT_BASE}`;
-  if (probe.origin !== 'config')
-    return `say so in ${formatList(probe.focal.map(code))} in this change too: an edited module gets no drafted probe`;
-  // No min-effect can cover a metric's whole range.
-  const whole = probe.metrics.some(({ type, delta }) => type !== 'score' && Math.abs(delta ?? 0) >= 0.99);
-  const settings = metric.name === 'readable' || meanIsUncertain(metric) || whole ? [] : suggestMinEffects(probe);
-  return `first ${settings.length > 0 ? `set ${formatList(settings, 10)}` : "change the probe's metrics"} ${AT_BASE}`;
-}
-
 const ACCEPT = `someone with write access can comment ${code('/bleedcheck accept REASON')}`;
 
-function adviseAfterLeak(probe: ProbeReport, commands: boolean): string | undefined {
-  const metric = leadingLeak(probe.metrics);
+function adviseFix(probe: ProbeReport, { fix }: Report): string {
+  if (fix?.changes.length) return 'Commit that rewording. The check then passes on the trials that it has stored.';
+  const losers = [...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))];
+  if (losers.length > 0 && leadingLeak(probe.metrics)?.name !== 'readable')
+    return `Narrow the edited text so that it does not claim the requests of ${formatList(losers)}.`;
+  if (probe.type === 'pressure')
+    return `Read the failing conversation, and undo the edit. ${code('bleedcheck pressure')} shows what each defence would buy.`;
+  const located = probe.causes.filter(({ lines }) => lines);
+  if (located.length === 0) return 'Undo the edits one at a time, and run the command below after each.';
+  return located.every(({ side }) => side === 'base') ? 'Put those lines back.' : 'Undo those lines.';
+}
+
+/** Each of these holds for this change alone. A larger `min-effect` would excuse later leaks too. */
+function adviseAllowing(probe: ProbeReport, { probes, setup }: Report): string {
+  if (setup?.commands) return ACCEPT;
+  const [focal] = probe.focal;
+  const addsOnly = ({ diff }: Cause): boolean => diff.length > 0 && diff.every((text) => text.startsWith('+'));
+  const isOnlyProbe = probes.every((other) => other === probe || other.verdict === 'skipped');
+  if (focal !== undefined && probe.origin === 'config' && isOnlyProbe && probe.causes.length > 0 && probe.causes.every(addsOnly))
+    return `move those lines into ${code(focal)}, where an edit counts as intended`;
+  return `add the workflow for commands to the default branch (${code('bleedcheck init')} writes it). Then ${ACCEPT}`;
+}
+
+function adviseAfterLeak(probe: ProbeReport, report: Report): string | undefined {
   if (hasOnlyNearTies(probe))
     return 'Nothing in this change needs fixing. To make those cases steady, have the focal module say how they go.';
-  if (!metric?.blocks) return undefined;
-  const losers = [...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))];
-  const losingSkills =
-    probe.type === 'routing' && metric.name !== 'readable' ? formatList(losers) || 'other skills' : '';
-  const [fix, allow] = [
-    adviseFix(probe, losingSkills),
-    commands ? ACCEPT : adviseAllowing(probe, metric, losingSkills),
-  ];
+  if (!leadingLeak(probe.metrics)?.blocks) return undefined;
+  const allow = adviseAllowing(probe, report);
   return probe.probablyIntended
     ? `This shift is probably intended: a model read the lines as speaking directly to this behaviour. To accept it, ${allow}.`
-    : `${fix} If the shift is wanted, ${allow}.`;
+    : `${adviseFix(probe, report)} If the shift is wanted, ${allow}.`;
 }
 
 function adviseAfterInconclusive(probe: ProbeReport, commands: boolean, blocked: boolean): string | undefined {
@@ -136,15 +115,16 @@ export function nextStep(report: Report): Block[] {
   const steps = probes
     .filter((probe) => probe.verdict === verdict && (probe.blocks || !blocked || verdict !== 'leak'))
     .map((probe) =>
-      verdict === 'leak' ? adviseAfterLeak(probe, commands) : adviseAfterInconclusive(probe, commands, blocked),
+      verdict === 'leak' ? adviseAfterLeak(probe, report) : adviseAfterInconclusive(probe, commands, blocked),
     );
   const measure = commands
     ? `someone with write access can comment ${code('/bleedcheck run')}`
     : 'someone with a key can run the command below';
+  const wish = verdict === 'unmeasured' ? 'To merge without a measurement' : 'If this is wanted';
   const step =
     steps.find(Boolean) ??
     (setup?.keyWithheld ? `To measure it, ${measure}.` : undefined) ??
-    (commands && blocked && verdict !== 'unmeasured' ? `If this is wanted, ${ACCEPT}.` : undefined);
+    (commands && blocked && report.digest !== null ? `${wish}, ${ACCEPT}.` : undefined);
   const offer = offerMargin(report);
   const lost = report.notices.filter(({ kind }) => kind === 'unloaded').map(({ path }) => code(path));
   const first =

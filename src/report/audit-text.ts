@@ -5,7 +5,7 @@ import type { AuditedProbe, AuditReport, ConditionReport } from './audit.js';
 import { type Block, line, list, table } from './blocks.js';
 import { footer, LEADS } from './frame.js';
 import { leadingLeak, worstFirst } from './reasons.js';
-import { amount, code, count, decimal, formatList, probability, shift, signed } from './words.js';
+import { adviseRaisingCap, amount, code, count, decimal, formatList, probability, shift, signed } from './words.js';
 
 /** With several models, a condition's name alone does not tell it apart. */
 export function conditionName({ name, model }: ConditionReport, { conditions }: AuditedProbe): string {
@@ -136,13 +136,20 @@ function probeBlocks(probe: AuditedProbe, asPaper: boolean, headline: string): B
     return module === null ? `${code(name)}: ${description}${chance}` : [];
   });
   const stopped =
-    probe.stop?.cause === 'cap' ? [`${probe.stop.reason} Raise it and run again to go on from here.`] : [];
+    probe.stop?.cause === 'cap' ? [`${probe.stop.reason} ${adviseRaisingCap(probe.stop)}`] : [];
   return [...[...names].flatMap((name) => metricTable(probe, name, asPaper)), ...list([...new Set(notes), ...stopped])];
+}
+
+/** It names every model that answered. */
+function auditFooter(report: AuditReport): Block {
+  const trials = report.probes.flatMap((probe) => probe.trials);
+  const models = [...new Set(trials.map(({ model }) => model))];
+  return footer(report, models.map((model) => ({ model, trials })));
 }
 
 export function auditBlocks(report: AuditReport): Block[] {
   const { verdict, reason, probes, setup, shard } = report;
-  if (shard) return [line(reason), footer(report)];
+  if (shard) return [line(reason), auditFooter(report)];
   return [
     line(reason, LEADS[verdict]),
     ...probes.flatMap((probe) => probeBlocks(probe, setup?.budget === 'paper', reason)),
@@ -150,6 +157,6 @@ export function auditBlocks(report: AuditReport): Block[] {
     ...(probes.some(({ trials }) => trials.length > 0)
       ? [line('The verdicts and the Wilcoxon p are corrected for the number of comparisons. The intervals are not.')]
       : []),
-    footer(report),
+    auditFooter(report),
   ];
 }

@@ -2,7 +2,7 @@
 import type { MetricRule } from '../analysis/measures.js';
 import type { MetricReport } from '../analysis/metric-report.js';
 import type { Verdict } from '../analysis/verdicts.js';
-import type { Report, Trial } from './report.js';
+import type { CaseInput, Report, Trial } from './report.js';
 
 /** `base` and `head` are both the audited commit, and `edits` is empty. `leak` means that some condition moved a metric. */
 export interface AuditReport extends Pick<
@@ -23,10 +23,12 @@ export interface AuditedProbe {
   verdict: Verdict;
   seed: number;
   caseIds: string[];
+  /** What the user says in each case. */
+  inputs?: CaseInput[];
   /** The metrics' definitions, as the analysis needs them. */
   rules: MetricRule[];
   /** Why some trials were not run. */
-  stop: { cause: 'cap' | 'error'; reason: string } | null;
+  stop: { cause: 'cap' | 'error'; reason: string; unstored?: true } | null;
   conditions: ConditionReport[];
   trials: AuditTrial[];
 }

@@ -5,16 +5,19 @@
 export type Block =
   | { type: 'line'; lead?: string; text: string; small?: boolean }
   | { type: 'list'; items: readonly string[] }
-  | { type: 'table'; rows: readonly (readonly string[])[]; align: string }
-  | { type: 'code'; language: 'diff' | 'text' | 'yaml'; text: string }
+  | { type: 'table'; rows: readonly (readonly Cell[])[]; align: string }
+  | { type: 'code'; language: 'diff' | 'suggestion' | 'text' | 'yaml'; text: string }
   | { type: 'fold'; summary: string; blocks: readonly Block[] };
+
+/** One line of text, or several. */
+export type Cell = string | readonly string[];
 
 export function line(text: string, lead?: string): Block {
   return { type: 'line', lead, text };
 }
 
 /** @param align `l` or `r` for each column */
-export function table(align: string, header: readonly string[], rows: readonly (readonly string[])[]): Block[] {
+export function table(align: string, header: readonly string[], rows: readonly (readonly Cell[])[]): Block[] {
   return rows.length === 0 ? [] : [{ type: 'table', align, rows: [header, ...rows] }];
 }
 

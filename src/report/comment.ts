@@ -4,7 +4,8 @@ import { formatCauses, listLimits, nextStep, otherMoves } from './advice.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import { draftsNote, howToKeep } from './drafts.js';
 import { describePeriod, stepsBlocks } from './drift.js';
-import { type Detail, editsTable, metricName, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
+import { type Detail, editsTable, effectRow, listShownMetrics, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
+import { fixBlocks } from './fix.js';
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';
 import { modelChangeBlocks } from './model-change.js';
@@ -15,7 +16,7 @@ import { checklist, firstFailures, pressureFigures } from './pressure-text.js';
 import { namedReason, worstFirst } from './reasons.js';
 import type { ProbeReport, Report } from './report.js';
 import { calmLead, listNearTies } from './small-shifts.js';
-import { amount, clipped, code, count, formatList, shift, signed } from './words.js';
+import { clipped, code, count, formatList } from './words.js';
 
 /** GitHub refuses a comment of over 65,536 characters. The rest is room for an acceptance that is added later. */
 export const MAX_CHARACTERS = 60_000;
@@ -47,23 +48,11 @@ function chooseLead({ verdict, probes, pressure }: Report): string {
 function resultsTable({ probes }: Report, { rows: most }: Detail): Block[] {
   const rows = worstFirst(probes.filter(({ type, verdict }) => type !== 'pressure' || verdict !== 'clean')).flatMap(
     ({ name, metrics, verdict }) =>
-      metrics
-        .filter((metric) => metric.name !== 'readable' || metric.delta !== 0)
-        .map((metric) => [
-          code(name),
-          metricName(metric),
-          amount(metric, metric.baseMean),
-          amount(metric, metric.headMean),
-          shift(metric, metric.delta, metric.interval),
-          signed(metric.d),
-          String(metric.flips ?? '–'),
-          verdictCell(metric, verdict),
-        ]),
+      listShownMetrics(metrics).map((metric) => effectRow(verdictCell(metric, verdict), name, metric)),
   );
-  const header = ['Probe', 'Metric', 'Base', 'Head', 'Δ [95% interval]', "Cohen's d", 'Flips', 'Verdict'];
   const rest =
     rows.length > most ? [line(`And ${count(rows.length - most, 'more row')}, which the JSON report has.`)] : [];
-  return [...table('llrrrrrl', header, rows.slice(0, most)), ...rest];
+  return [...table('ll', ['Metric', 'Base → head, Δ [95% interval]'], rows.slice(0, most)), ...rest];
 }
 
 /** What was not measured, notices, and the results of the probes that the first line does not cover. */
@@ -89,7 +78,7 @@ function listWarnings(report: Report, detail: Detail): Block[] {
 }
 
 function describeTested({ probes }: Report): string {
-  const paths = [...new Set(probes.flatMap(({ testedEdits }) => testedEdits))];
+  const paths = [...new Set(probes.flatMap(({ testedEdits, overCap }) => (overCap ? [] : testedEdits)))];
   const focal = [...new Set(probes.flatMap(({ focalEdits }) => focalEdits))].filter((path) => !paths.includes(path));
   const intended = focal.length > 0 ? ` Intended, so not tested: ${formatList(focal.map(code))}.` : '';
   return `Tested: ${formatList(paths.map(code))}.${intended}`;
@@ -160,6 +149,7 @@ function buildBlocks(report: Report, most: Detail, folds: boolean): Block[] {
     ...otherMoves(report),
     ...listNearTies(report, Math.min(detail.rows, 3)),
     ...formatCauses(report, Math.min(detail.rows, 3)),
+    ...fixBlocks(report, detail),
     ...stepsBlocks(report, Math.min(detail.rows, 3)),
     ...nextStep(report),
     ...models,

@@ -2,20 +2,31 @@
 import { DEFAULT_CONFIG_PATH } from '../config/choices.js';
 import { type Block, fold, line } from './blocks.js';
 import type { Detail } from './evidence.js';
-import type { Report } from './report.js';
+import type { ProbeReport, Report } from './report.js';
 import { code, formatList } from './words.js';
+
+function describeOverCap(probes: readonly ProbeReport[]): string {
+  const left = probes.filter(({ overCap }) => overCap);
+  if (left.length === 0) return '';
+  const tested = new Set(probes.flatMap(({ overCap, testedEdits }) => (overCap ? [] : testedEdits)));
+  const untested = [...new Set(left.flatMap(({ testedEdits }) => testedEdits))].filter((path) => !tested.has(path));
+  const so = untested.length > 0 ? ` So no probe tested ${formatList(untested.map(code))}.` : '';
+  const names = formatList(left.map(({ name }) => code(name)), 4);
+  return `Not run, since the cap would not have paid for a verdict: ${names}.${so} Raise ${code('max-usd')}, or ${code('max-calls')} if you set it, to run more.`;
+}
 
 export function draftsNote({ drafts, probes, setup }: Report): string[] {
   if (!drafts) return [];
   const listByOrigin = (origin: string): string =>
     formatList(
-      probes.filter((probe) => probe.origin === origin).map(({ name }) => code(name)),
+      probes.filter((probe) => probe.origin === origin && !probe.overCap).map(({ name }) => code(name)),
       4,
     );
   const sources = [
     listByOrigin('drafted') && `Model-drafted from the base commit: ${listByOrigin('drafted')}.`,
     listByOrigin('evals') && `From the skills' own evals: ${listByOrigin('evals')}.`,
     setup?.failOn === 'never' ? `This result is advisory: set ${code('fail-on: leak')} to block on it.` : '',
+    describeOverCap(probes),
     drafts.unprotected.length > 0
       ? `Not measured, though they share the context: ${formatList(drafts.unprotected.map(code))}.`
       : '',

@@ -38,7 +38,7 @@ export function adviseAfterDrift({ probes, verdict, head, drift }: Report): stri
   if (settles)
     return `To settle it, run it with a ${code('budget')} of ${settles.trials.length + (settles.callsToSettle ?? 0)}.`;
   if (probes.some(({ cutShort }) => cutShort))
-    return 'Run it again, with a higher cap if it met one. It goes on from the trial store.';
+    return 'Run it again, with a higher cap if it met one. With the trial store on, it goes on from here.';
   if (!probes.some(({ blocks }) => blocks)) return undefined;
   const fix = probes.some(({ causes }) => causes.length > 0)
     ? 'Undo or reword those lines, which are numbered as in that commit.'

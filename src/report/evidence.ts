@@ -1,7 +1,7 @@
 // The folded part of the comment.
 import type { MetricReport } from '../analysis/metric-report.js';
 import type { Value } from '../probes/values.js';
-import { type Block, fold, line, list, table } from './blocks.js';
+import { type Block, type Cell, fold, line, list, table } from './blocks.js';
 import { leadingLeak } from './reasons.js';
 import type { EditReport, ProbeReport, ProbeScope, Report, Trial } from './report.js';
 import { amount, clipped, code, count, decimal, formatList, probability, shift, signed } from './words.js';
@@ -41,7 +41,12 @@ function movedCase(probe: ProbeReport, metric: MetricReport, id: string, detail:
   );
   const shown = [base[differing], head[differing]].filter((trial) => trial !== undefined);
   if (detail.replyCharacters === 0 || shown.length === 0) return [summary];
-  const text = shown.map((trial) => `${trial.arm}: ${clipped(formatReply(trial), detail.replyCharacters)}`).join('\n');
+  const input = probe.inputs?.find((each) => each.case === id)?.text;
+  const quotes = [
+    ...(input === undefined ? [] : [['input', input] as const]),
+    ...shown.map((trial) => [trial.arm, formatReply(trial)] as const),
+  ];
+  const text = quotes.map(([name, quote]) => `${name}: ${clipped(quote, detail.replyCharacters)}`).join('\n');
   return [summary, { type: 'code', language: 'text', text }];
 }
 
@@ -60,6 +65,25 @@ export function movedCases({ probes }: Report, detail: Detail): Block[] {
 
 export function metricName({ name, label }: MetricReport): string {
   return label === null ? code(name) : `${code(name)} = ${code(label)}`;
+}
+
+/** A metric's row. A table of more than two columns does not fit a phone. */
+export function effectRow(verdict: string, probe: string, metric: MetricReport): Cell[] {
+  const { baseMean, headMean, delta, interval, d, flips } = metric;
+  const size = [...(d === null ? [] : [`Cohen's d ${signed(d)}`]), ...(flips === null ? [] : [count(flips, 'flip')])];
+  return [
+    [verdict, code(probe), metricName(metric)],
+    [
+      `${amount(metric, baseMean)} → ${amount(metric, headMean)}`,
+      `Δ ${shift(metric, delta, interval)}`,
+      ...(size.length > 0 ? [size.join(', ')] : []),
+    ],
+  ];
+}
+
+/** The built-in metric `readable` is shown only if it moved. */
+export function listShownMetrics(metrics: readonly MetricReport[]): MetricReport[] {
+  return metrics.filter(({ name, delta }) => name !== 'readable' || delta !== 0);
 }
 
 export function paperStatistics({ probes }: Report, detail: Detail): Block[] {

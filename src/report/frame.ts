@@ -15,7 +15,7 @@ export const LEADS: Record<Verdict, string> = {
 
 export function footer(
   { usage, setup, modelChanges = [] }: Pick<Report, 'usage' | 'setup' | 'modelChanges'>,
-  probes: Report['probes'] = [],
+  probes: readonly { model?: string | null; trials: readonly unknown[] }[] = [],
 ): Block {
   const used = usage.calls + usage.reusedCalls > 0;
   const stored = usage.reusedCalls > 0 ? ` (and ${usage.reusedCalls} from the trial store)` : '';

@@ -133,7 +133,7 @@ function describeOutcome({ commits, summary: { blocked, unmeasured } }: History)
     ...(unmeasured > 0
       ? [
           line(
-            `${why} A second run goes on from the trial store.`,
+            `${why} With the trial store on, a second run goes on from here.`,
             `${count(unmeasured, 'commit')} could not be measured.`,
           ),
         ]

@@ -27,7 +27,7 @@ function blockToHtml(block: Block): string {
     case 'table': {
       const rows = block.rows.map((row, index) => {
         const tag = index === 0 ? 'th' : 'td';
-        return `<tr>${row.map((cell, column) => `<${tag} class="${block.align.charAt(column)}">${renderInline(cell)}</${tag}>`).join('')}</tr>`;
+        return `<tr>${row.map((cell, column) => `<${tag} class="${block.align.charAt(column)}">${[cell].flat().map(renderInline).join('<br>')}</${tag}>`).join('')}</tr>`;
       });
       return wrapScrollable(`<table>${rows.join('')}</table>`);
     }

@@ -1,9 +1,9 @@
 // The comment's part about a change of model.
 import { type Block, line, list, table } from './blocks.js';
-import { metricName } from './evidence.js';
+import { effectRow, listShownMetrics } from './evidence.js';
 import { describeChange, describeSpread, leadingLeak } from './reasons.js';
 import type { ModelComparison, ProbeReport, Report } from './report.js';
-import { amount, code, formatList, shift } from './words.js';
+import { code, formatList } from './words.js';
 
 const RESULTS = {
   leak: 'differs',
@@ -26,16 +26,7 @@ export function describeModels(changes: readonly Pick<ModelComparison, 'from' | 
 export function modelChangeBlocks({ modelChanges = [], edits }: Report, most: number): Block[] {
   if (modelChanges.length === 0) return [];
   const rows = modelChanges.flatMap(({ probe, metrics }) =>
-    metrics
-      .filter((metric) => metric.name !== 'readable' || metric.delta !== 0)
-      .map((metric) => [
-        code(probe ?? ''),
-        metricName(metric),
-        amount(metric, metric.baseMean),
-        amount(metric, metric.headMean),
-        shift(metric, metric.delta, metric.interval),
-        RESULTS[metric.verdict],
-      ]),
+    listShownMetrics(metrics).map((metric) => effectRow(RESULTS[metric.verdict], probe ?? '', metric)),
   );
   const reasons = modelChanges.map(({ verdict, reason }) =>
     verdict === 'unmeasured' ? `Not measured: ${reason}` : reason,
@@ -48,6 +39,6 @@ export function modelChangeBlocks({ modelChanges = [], edits }: Report, most: nu
       '🔵 Model change.',
     ),
     ...list([...new Set(reasons)].slice(0, most)),
-    ...table('llrrrl', ['Probe', 'Metric', 'Old', 'New', 'Δ [95% interval]', 'Result'], rows.slice(0, most)),
+    ...table('ll', ['Metric', 'Old → new, Δ [95% interval]'], rows.slice(0, most)),
   ];
 }

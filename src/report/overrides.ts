@@ -3,12 +3,14 @@ import { type Block, line } from './blocks.js';
 import type { Override } from './report.js';
 import { code } from './words.js';
 
-export function overrideLine({ kind, by, reason, commit }: Override): Block {
+export function overrideLine({ kind, by, reason, commit, unmeasured }: Override): Block {
+  if (unmeasured) return line(reason ?? '', `✅ Accepted by ${code(by)}, though nothing was measured:`);
   return kind === 'accepted'
     ? line(reason ?? '', `✅ Accepted by ${code(by)}:`)
     : line(`Measured at commit ${code(commit.slice(0, 7))}, as ${code(by)} asked.`);
 }
 
-export function voidedLine(by: string): Block {
-  return line(`The acceptance by ${code(by)} no longer holds, since the edits have changed.`);
+export function voidedLine(by: string, hasSameEdits: boolean): Block {
+  const why = hasSameEdits ? 'have now been measured' : 'have changed';
+  return line(`The acceptance by ${code(by)} no longer holds, since the edits ${why}.`);
 }

@@ -11,7 +11,7 @@ import { forestPlot, heatMap, type PairedCase, pairedPlot, timePlot } from './pl
 import { allTranscripts } from './pressure-text.js';
 import { leadingLeak, worstFirst } from './reasons.js';
 import type { AnyReport } from './render.js';
-import type { Report, Trial } from './report.js';
+import type { CaseInput, Report, Trial } from './report.js';
 import { clipped, code } from './words.js';
 
 const MAX_CASES = 30;
@@ -43,6 +43,7 @@ interface ArmComparison {
   metrics: readonly MetricReport[];
   pairs: readonly (readonly [AnyTrial, AnyTrial])[];
   change: Block[];
+  inputs?: readonly CaseInput[];
 }
 
 function listComparisons(report: AnyReport): ArmComparison[] {
@@ -53,17 +54,17 @@ function listComparisons(report: AnyReport): ArmComparison[] {
         const change =
           added === undefined ? [] : fold('The text that was added', [{ type: 'code', language: 'diff', text: added }]);
         const pairs = pairTrials(probe, condition).filter((pair) => pair.every(({ lost }) => lost === undefined));
-        return { ...condition, probe: probe.name, arm: conditionName(condition, probe), pairs, change };
+        return { ...condition, probe: probe.name, arm: conditionName(condition, probe), pairs, change, inputs: probe.inputs };
       }),
     );
   }
-  return report.probes.map(({ name, verdict, metrics, trials }) => {
+  return report.probes.map(({ name, verdict, metrics, trials, inputs }) => {
     const heads = new Map(trials.filter(({ arm }) => arm === 'head').map((trial) => [trial.pair, trial]));
     const pairs = trials.flatMap((base) => {
       const head = heads.get(base.pair);
       return base.arm === 'base' && head ? [[base, head] as const] : [];
     });
-    return { probe: name, arm: 'head', verdict, metrics, pairs, change: [] };
+    return { probe: name, arm: 'head', verdict, metrics, pairs, change: [], inputs };
   });
 }
 
@@ -81,15 +82,19 @@ function caseMeans({ pairs }: ArmComparison, metric: MetricReport): PairedCase[]
     .sort((one, other) => Math.abs(other.head - other.base) - Math.abs(one.head - one.base) || one.base - other.base);
 }
 
-function renderRepliesSideBySide({ pairs, arm }: ArmComparison, metric: MetricReport): string {
+function renderQuote(caption: string, text: string): string {
+  return `<div><span class="small">${escapeHtml(caption)}</span><pre>${escapeHtml(clipped(text, MAX_REPLY_CHARACTERS))}</pre></div>`;
+}
+
+function renderRepliesSideBySide({ pairs, arm, inputs }: ArmComparison, metric: MetricReport): string {
   const shown = metric.moved.slice(0, MAX_REPLIES).map((id) => {
     const pair =
       pairs.find(([base, head]) => base.case === id && readValue(metric, base) !== readValue(metric, head)) ?? [];
-    const sides = pair.map((trial, side) => {
-      const caption = `${side === 0 ? 'base' : arm}: ${formatValue(readValue(metric, trial))}`;
-      return `<div><span class="small">${escapeHtml(caption)}</span><pre>${escapeHtml(clipped(formatReply(trial), MAX_REPLY_CHARACTERS))}</pre></div>`;
-    });
-    return `<h3>${renderInline(code(id))}</h3><div class="sides">${sides.join('')}</div>`;
+    const sides = pair.map((trial, side) =>
+      renderQuote(`${side === 0 ? 'base' : arm}: ${formatValue(readValue(metric, trial))}`, formatReply(trial)),
+    );
+    const input = inputs?.find((each) => each.case === id);
+    return `<h3>${renderInline(code(id))}</h3>${input ? renderQuote('input', input.text) : ''}<div class="sides">${sides.join('')}</div>`;
   });
   return shown.join('\n');
 }

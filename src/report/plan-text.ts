@@ -52,7 +52,7 @@ export function renderPlan(plan: Plan): string {
   const config = setup.config === null ? 'no config file' : `${code(setup.config)} from ${setup.configFrom ?? ''}`;
   const blame =
     estimate.calls > 0
-      ? ` Most checks stop sooner. After a leak, neutral edits and blame can add about 220 calls for each probe.${formatCap(estimate, setup.maxUsd)}${setup.maxCalls === undefined ? '' : ` The limit, ${code('max-calls')}, is ${setup.maxCalls}.`}`
+      ? ` Most checks stop sooner. After a leak, neutral edits, blame and a fix can add about 340 trials for each probe, within the cap.${formatCap(estimate, setup.maxUsd)}${setup.maxCalls === undefined ? '' : ` The limit, ${code('max-calls')}, is ${setup.maxCalls}.`}`
       : '';
   return toPlainText([
     line(`${formatCommits(plan)}, with ${config}.`),

@@ -1,5 +1,5 @@
 export interface Progress {
-  stage: 'drafting' | 'measuring' | 'blaming';
+  stage: 'drafting' | 'measuring' | 'blaming' | 'fixing';
   /** The requests answered so far. */
   calls: number;
   /** The most that `calls` can reach in this stage. */
@@ -13,6 +13,7 @@ export interface Progress {
 const STAGE_LABELS = {
   drafting: 'Drafting probes',
   measuring: 'Measuring',
+  fixing: 'Trying rewordings',
   blaming: 'Found a leak; looking for its cause',
 };
 

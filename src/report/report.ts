@@ -39,6 +39,8 @@ export interface Report {
   pressure: PressureReport | null;
   /** Set when the change replaces a model in the config. It has no part in `verdict` or `blocked`. */
   modelChanges?: ModelComparison[];
+  /** Set after a blocking leak whose lines are known. It has no part in `verdict` or `blocked`. */
+  fix?: Fix;
   /** Set for a drift check. `base` is then its starting point. */
   drift?: {
     /** When that commit was made. Null when the run ended before it was found. */
@@ -55,7 +57,7 @@ export interface Report {
 export interface ModelComparison extends Pick<ProbeReport, 'reason' | 'metrics' | 'trials'> {
   /** Null when there was no probe to run. */
   probe: string | null;
-  /** Empty for the default of a CLI, or of the user's own agent. */
+  /** Empty for the default of a CLI. */
   from: string;
   to: string;
   /** `leak` means that they differ. */
@@ -86,6 +88,8 @@ export interface Override {
   reason: string | null;
   /** The head of the pull request that was measured. */
   commit: string;
+  /** Set when the result that was accepted is `unmeasured`. */
+  unmeasured?: true;
 }
 
 export interface Drafts {
@@ -188,7 +192,38 @@ export interface ProbeReport extends ProbeScope {
   cutShort?: boolean;
   /** For a drift that no one commit was shown to cause. */
   steps?: Steps;
+  /** The part of the report's `fix` that replaces this probe's cause. */
+  fix?: Rewording;
+  /** Set for a drafted probe that was skipped, since the caps would not have paid for its verdict. */
+  overCap?: true;
+  /** What the user says in each case that moved. */
+  inputs?: CaseInput[];
   trials: Trial[];
+}
+
+export interface CaseInput {
+  case: string;
+  /** The user's turns, with a blank line between them. */
+  text: string;
+}
+
+/** New text for some lines of head. */
+export interface Rewording {
+  path: string;
+  /** The first and the last line, counted from 1. */
+  lines: [number, number];
+  /** Its lines are separated by line feeds, and the last has no line ending. */
+  text: string;
+}
+
+/** The search for a rewording of the lines that cause a blocking leak. */
+export interface Fix {
+  /** To be applied together. Empty when no rewording held. */
+  changes: Rewording[];
+  /** How it was measured, or why there is none. */
+  reason: string;
+  /** The gate's result with the changes, for the probes that leaked. */
+  probes: Pick<ProbeReport, 'name' | 'verdict' | 'metrics'>[];
 }
 
 export interface Move {

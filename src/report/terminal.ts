@@ -8,7 +8,7 @@ function blockToText(block: Block): string {
     case 'list':
       return block.items.map((item) => `- ${oneLine(item)}`).join('\n');
     case 'table': {
-      const rows = block.rows.map((row) => row.map((cell) => oneLine(cell).replace(/`/g, '')));
+      const rows = block.rows.map((row) => row.map((cell) => oneLine([cell].flat().join(' · ')).replace(/`/g, '')));
       return markdownTable(rows, { align: block.align.split('') });
     }
     case 'code':

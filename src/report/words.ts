@@ -1,5 +1,6 @@
 // Formats numbers and names for human readers.
 import type { MetricReport } from '../analysis/metric-report.js';
+import type { Stop } from '../models/failure.js';
 
 const UNDEFINED = '–';
 
@@ -72,4 +73,14 @@ export function dollars(usd: number): string {
 
 export function formatNoise({ type, noise }: Pick<MetricReport, 'type'> & { noise: number | null }): string {
   return amount({ type }, noise) + (noise === null ? '' : type === 'score' ? ' SD' : ' disagree');
+}
+
+export function adviseRaisingCap({ unstored }: Pick<Stop, 'unstored'>): string {
+  return unstored
+    ? 'Raise it and run again. The trial store is off, so that starts from the beginning.'
+    : 'Raise it and run again to go on from here.';
+}
+
+export function formatLines([first, last]: readonly [number, number]): string {
+  return first === last ? `line ${first}` : `lines ${first}–${last}`;
 }

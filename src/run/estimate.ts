@@ -17,7 +17,7 @@ const NO_CACHE = { cacheRead: 0, cacheWrite: 0 };
 const JUDGING = { ...NO_CACHE, input: 150, output: 100 };
 const DRAFTING = { ...NO_CACHE, input: 3000, output: 2000 };
 
-export function estimateTokens(bytes: number): number {
+function estimateTokens(bytes: number): number {
   return Math.ceil(bytes / BYTES_A_TOKEN);
 }
 
@@ -25,8 +25,13 @@ export function promptTokens({ prompt, agent }: Arm): number {
   return estimateTokens(countBytes(prompt) + (agent?.tools ? JSON.stringify(agent.tools).length : 0));
 }
 
+/** The mean length of these replies. Their thinking is not stored, and so not counted. */
+export function estimateReplyTokens(replies: readonly string[]): number {
+  return replies.length === 0 ? SHORT_REPLY_TOKENS : estimateTokens(sumBy(replies, (text) => Buffer.byteLength(text)) / replies.length);
+}
+
 /** @param trials how many each arm gets */
-export function estimateCost(probe: Probe, arms: readonly Arm[], trials: number, config: Config): Estimate {
+export function estimateCost(probe: Probe, arms: readonly Arm[], trials: number, config: Config, replyTokens = SHORT_REPLY_TOKENS): Estimate {
   if (trials === 0) return { calls: 0, costUsd: 0, maxCostUsd: 0 };
   const each = countCalls(probe);
   const drafts = Number(probe.origin === 'drafted');
@@ -57,7 +62,7 @@ export function estimateCost(probe: Probe, arms: readonly Arm[], trials: number,
   const longest = config['max-tokens'];
   return {
     calls: Math.ceil(arms.length * trials * each.all) + drafts,
-    costUsd: costWith(Math.min(SHORT_REPLY_TOKENS, longest)),
+    costUsd: costWith(Math.min(replyTokens, longest)),
     maxCostUsd: costWith(longest),
   };
 }
