@@ -53,7 +53,7 @@ it('counts a merged branch as one commit', async () => {
 });
 
 it('spends one cap on the newest commits first, and a second run goes on from the store', async () => {
-  const { options } = await past(CHANGES, scorer);
+  const { options } = await past(CHANGES, (call) => scorer(call) + ' Because.'.repeat(50));
   const whole = await history({ ...options, cache: false });
 
   const capped = await history({ ...options, maxCalls: 50 });
