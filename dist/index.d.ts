@@ -340,6 +340,8 @@ export interface Report {
 	pressure: PressureReport | null;
 	/** Set when the change replaces a model in the config. It has no part in `verdict` or `blocked`. */
 	modelChanges?: ModelComparison[];
+	/** Set after a blocking leak whose lines are known. It has no part in `verdict` or `blocked`. */
+	fix?: Fix;
 	/** Set for a drift check. `base` is then its starting point. */
 	drift?: {
 		/** When that commit was made. Null when the run ended before it was found. */
@@ -354,7 +356,7 @@ export interface Report {
 interface ModelComparison extends Pick<ProbeReport, "reason" | "metrics" | "trials"> {
 	/** Null when there was no probe to run. */
 	probe: string | null;
-	/** Empty for the default of a CLI, or of the user's own agent. */
+	/** Empty for the default of a CLI. */
 	from: string;
 	to: string;
 	/** `leak` means that they differ. */
@@ -385,6 +387,8 @@ interface Override {
 	reason: string | null;
 	/** The head of the pull request that was measured. */
 	commit: string;
+	/** Set when the result that was accepted is `unmeasured`. */
+	unmeasured?: true;
 }
 interface Drafts {
 	/** The probes, as the YAML of a config. */
@@ -480,7 +484,36 @@ interface ProbeReport extends ProbeScope {
 	cutShort?: boolean;
 	/** For a drift that no one commit was shown to cause. */
 	steps?: Steps;
+	/** The part of the report's `fix` that replaces this probe's cause. */
+	fix?: Rewording;
+	/** Set for a drafted probe that was skipped, since the caps would not have paid for its verdict. */
+	overCap?: true;
+	/** What the user says in each case that moved. */
+	inputs?: CaseInput[];
 	trials: Trial[];
+}
+interface CaseInput {
+	case: string;
+	/** The user's turns, with a blank line between them. */
+	text: string;
+}
+interface Rewording {
+	path: string;
+	/** The first and the last line, counted from 1. */
+	lines: [
+		number,
+		number
+	];
+	/** Its lines are separated by line feeds, and the last has no line ending. */
+	text: string;
+}
+interface Fix {
+	/** To be applied together. Empty when no rewording held. */
+	changes: Rewording[];
+	/** How it was measured, or why there is none. */
+	reason: string;
+	/** The gate's result with the changes, for the probes that leaked. */
+	probes: Pick<ProbeReport, "name" | "verdict" | "metrics">[];
 }
 interface Move {
 	/** A skill's name, `(none)` when no skill was loaded, or `(unknown)` for a name that no skill has. */
@@ -648,7 +681,7 @@ interface HistorySummary {
 }
 type PromptMessage = Message;
 interface Progress {
-	stage: "drafting" | "measuring" | "blaming";
+	stage: "drafting" | "measuring" | "blaming" | "fixing";
 	/** The requests answered so far. */
 	calls: number;
 	/** The most that `calls` can reach in this stage. */
@@ -727,12 +760,15 @@ interface AuditedProbe {
 	verdict: Verdict;
 	seed: number;
 	caseIds: string[];
+	/** What the user says in each case. */
+	inputs?: CaseInput[];
 	/** The metrics' definitions, as the analysis needs them. */
 	rules: MetricRule[];
 	/** Why some trials were not run. */
 	stop: {
 		cause: "cap" | "error";
 		reason: string;
+		unstored?: true;
 	} | null;
 	conditions: ConditionReport[];
 	trials: AuditTrial[];
@@ -879,6 +915,8 @@ export interface DemoOptions extends RunOptions {
 }
 /** The gate. A bad config, ref or key, or an outage, gives an `unmeasured` report. Only bad options throw. */
 export declare function check(options: CheckOptions): Promise<Report>;
+/** The gate on the work tree. It writes the report's `fix` there, if that has changes. */
+export declare function fix(options: Omit<CheckOptions, "head">): Promise<Report>;
 /** The edits, probes, arms and estimated cost of a check, with no key and no call. */
 export declare function plan(options: PlanOptions): Promise<Plan>;
 /** The composed prompt, as the messages that come before a case. */

@@ -25,7 +25,9 @@ const MAX_PROBES = 100;
 function listOverrides({ accepted, measured, commit, verdict }: RecordedResult): Override[] {
   const unmeasured = verdict === 'unmeasured' && { unmeasured: true as const };
   return [
-    ...(accepted ? [{ kind: 'accepted', by: accepted.by, reason: accepted.reason, commit, ...unmeasured } as const] : []),
+    ...(accepted
+      ? [{ kind: 'accepted', by: accepted.by, reason: accepted.reason, commit, ...unmeasured } as const]
+      : []),
     ...(measured ? [{ kind: 'measured', by: measured.by, reason: null, commit } as const] : []),
   ];
 }
@@ -158,7 +160,9 @@ export class PullRequestComment {
       record.finding = replaceResult(previous, current);
       banner.push(
         ...listOverrides(record.finding).map(overrideLine),
-        ...(previous?.accepted && !record.finding.accepted ? [voidedLine(previous.accepted.by, previous.digest === digest)] : []),
+        ...(previous?.accepted && !record.finding.accepted
+          ? [voidedLine(previous.accepted.by, previous.digest === digest)]
+          : []),
       );
     }
     const result = renderCommentWithin(report, MAX_CHARACTERS - formatRecordLine(record).length);

@@ -57,5 +57,8 @@ export async function moduleNotices(
     kind,
     message,
   }));
-  return { notices: notices.sort((one, other) => byText(one.path, other.path)), warnings: listWarnings(preexisting.filter(({ kind }) => kind !== 'broken-link')) };
+  return {
+    notices: notices.sort((one, other) => byText(one.path, other.path)),
+    warnings: listWarnings(preexisting.filter(({ kind }) => kind !== 'broken-link')),
+  };
 }

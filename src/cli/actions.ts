@@ -21,6 +21,7 @@ import { type AnyReport, renderCsv, renderForTerminal, renderHtml, renderMarkdow
 import { toPlainText } from '../report/terminal.js';
 import type { DemoEdit } from '../run/example.js';
 import { type Local, localJob } from '../run/local.js';
+import { chooseAtTerminal } from './choose.js';
 
 export const EXIT = { passed: 0, blocked: 1, notMeasured: 2 } as const;
 
@@ -192,7 +193,8 @@ export async function runCompose(
 }
 
 export async function runInit(flags: Flags & InitChoices): Promise<void> {
-  const result = await withProgress(flags, async (local) => init(await localJob(local), flags));
+  const choose = process.stdin.isTTY && process.stdout.isTTY && flags.json !== '-' ? chooseAtTerminal : undefined;
+  const result = await withProgress(flags, async (local) => init(await localJob(local), flags, choose));
   deliver(renderInit(result), result, flags);
 }
 

@@ -63,7 +63,9 @@ export function program(): Command {
     );
 
   comparing('check', 'run the gate on this repository').action(runCheck);
-  comparing('fix', 'check the work tree, and write a measured rewording of the lines that leak', allBut('head')).action(runFix);
+  comparing('fix', 'check the work tree, and write a measured rewording of the lines that leak', allBut('head')).action(
+    runFix,
+  );
   comparing(
     'plan',
     'show the edits, probes, arms and cost of a check, with no key and no call',

@@ -33,7 +33,9 @@ export function check(job: Job, scope: Scope = 'all'): Promise<Report> {
       const modelChanges =
         models.length > 0 && (await (await import('../gate/model-comparison.js')).compareModels(run, change, models));
       const fixed = report.probes.some(({ blocks }) => blocks)
-        ? await (await import('../fix/search.js')).withFix(run, { change, scope, report, tested: measurement.tested ?? [] })
+        ? await (
+            await import('../fix/search.js')
+          ).withFix(run, { change, scope, report, tested: measurement.tested ?? [] })
         : report;
       return { ...fixed, ...(modelChanges && { modelChanges }) };
     },

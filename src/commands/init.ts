@@ -5,8 +5,9 @@ import { composeLabel } from '../compose/compose.js';
 import { UserError } from '../errors.js';
 import { draftProbes } from '../init/drafts.js';
 import { GATE_WORKFLOW, PLACEHOLDER_ACTION } from '../init/files.js';
-import { chooseTargets, surveyWorkTree } from '../init/survey.js';
-import { tryOut } from '../init/try-out.js';
+import { selectDrafts, type TriedDraft, tryDraft } from '../init/selection.js';
+import { type Choose, chooseTargets, surveyWorkTree } from '../init/survey.js';
+import { type ProbeTryOut, sumTryOuts, tryProbe } from '../init/try-out.js';
 import { listNextSteps, writeStarter } from '../init/write.js';
 import { MissingKeyError } from '../models/credentials.js';
 import { describeFidelity } from '../report/fidelity.js';
@@ -31,7 +32,7 @@ function ignoreMissingKey(error: unknown): undefined {
   throw error;
 }
 
-async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initialised, 'usage'>> {
+async function initialise(run: Run, choices: InitChoices, choose?: Choose): Promise<Omit<Initialised, 'usage'>> {
   const { force = false, drift = false, focal = [], action = PLACEHOLDER_ACTION } = choices;
   if (!/^[\w.-]+\/[\w.-]+@[\w./-]+$/.test(action))
     throw new UserError(`--action must look like ${PLACEHOLDER_ACTION}.`);
@@ -41,13 +42,19 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
   const keepsProbes = existing !== undefined && !force;
   if (keepsProbes && focal.length > 0)
     throw new UserError(`--focal: ${path} exists. Add the probe there, or replace its probes with --force.`);
-  const targets = keepsProbes ? [] : await chooseTargets(change, focal);
   const gateWorkflow = force ? undefined : await (await fileAt(change.head, GATE_WORKFLOW))?.textInAnyEncoding();
   const onlyAddsDrift = drift && keepsProbes && gateWorkflow !== undefined;
   const context = onlyAddsDrift ? undefined : await run.openContext(change).catch(ignoreMissingKey);
+  // With no key nothing is drafted, so there is nothing to choose.
+  const { targets = [], isNamed = false } = keepsProbes ? {} : await chooseTargets(change, focal, context && choose);
   const { drafts, failures } = await draftProbes(change, targets, context);
 
-  // The files come before the trials, so that an error there loses no draft that was paid for.
+  const triedDrafts: TriedDraft[] = [];
+  if (context) for (const draft of drafts) triedDrafts.push(await tryDraft(context, change, draft));
+  const selected = context
+    ? selectDrafts(triedDrafts, isNamed)
+    : { probes: drafts.map(({ written }) => written), notes: [] };
+
   const example = targets[0]?.focal ?? 'AGENTS.md';
   const { config, base } = change;
   const recipe = await resolveRecipe({ compose: 'auto', focal: targets[0] ? [example] : [] }, [base, base], change);
@@ -59,15 +66,19 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
     example,
     drift,
     gateWorkflow,
-    probes: drafts.map(({ written }) => written),
+    probes: selected.probes,
   };
   const files = writeStarter(starter, survey, path, force);
 
   const probes = await (drafts.length > 0
     ? Promise.all(drafts.map(({ probe }) => armProbe(change, probe)))
     : armProbes(change));
-  const tried = context ? await tryOut(context, probes) : { metrics: [], problems: [], pullRequestUsd: null };
-  const problems = [...failures, ...probes.flatMap(({ probe }) => probe.notes), ...tried.problems];
+  const results: ProbeTryOut[] = triedDrafts.map((each) =>
+    selected.probes.some(({ name }) => name === each.draft.probe.name) ? each : { ...each, pullRequestUsd: 0 },
+  );
+  if (context && drafts.length === 0) for (const probe of probes) results.push(await tryProbe(context, probe));
+  const tried = sumTryOuts(results);
+  const problems = [...failures, ...probes.flatMap(({ probe }) => probe.notes), ...tried.problems, ...selected.notes];
   const used = probes[0]?.arms.recipe ?? recipe;
   return {
     agent,
@@ -83,7 +94,7 @@ async function initialise(run: Run, choices: InitChoices): Promise<Omit<Initiali
 }
 
 /** Writes the workflows, a config and case files. The probes of a config that exists are tried, and replaced only by force. */
-export async function init(job: Job, choices: InitChoices): Promise<Initialised> {
-  const { usage, ...result } = await runCommand(job, (run) => initialise(run, choices));
+export async function init(job: Job, choices: InitChoices, choose?: Choose): Promise<Initialised> {
+  const { usage, ...result } = await runCommand(job, (run) => initialise(run, choices, choose));
   return { ...result, usage: { calls: usage.calls, costUsd: usage.costUsd } };
 }

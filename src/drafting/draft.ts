@@ -44,6 +44,9 @@ const TASKS = {
   routing: `${ROLE}\nThe document lists some of the agent's skills. The agent picks a skill by its description.\n\n${FORM}\n\n${CASES}\n- Spread them evenly over the skills. Each should need one of them, and must not name it or repeat its description.`,
 };
 
+const AGAIN =
+  '\n- The agent gave the same answer to all the messages in "answered_alike". Write others, half of which should get another answer.';
+
 const stringList = { type: 'array', items: { type: 'string' } };
 /**
  * Numbered keys instead of an array: not every provider supports `maxItems`, and small models then never end the list.
@@ -116,7 +119,12 @@ function parseMetrics(drafted: readonly unknown[], document: string): WrittenMet
     .slice(0, MAX_METRICS);
 }
 
-async function requestProposal(askJudge: AskJudge, task: keyof typeof TASKS, document: string): Promise<Proposal> {
+async function requestProposal(
+  askJudge: AskJudge,
+  task: keyof typeof TASKS,
+  document: string,
+  alike?: readonly string[],
+): Promise<Proposal> {
   const parseProposal = ({ text }: Reply): Proposal | undefined => {
     const { data } = draftSchema.safeParse(findJsonValues(text).at(-1));
     const cases = [...new Set(data?.cases.map((input) => input.trim().slice(0, 4000)))]
@@ -127,8 +135,8 @@ async function requestProposal(askJudge: AskJudge, task: keyof typeof TASKS, doc
   };
   const question: Question = {
     isUsable: (reply) => parseProposal(reply) !== undefined,
-    instructions: TASKS[task],
-    input: JSON.stringify({ document: document.slice(0, MAX_SHOWN_CHARACTERS) }),
+    instructions: TASKS[task] + (alike ? AGAIN : ''),
+    input: JSON.stringify({ document: document.slice(0, MAX_SHOWN_CHARACTERS), answered_alike: alike }),
     schema: objectSchema({
       ...(task !== 'routing' && { metrics: { type: 'array', items: METRIC_SCHEMA } }),
       cases: CASES_SCHEMA,
@@ -160,8 +168,9 @@ const CODING_TOOLS = [
 export async function draftProbe(
   { name, focal, cwd, text, coding }: Target,
   askJudge: AskJudge,
+  alike?: readonly string[],
 ): Promise<WrittenProbe> {
-  const { cases, metrics } = await requestProposal(askJudge, coding ? 'coding' : 'reply', text);
+  const { cases, metrics } = await requestProposal(askJudge, coding ? 'coding' : 'reply', text, alike);
   const firstAction = { name: 'first_action', 'first-tool': true } as const;
   const actionMetrics = metrics.filter((metric) => metric.name !== firstAction.name).slice(0, 1);
   const all = coding ? [firstAction, ...actionMetrics] : metrics;

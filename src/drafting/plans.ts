@@ -25,7 +25,8 @@ export interface DraftPlan {
   probe: Probe;
   /** The base text that describes the behaviour to protect. */
   behaviour: string;
-  write: (askJudge: AskJudge) => Promise<WrittenProbe>;
+  /** @param alike earlier cases, which the agent all answered alike */
+  write: (askJudge: AskJudge, alike?: readonly string[]) => Promise<WrittenProbe>;
 }
 
 export function loadDraft(written: WrittenProbe, { config, base, trusted }: Change): Promise<Probe> {
@@ -65,7 +66,7 @@ export async function planDraft(target: Target, change: Change): Promise<DraftPl
     }
   }
   const probe = createPlaceholderProbe(change, { name, focal: [focal], cwd: cwd || undefined, notes });
-  return { probe, behaviour, write: (askJudge) => draftProbe(target, askJudge) };
+  return { probe, behaviour, write: (askJudge, alike) => draftProbe(target, askJudge, alike) };
 }
 
 async function planRoutingDraft(change: Change, cwd: string): Promise<DraftPlan[]> {

@@ -10,7 +10,10 @@ import type { Rewording } from '../report/report.js';
 function replaceLines(content: string, changes: readonly Rewording[]): string {
   const lines = splitLines(content);
   const newline = content.includes('\r\n') ? '\r\n' : '\n';
-  for (const { lines: [first, last], text } of changes.toSorted((one, other) => other.lines[0] - one.lines[0])) {
+  for (const {
+    lines: [first, last],
+    text,
+  } of changes.toSorted((one, other) => other.lines[0] - one.lines[0])) {
     const ending = /\r?\n$/.exec(lines[last - 1] ?? '')?.[0] ?? '';
     lines.splice(first - 1, last - first + 1, text.replaceAll('\n', ending || newline) + ending);
   }
@@ -38,7 +41,8 @@ export async function applyToWorkTree(root: string, head: Snapshot, changes: rea
     const measured = await present(head.files.get(path)).text();
     if (text.replaceAll('\r', '') !== measured.replaceAll('\r', ''))
       throw new UserError(`${path} changed while the fix was measured, so it was not written. Run this again.`);
-    if (text.includes('\uFFFD')) throw new UserError(`${path} is not UTF-8, so the fix was not written. Save it as UTF-8.`);
+    if (text.includes('\uFFFD'))
+      throw new UserError(`${path} is not UTF-8, so the fix was not written. Save it as UTF-8.`);
     return { path, content: bom + replaceLines(text, own) };
   });
   for (const { path, content } of await Promise.all(files)) {

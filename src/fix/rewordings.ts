@@ -57,7 +57,9 @@ export async function writeRewordings(passage: Passage, otherTask: string, askJu
   const { path, module, text } = passage;
   const document = { path, file: module.slice(0, MAX_MODULE_CHARACTERS), lines: text.trim(), other_task: otherTask };
   const reply = await askJudge({ instructions: REWORD, input: JSON.stringify(document, null, 1), schema: SCHEMA });
-  const written = (answers.safeParse(findJsonValues(reply.text).at(-1)).data ?? []).map((each) => printable(each).trim());
+  const written = (answers.safeParse(findJsonValues(reply.text).at(-1)).data ?? []).map((each) =>
+    printable(each).trim(),
+  );
   const [before, after] = [text.slice(0, -text.trimStart().length), text.slice(text.trimEnd().length)];
   return [...new Set(written)]
     .filter((each) => isPlausible(each, passage))

@@ -45,21 +45,31 @@ interface Candidate {
 async function readPassage({ path, lines, side, diff }: Cause, { head }: Change): Promise<PlacedPassage | undefined> {
   const module = await head.files.get(path)?.text();
   if (!lines || side !== 'head' || module === undefined || !isProseFile(path)) return undefined;
-  const join = (mark: string): string => diff.flatMap((line) => (line.startsWith(mark) ? line.slice(1) : [])).join('\n');
-  const text = module.split(/\r?\n/).slice(lines[0] - 1, lines[1]).join('\n');
+  const join = (mark: string): string =>
+    diff.flatMap((line) => (line.startsWith(mark) ? line.slice(1) : [])).join('\n');
+  const text = module
+    .split(/\r?\n/)
+    .slice(lines[0] - 1, lines[1])
+    .join('\n');
   return text === join('+') && text.trim() !== '' ? { path, lines, module, text, replaced: join('-') } : undefined;
 }
 
 /** Undefined unless every leak's lines can be reworded. */
 async function listPassages(leaking: readonly ProbeReport[], change: Change): Promise<PlacedPassage[] | undefined> {
   if (leaking.some(({ causes }) => causes.length === 0)) return undefined;
-  const causes = new Map(leaking.flatMap((probe) => probe.causes.map((cause) => [JSON.stringify(cause), cause] as const)));
+  const causes = new Map(
+    leaking.flatMap((probe) => probe.causes.map((cause) => [JSON.stringify(cause), cause] as const)),
+  );
   const passages = await Promise.all([...causes.values()].map((cause) => readPassage(cause, change)));
   return passages.every((passage) => passage !== undefined) ? passages : undefined;
 }
 
 /** Undefined where the agent would not load the new text, which would be a deletion by other means. */
-async function buildCandidate(changes: Rewording[], given: Change, { probe }: TestedProbe): Promise<Candidate | undefined> {
+async function buildCandidate(
+  changes: Rewording[],
+  given: Change,
+  { probe }: TestedProbe,
+): Promise<Candidate | undefined> {
   const change = await withSides(given, given.base, await applyToSnapshot(given.head, changes));
   const { notices } = await moduleNotices(change, change.owners, change.config);
   const isNew = notices.some(({ path, kind }) => !given.notices.some((old) => old.path === path && old.kind === kind));
@@ -72,7 +82,12 @@ function canPay(context: RunContext, tested: readonly TestedProbe[]): boolean {
   const replyTokens = measureReplies(tested);
   const estimates = tested.map((each, index) => {
     const screening = index === 0 ? (SCREENING_BLOCKS * (MAX_REWORDINGS + 1)) / 2 : 0;
-    return estimatePairs(each, screening + resolveBudget(config.budget).pairs(each.probe.cases.length), config, replyTokens);
+    return estimatePairs(
+      each,
+      screening + resolveBudget(config.budget).pairs(each.probe.cases.length),
+      config,
+      replyTokens,
+    );
   });
   return fitsCaps([spent, ...estimates], config);
 }
@@ -93,13 +108,17 @@ async function findFix(run: Run, blocked: Blocked, leaking: ProbeReport[], passa
     );
 
   context.beginStage('fixing', SCREENING_BLOCKS * (MAX_REWORDINGS + 1));
-  const written = await Promise.all(passages.map((passage) => writeRewordings(passage, first.probe.name, context.askJudge)));
+  const written = await Promise.all(
+    passages.map((passage) => writeRewordings(passage, first.probe.name, context.askJudge)),
+  );
   const total = Math.min(...written.map(({ length }) => length));
   if (total === 0) return noFix('A model was asked to reword those lines, and gave no usable text.');
   const candidates: Candidate[] = [];
   for (const index of range(total)) {
     const texts = written.map((own) => present(own[index]));
-    const kept = await Promise.all(passages.map((each, at) => keepsPurpose(each, present(texts[at]), context.askJudge)));
+    const kept = await Promise.all(
+      passages.map((each, at) => keepsPurpose(each, present(texts[at]), context.askJudge)),
+    );
     const changes = passages.map(({ path, lines }, at) => ({ path, lines, text: present(texts[at]) }));
     const candidate = kept.every(Boolean) && (await buildCandidate(changes, change, first));
     if (candidate) candidates.push(candidate);

@@ -28,7 +28,12 @@ export async function measureRemaining(
   pattern: LeakPattern,
   arms: readonly Arm[],
 ): Promise<number[]> {
-  const slots = planSlots({ cases: pattern.cases.length, count: SCREENING_BLOCKS, arms: arms.length + 1, seed: key.seed });
+  const slots = planSlots({
+    cases: pattern.cases.length,
+    count: SCREENING_BLOCKS,
+    arms: arms.length + 1,
+    seed: key.seed,
+  });
   const design = fixedDesign(slots.map((slot) => ({ ...slot, case: present(pattern.cases[slot.case]) })));
   const experiment = { probe, arms: [base, ...arms], key: { ...key, rewordings: true }, design };
   const { blocks, stop } = await runExperiment(context, experiment);

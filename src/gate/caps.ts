@@ -17,7 +17,12 @@ export function measureReplies(tested: readonly TestedProbe[]): number {
   );
 }
 
-export function estimatePairs({ probe, arms }: ArmedProbe, pairs: number, config: Config, replyTokens?: number): Estimate {
+export function estimatePairs(
+  { probe, arms }: ArmedProbe,
+  pairs: number,
+  config: Config,
+  replyTokens?: number,
+): Estimate {
   return estimateCost(probe, [arms.base, arms.head], pairs, config, replyTokens);
 }
 

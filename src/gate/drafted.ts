@@ -52,7 +52,12 @@ export async function testDrafts(
   for (const placeholder of armed) {
     const earlier = ended.filter((each): each is TestedProbe => !isFailed(each));
     if (earlier.length > 0 && !canPayFor(placeholder, earlier, context, startUsd)) {
-      overCap.push({ ...pendingProbe(placeholder, context.config), verdict: 'skipped', reason: OVER_CAP, overCap: true });
+      overCap.push({
+        ...pendingProbe(placeholder, context.config),
+        verdict: 'skipped',
+        reason: OVER_CAP,
+        overCap: true,
+      });
       continue;
     }
     context.beginStage('drafting', 1);
@@ -69,7 +74,9 @@ export async function testDrafts(
   }
 
   const { results, tested } = await followUp(context, ended, search);
-  const marked = results.map(async (result) => (isFailed(result) ? result : markIntent(result, plans, context.askJudge)));
+  const marked = results.map(async (result) =>
+    isFailed(result) ? result : markIntent(result, plans, context.askJudge),
+  );
   return {
     results: [...(await Promise.all(marked)), ...overCap],
     tested,

@@ -98,11 +98,15 @@ export async function followUp(
 ): Promise<ProbeResults> {
   const leaks = ended.filter((result) => !isFailed(result) && result.outcome.verdict === 'leak').length;
   if (leaks > 0) context.beginStage('blaming', leaks * (NEUTRAL_TRIALS + 4 * BLAME_PAIRS));
-  const all = await Promise.all(ended.map(async (result) => (isFailed(result) ? result : withNearTies(context, result))));
+  const all = await Promise.all(
+    ended.map(async (result) => (isFailed(result) ? result : withNearTies(context, result))),
+  );
   const tested = all.filter((result): result is TestedProbe => !isFailed(result));
   const comparisons = sumBy(tested, ({ probe }) => probe.metrics.length);
   const results = all.map(async (result) =>
-    isFailed(result) ? result : reportProbe(result, await findCauses(context, result, search), context.config, comparisons),
+    isFailed(result)
+      ? result
+      : reportProbe(result, await findCauses(context, result, search), context.config, comparisons),
   );
   return { results: await Promise.all(results), tested };
 }

@@ -29,8 +29,10 @@ export function planProbes({ probes, drafts }: ProbeSelection, config: Config): 
   const plans: ProbePlan[] = [];
   for (const probe of probes) {
     const spent = sumEstimates(plans.map(({ estimate }) => estimate));
-    const fits = !drafts || !needsTrials(probe) || spent.calls === 0 || fitsCaps([spent, estimateVerdict(probe, config)], config);
-    const skipped = 'It runs only if the probes before it stop early or get short replies, and so leave enough of the cap.';
+    const fits =
+      !drafts || !needsTrials(probe) || spent.calls === 0 || fitsCaps([spent, estimateVerdict(probe, config)], config);
+    const skipped =
+      'It runs only if the probes before it stop early or get short replies, and so leave enough of the cap.';
     plans.push({ ...planProbe(probe, config), ...(!fits && { skipped, estimate: sumEstimates([]) }) });
   }
   return plans;

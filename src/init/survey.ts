@@ -6,11 +6,13 @@ import { configFault } from '../change/config-notices.js';
 import { MAX_DRAFTED, withUniqueNames } from '../drafting/plans.js';
 import { findTargets, type Target, findNamedTarget } from '../drafting/targets.js';
 import { present, suggestion, UserError } from '../errors.js';
+import { isNotes } from '../modules/file-kinds.js';
 import { byText, findModules } from '../modules/find.js';
 import { followReferences } from '../modules/references.js';
 import { fileAt } from '../repo/links.js';
 import { overlay } from '../repo/snapshot.js';
 import type { Job } from '../run/job.js';
+import { type Candidate, rankTargets } from './ranking.js';
 
 export interface Survey {
   change: Change;
@@ -37,12 +39,28 @@ export async function surveyWorkTree(job: Job, force: boolean): Promise<Survey> 
       `This repository has no AGENTS.md, CLAUDE.md, SOUL.md or SKILL.md. Write ${path} yourself, and list the prompt's files under "modules".`,
     );
   const paths = modules.map(({ path }) => path);
-  const referenced = [...(await followReferences(tree, paths)).keys()].filter((path) => !paths.includes(path));
+  const referenced = [...(await followReferences(tree, paths)).keys()].filter(
+    (path) => !paths.includes(path) && !isNotes(path),
+  );
   return { change, referenced: referenced.sort(byText), root };
 }
 
-export async function chooseTargets(change: Change, named: readonly string[]): Promise<Target[]> {
+/** Asks the user. @param suggested how many of the first candidates are the default */
+export type Choose = (candidates: readonly Candidate[], suggested: number) => Promise<Candidate[]>;
+
+/** `isNamed` is true when the user chose them. */
+export async function chooseTargets(
+  change: Change,
+  named: readonly string[],
+  choose?: Choose,
+): Promise<{ targets: Target[]; isNamed: boolean }> {
   const found = await findTargets(change, change.config);
+  if (named.length === 0) {
+    const ranked = await rankTargets(found, change.base, modulePatterns(change.config));
+    const chosen = ranked.length > MAX_DRAFTED ? await choose?.(ranked, MAX_DRAFTED) : undefined;
+    const targets = (chosen ?? ranked.slice(0, MAX_DRAFTED)).map(({ target }) => target);
+    return { targets: withUniqueNames(targets), isNamed: chosen !== undefined };
+  }
   const targets = named.map(async (focal) => {
     const target = await findNamedTarget(focal, found, change.base);
     if (target) return target;
@@ -50,5 +68,5 @@ export async function chooseTargets(change: Change, named: readonly string[]): P
     const fix = suggestion(focal, known) || " Give a path from the repository's root.";
     throw new UserError(`--focal: "${focal}" is no file or section here.${fix}`);
   });
-  return withUniqueNames(named.length > 0 ? await Promise.all(targets) : found.slice(0, MAX_DRAFTED));
+  return { targets: withUniqueNames(await Promise.all(targets)), isNamed: true };
 }

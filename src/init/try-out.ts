@@ -22,7 +22,15 @@ import { sumBy } from '../stats/sums.js';
 /** Enough pairs that twelve cases are drawn. */
 const PAIRS_TO_DRAW_FOR = 18;
 
+/** A metric that misses more of the replies than this would often leave a check unmeasured. */
+const MAX_UNREAD_SHARE = 0.25;
+
 type TryOut = Pick<Initialised, 'metrics' | 'problems' | 'pullRequestUsd'>;
+
+export interface ProbeTryOut extends TryOut {
+  /** For each metric, what it showed. Empty if the probe was not tried in full. */
+  uses: ('varies' | 'constant' | 'unreadable')[];
+}
 
 function* oneRound(cases: readonly number[]): PairDesign<PairResults<RepliedPair>, RepliedPair> {
   return yield { cases, maxLost: 2 };
@@ -49,19 +57,29 @@ function listUnread(pairs: readonly RepliedPair[], metric: number): Reply[] {
   );
 }
 
+function isConstant(pairs: readonly RepliedPair[], metric: number): boolean {
+  return new Set(pairs.flatMap(({ base, head }) => [base[metric] ?? [], head[metric] ?? []].flat())).size === 1;
+}
+
+function describeUse(pairs: readonly RepliedPair[], metric: number): ProbeTryOut['uses'][number] {
+  if (listUnread(pairs, metric).length > MAX_UNREAD_SHARE * 2 * pairs.length) return 'unreadable';
+  return isConstant(pairs, metric) ? 'constant' : 'varies';
+}
+
 function findProblems(subject: string, pairs: readonly RepliedPair[], metric: number): string[] {
   const unread = listUnread(pairs, metric);
   const silence = explainNonAnswers(unread.map(nonAnswerKind), 2 * pairs.length);
   if (silence !== undefined) return [`${subject} could not be read. ${silence}`];
   if (unread[0]) return [`${subject} could not read ${code(clipped(unread[0].text, 160) || '(an empty reply)')}.`];
-  const values = new Set(pairs.flatMap(({ base, head }) => [base[metric], head[metric]]));
-  return values.size === 1
+  return isConstant(pairs, metric)
     ? [`${subject} was the same for every case. Cases nearer the edge of the decision would show more.`]
     : [];
 }
 
-async function tryProbe(context: RunContext, armed: ArmedProbe): Promise<TryOut> {
+/** Probes are tried one after another, so that each one's cost is known. */
+export async function tryProbe(context: RunContext, armed: ArmedProbe): Promise<ProbeTryOut> {
   const { probe, arms } = armed;
+  context.beginStage('measuring', 2 * Math.min(12, probe.cases.length) * countCalls(probe).all);
   const before = context.spent;
   const { pairs, lost, stop } = await runTwice(context, armed);
   const after = context.spent;
@@ -89,21 +107,15 @@ async function tryProbe(context: RunContext, armed: ArmedProbe): Promise<TryOut>
       ...measured.flatMap(({ name }, index) => findProblems(`${code(name)} of ${code(probe.name)}`, pairs, index)),
     ],
     pullRequestUsd,
+    uses: stop ? [] : measured.map((_, index) => describeUse(pairs, index)),
   };
 }
 
-export async function tryOut(context: RunContext, probes: readonly ArmedProbe[]): Promise<TryOut> {
-  context.beginStage(
-    'measuring',
-    sumBy(probes, ({ probe }) => 2 * Math.min(12, probe.cases.length) * countCalls(probe).all),
-  );
-  const results: TryOut[] = [];
-  // One after another, so that each probe's cost is known.
-  for (const probe of probes) results.push(await tryProbe(context, probe));
+export function sumTryOuts(results: readonly TryOut[]): TryOut {
   const costs = results.map(({ pullRequestUsd }) => pullRequestUsd);
   return {
     metrics: results.flatMap(({ metrics }) => metrics),
     problems: results.flatMap(({ problems }) => problems),
-    pullRequestUsd: costs.includes(null) ? null : sumBy(costs, (usd) => usd ?? 0),
+    pullRequestUsd: costs.length === 0 || costs.includes(null) ? null : sumBy(costs, (usd) => usd ?? 0),
   };
 }

@@ -51,8 +51,7 @@ export interface StageResult {
 }
 
 function explainShortfall(probe: Probe, { blocks, stop }: FixedResult): string {
-  if (stop)
-    return (stop.summary ?? stop.reason) + (stop.cause === 'cap' ? ` ${adviseRaisingCap(stop)}` : '');
+  if (stop) return (stop.summary ?? stop.reason) + (stop.cause === 'cap' ? ` ${adviseRaisingCap(stop)}` : '');
   const trials = blocks.flatMap((block) => block.trials ?? []);
   const [lost] = trials.flatMap((trial) => trial.lost ?? []);
   if (lost !== undefined) return `${lost} Another seed runs it afresh.`;

@@ -75,7 +75,13 @@ function adviseAllowing(probe: ProbeReport, { probes, setup }: Report): string {
   const [focal] = probe.focal;
   const addsOnly = ({ diff }: Cause): boolean => diff.length > 0 && diff.every((text) => text.startsWith('+'));
   const isOnlyProbe = probes.every((other) => other === probe || other.verdict === 'skipped');
-  if (focal !== undefined && probe.origin === 'config' && isOnlyProbe && probe.causes.length > 0 && probe.causes.every(addsOnly))
+  if (
+    focal !== undefined &&
+    probe.origin === 'config' &&
+    isOnlyProbe &&
+    probe.causes.length > 0 &&
+    probe.causes.every(addsOnly)
+  )
     return `move those lines into ${code(focal)}, where an edit counts as intended`;
   return `add the workflow for commands to the default branch (${code('bleedcheck init')} writes it). Then ${ACCEPT}`;
 }

@@ -135,8 +135,7 @@ function probeBlocks(probe: AuditedProbe, asPaper: boolean, headline: string): B
         : '';
     return module === null ? `${code(name)}: ${description}${chance}` : [];
   });
-  const stopped =
-    probe.stop?.cause === 'cap' ? [`${probe.stop.reason} ${adviseRaisingCap(probe.stop)}`] : [];
+  const stopped = probe.stop?.cause === 'cap' ? [`${probe.stop.reason} ${adviseRaisingCap(probe.stop)}`] : [];
   return [...[...names].flatMap((name) => metricTable(probe, name, asPaper)), ...list([...new Set(notes), ...stopped])];
 }
 
@@ -144,7 +143,10 @@ function probeBlocks(probe: AuditedProbe, asPaper: boolean, headline: string): B
 function auditFooter(report: AuditReport): Block {
   const trials = report.probes.flatMap((probe) => probe.trials);
   const models = [...new Set(trials.map(({ model }) => model))];
-  return footer(report, models.map((model) => ({ model, trials })));
+  return footer(
+    report,
+    models.map((model) => ({ model, trials })),
+  );
 }
 
 export function auditBlocks(report: AuditReport): Block[] {

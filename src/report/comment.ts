@@ -4,7 +4,15 @@ import { formatCauses, listLimits, nextStep, otherMoves } from './advice.js';
 import { type Block, fold, line, list, table } from './blocks.js';
 import { draftsNote, howToKeep } from './drafts.js';
 import { describePeriod, stepsBlocks } from './drift.js';
-import { type Detail, editsTable, effectRow, listShownMetrics, movedCases, paperStatistics, whatWasCompared } from './evidence.js';
+import {
+  type Detail,
+  editsTable,
+  effectRow,
+  listShownMetrics,
+  movedCases,
+  paperStatistics,
+  whatWasCompared,
+} from './evidence.js';
 import { fixBlocks } from './fix.js';
 import { footer, LEADS } from './frame.js';
 import { toMarkdown } from './markdown.js';

@@ -11,7 +11,10 @@ function describeOverCap(probes: readonly ProbeReport[]): string {
   const tested = new Set(probes.flatMap(({ overCap, testedEdits }) => (overCap ? [] : testedEdits)));
   const untested = [...new Set(left.flatMap(({ testedEdits }) => testedEdits))].filter((path) => !tested.has(path));
   const so = untested.length > 0 ? ` So no probe tested ${formatList(untested.map(code))}.` : '';
-  const names = formatList(left.map(({ name }) => code(name)), 4);
+  const names = formatList(
+    left.map(({ name }) => code(name)),
+    4,
+  );
   return `Not run, since the cap would not have paid for a verdict: ${names}.${so} Raise ${code('max-usd')}, or ${code('max-calls')} if you set it, to run more.`;
 }
 

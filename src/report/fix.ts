@@ -17,7 +17,10 @@ export function fixBlocks({ fix }: Report, { cases, rows }: Detail): Block[] {
   if (!fix) return [];
   if (fix.changes.length === 0) return [line(fix.reason, 'No fix.')];
   const changes = fix.changes.flatMap(({ path, lines, text }): Block[] => [
-    line(`Replace ${formatLines(lines)} of ${code(path)}${cases === 0 ? ' as the JSON report says.' : ' with:'}`, 'Fix:'),
+    line(
+      `Replace ${formatLines(lines)} of ${code(path)}${cases === 0 ? ' as the JSON report says.' : ' with:'}`,
+      'Fix:',
+    ),
     ...(cases === 0 ? [] : [{ type: 'code', language: 'text', text } as const]),
   ]);
   return [...changes, line(fix.reason), ...list(listFigures(fix).slice(0, rows))];

@@ -43,7 +43,14 @@ function blockToMarkdown(block: Block): string {
     case 'list':
       return block.items.map((item) => `- ${renderInline(item)}`).join('\n');
     case 'table': {
-      const rows = block.rows.map((row) => row.map((cell) => [cell].flat().map((text) => renderInline(text, true)).join('<br>')));
+      const rows = block.rows.map((row) =>
+        row.map((cell) =>
+          [cell]
+            .flat()
+            .map((text) => renderInline(text, true))
+            .join('<br>'),
+        ),
+      );
       return markdownTable(rows, { align: block.align.split(''), alignDelimiters: false });
     }
     case 'code':

@@ -54,7 +54,14 @@ function listComparisons(report: AnyReport): ArmComparison[] {
         const change =
           added === undefined ? [] : fold('The text that was added', [{ type: 'code', language: 'diff', text: added }]);
         const pairs = pairTrials(probe, condition).filter((pair) => pair.every(({ lost }) => lost === undefined));
-        return { ...condition, probe: probe.name, arm: conditionName(condition, probe), pairs, change, inputs: probe.inputs };
+        return {
+          ...condition,
+          probe: probe.name,
+          arm: conditionName(condition, probe),
+          pairs,
+          change,
+          inputs: probe.inputs,
+        };
       }),
     );
   }

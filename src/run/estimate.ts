@@ -27,11 +27,19 @@ export function promptTokens({ prompt, agent }: Arm): number {
 
 /** The mean length of these replies. Their thinking is not stored, and so not counted. */
 export function estimateReplyTokens(replies: readonly string[]): number {
-  return replies.length === 0 ? SHORT_REPLY_TOKENS : estimateTokens(sumBy(replies, (text) => Buffer.byteLength(text)) / replies.length);
+  return replies.length === 0
+    ? SHORT_REPLY_TOKENS
+    : estimateTokens(sumBy(replies, (text) => Buffer.byteLength(text)) / replies.length);
 }
 
 /** @param trials how many each arm gets */
-export function estimateCost(probe: Probe, arms: readonly Arm[], trials: number, config: Config, replyTokens = SHORT_REPLY_TOKENS): Estimate {
+export function estimateCost(
+  probe: Probe,
+  arms: readonly Arm[],
+  trials: number,
+  config: Config,
+  replyTokens = SHORT_REPLY_TOKENS,
+): Estimate {
   if (trials === 0) return { calls: 0, costUsd: 0, maxCostUsd: 0 };
   const each = countCalls(probe);
   const drafts = Number(probe.origin === 'drafted');

@@ -66,7 +66,7 @@ describe('the packed package, installed offline', { concurrent: false }, () => {
     expect(await compile('--lib', 'es2022', 'use.mts')).toMatchObject({ code: 0, stdout: '' });
     const print = "import { result } from './use.mjs'; console.log(result.join(' '));";
     expect((await runNode(['--input-type=module', '--eval', print], { cwd })).stdout).toBe(
-      'leak audit calibrate check compose demo drift history init plan pressure renderComment renderCsv renderHtml report\n',
+      'leak audit calibrate check compose demo drift fix history init plan pressure renderComment renderCsv renderHtml report\n',
     );
   });
 

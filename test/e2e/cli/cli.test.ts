@@ -166,6 +166,7 @@ it('the built library exports the operations and little else', async () => {
       'compose',
       'demo',
       'drift',
+      'fix',
       'history',
       'init',
       'plan',
