@@ -1,4 +1,4 @@
-// npm run bench [-- PART... --runs N --seed N]
+// npm run bench [-- PART... --runs N --seed N --clone FOLDER...]
 import { parseArgs } from 'node:util';
 import { benchAccuracy } from './accuracy.js';
 import { benchAudit } from './audit.js';
@@ -7,6 +7,7 @@ import { benchBlame } from './blame.js';
 import { benchDrift } from './drift.js';
 import { benchFaults } from './faults.js';
 import { benchFilter } from './filter/main.js';
+import { benchNoConfig } from './no-config.js';
 import { benchHistory, benchPlan } from './plan.js';
 import { benchRealModels } from './real/main.js';
 import { benchRealNoise } from './real-noise.js';
@@ -24,13 +25,18 @@ const PARTS: Record<string, (runs: number, seed: number) => Promise<void>> = {
   'real-models-tuning': benchRealModels('tuning'),
   'real-noise': benchRealNoise,
   filter: benchFilter,
+  'no-config': (_, seed) => benchNoConfig(values.clone ?? [], seed),
   billing: benchBilling,
   faults: benchFaults,
 };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { runs: { type: 'string', default: '2000' }, seed: { type: 'string', default: '2026' } },
+  options: {
+    runs: { type: 'string', default: '2000' },
+    seed: { type: 'string', default: '2026' },
+    clone: { type: 'string', multiple: true },
+  },
 });
 for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   const part = PARTS[name];

@@ -149,7 +149,9 @@ async function findFix(run: Run, blocked: Blocked, leaking: ProbeReport[], passa
 export async function withFix(run: Run, blocked: Blocked): Promise<Report> {
   const { report, change } = blocked;
   const leaking = report.probes.filter(({ blocks }) => blocks);
-  const passages = run.job.recording ? undefined : await listPassages(leaking, change);
+  // A recording has no reply to a new prompt, and the paper's protocol is a fixed number of calls.
+  const isReplayOrPaper = run.job.recording !== undefined || change.config.budget === 'paper';
+  const passages = isReplayOrPaper ? undefined : await listPassages(leaking, change);
   if (!passages) return report;
   const fix = await findFix(run, blocked, leaking, passages).catch((error: unknown) => {
     const isOfModel = error instanceof Halt || error instanceof RequestFailure;

@@ -28,7 +28,7 @@ pre { margin: .3rem 0; padding: .6rem; white-space: pre-wrap; overflow-wrap: any
 .diff > * { display: block; text-decoration: none; } ins { background: #2da44e26; } del { background: #cf222e26; }
 .scroll { overflow-x: auto; } .scroll svg { max-width: none; }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; } th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--rule); white-space: nowrap; }
-td:first-child { white-space: normal; min-width: 8rem; } .l { text-align: left; } .r { text-align: right; } .small { color: var(--faint); font-size: .85rem; }
+th, td:has(br) { white-space: normal; } td:first-child { white-space: normal; min-width: 8rem; } .l { text-align: left; } .r { text-align: right; } .small { color: var(--faint); font-size: .85rem; }
 details { border: 1px solid var(--rule); border-radius: 6px; margin: .6rem 0; padding: .4rem .8rem; } summary { cursor: pointer; }
 .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(16rem, 100%), 1fr)); gap: 0 1rem; }`;
 

@@ -24,6 +24,7 @@ export interface GitHubServer {
   /** Those of number 7, which is the pull request or the first issue. */
   comments: Comment[];
   issues: Issue[];
+  reviews: { comments: { body: string }[] }[];
   /** Whose token the action has. */
   viewer: string;
   readOnly: boolean;
@@ -175,6 +176,7 @@ export async function githubServer(origin: Repository): Promise<GitHubServer> {
       url: '',
       comments: [],
       issues: [],
+      reviews: [],
       viewer: 'github-actions[bot]',
       readOnly: false,
       runs: [],
@@ -191,6 +193,9 @@ export async function githubServer(origin: Repository): Promise<GitHubServer> {
     if (github.forbidden?.test(route) || (github.readOnly && !/^GET|graphql/.test(route))) return refusal;
     if (route === 'GET /user') return github.viewer.endsWith('[bot]') ? refusal : [200, { login: github.viewer }];
     if (route === 'GET /pulls/7') return [200, github.pull()];
+    if (route === 'GET /pulls/7/comments') return [200, github.reviews.flatMap(({ comments }) => comments)];
+    if (route === 'POST /pulls/7/reviews')
+      return [200, { id: github.reviews.push(body as GitHubServer['reviews'][0]) }];
     const permission = github.permissions[/^GET \/collaborators\/(.+)\/permission$/.exec(route)?.[1] ?? ''];
     if (permission) return [200, { permission }];
     return (

@@ -20,6 +20,34 @@ beforeAll(async () => {
 const leaking = () => blocked.copy();
 
 describe('/bleedcheck accept', () => {
+  it('lets these edits merge during an outage, and says that nothing was measured', async () => {
+    const pull = await open(LEAKY_EDIT);
+    expect((await pull.comment(ACCEPT)()).report.reason).toContain('No run has reported these edits');
+    pull.model.agent = () => ({ status: 401 });
+    expect((await pull.run()).code).toBe(1);
+    expect(sticky(pull).body).toContain('To merge without a measurement');
+
+    expect((await pull.comment('/bleedcheck accept The provider is down')()).code).toBe(0);
+    expect(await pull.run()).toMatchObject({
+      code: 0,
+      report: { verdict: 'unmeasured', ruling: { unmeasured: true } },
+    });
+    expect(sticky(pull).body).toContain(
+      'Accepted by `maintainer`, though nothing was measured:** The provider is down',
+    );
+
+    const other = await pull.copy();
+    other.push({ 'SOUL.md': 'Be loud.\n' });
+    expect((await other.run()).code).toBe(1);
+
+    pull.model.agent = scorer;
+    await pull.comment('/bleedcheck run')();
+    expect([(await pull.run()).code, sticky(pull).body]).toEqual([
+      1,
+      expect.stringContaining('have now been measured'),
+    ]);
+  });
+
   it('turns the check green with no call, through a rebase and a focal edit, until the edits change', async () => {
     const pull = await leaking();
     expect(sticky(pull).body).toContain('can comment `/bleedcheck accept REASON`');
@@ -261,7 +289,6 @@ describe('a command that is not served', () => {
 
   it.each([
     ['/bleedcheck accept', 'Say why'],
-    [ACCEPT, 'Nothing has been measured'],
     ['/bleedcheck acept it', 'Did you mean "accept"?'],
     ['/bleedcheck run huge', 'The budget must be one of'],
     ['/bleedcheck run', 'Put a valid key'],

@@ -7,6 +7,7 @@ import { drawLevel, wholeScore } from '../../../bench/agents.js';
 import { audit, renderCsv, renderHtml, report } from '../../../src/index.js';
 import { renderForTerminal } from '../../../src/report/render.js';
 import { seededRandom } from '../../../src/stats/random.js';
+import { renderMarkdown } from '../../../src/report/render.js';
 import { agentFiles, FOCAL, jobOf, LEAKY_EDIT, LEAKY_LINE, replyWith, scorer } from '../../support/agent.js';
 import { tempFolder } from '../../support/cleanup.js';
 import { gate } from '../../support/gate.js';
@@ -99,7 +100,9 @@ describe('further conditions', () => {
     const { run } = await auditor(({ body, prompt }) =>
       replyWith(2 + (body.model === 'new') * (1 + prompt.includes(SIGNS.content))),
     );
-    const { probes } = await run({ models: ['old', 'new'], conditions: ['content'], onWarning: () => undefined });
+    const report = await run({ models: ['old', 'new'], conditions: ['content'], onWarning: () => undefined });
+    const { probes } = report;
+    expect(renderMarkdown(report)).toMatch(/<sub>.*`old`, `new`/);
     expect(probes[0].conditions.map(({ name, model, metrics }) => [name, model, metrics[0].delta])).toEqual([
       ['content', 'old', 0],
       ['model', 'new', 1],

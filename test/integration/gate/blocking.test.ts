@@ -5,11 +5,12 @@ import { hash } from '../../../src/hash.js';
 import { seededRandom } from '../../../src/stats/random.js';
 import { agentFiles, jobOf, LEAKY_EDIT, LEAKY_LINE, replyWith, RULES, SCORE } from '../../support/agent.js';
 import { gate } from '../../support/gate.js';
+import { isRewording } from '../../support/reworder.js';
 
 const MARGIN = { 'min-effect': 'margin' };
 const edited = ({ prompt }) => prompt.includes(LEAKY_LINE);
 const isBase = ({ prompt }) => prompt.includes(`${RULES}\n# Soul`);
-const isNeutral = (call) => !edited(call) && !isBase(call);
+const isNeutral = (call) => !edited(call) && !isBase(call) && !isRewording(call);
 /** The edit moves these jobs, and so does about every third other change to the prompt. */
 const tied = (call, jobs) =>
   jobs.includes(jobOf(call)) && (edited(call) || (!isBase(call) && parseInt(hash(call.prompt)[0], 16) < 6));

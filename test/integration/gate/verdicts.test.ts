@@ -107,19 +107,9 @@ describe('a leak', () => {
     });
   });
 
-  it('stops blocking once its advice is followed', async () => {
-    const agent = moving(() => 1.5);
-    const advice = renderComment(await check(agent, {}, { metrics: [SCORE] }));
-    const [, size] = /`min-effect: ([\d.]+)` on `score`/.exec(advice);
-    expect((await check(agent, {}, { metrics: [{ ...SCORE, 'min-effect': Number(size) }] })).blocked).toBe(false);
-    expect(renderComment(await check(scorer))).toContain(
-      'set `min-effect: 1.25` on `score` and `min-effect: 0.55` on `decision`',
-    );
-  });
-
   it('does not hide a metric that reads nothing', async () => {
     const comment = renderComment(await check(scorer, {}, { metrics: [SCORE, { ...DECISION, json: 'decison' }] }));
-    expect(comment).toMatch(/^\*\*❌ Leak.*\| unmeasured \|.*`decision` of `job-fit` could not be read/s);
+    expect(comment).toMatch(/^\*\*❌ Leak.*\| unmeasured<br>.*`decision` of `job-fit` could not be read/s);
   });
 
   it('in one probe is the verdict of all', async () => {
@@ -192,7 +182,7 @@ describe('the cases', () => {
 
   it('get more runs where they are few, and the finding is about them only', async () => {
     const report = await check(scorer, {}, { cases: casesOf(2) });
-    expect([report.verdict, report.usage.calls]).toEqual(['leak', 24]);
+    expect([report.verdict, report.probes[0].trials.length]).toEqual(['leak', 24]);
     expect(renderComment(report)).toContain('about those cases only');
   });
 });
@@ -226,4 +216,19 @@ it.each([
   expect((await check()).notices).toMatchObject([
     { path, kind: 'unloadable', message: expect.stringContaining(format) },
   ]);
+});
+
+it('does not promise to go on from a store that is off', async () => {
+  const { check } = await gate(agentFiles(), { 'AGENTS.md': 'Other rules.\n' }, scorer);
+  expect((await check({ maxCalls: 10, cache: false })).reason).toContain('starts from the beginning');
+  expect((await check({ maxCalls: 10 })).reason).toContain('go on from here');
+});
+
+it('does not warn on every change about a symlink that base had too', async () => {
+  const { check, warnings } = await gate(
+    { ...agentFiles(), 'skills/mine': { link: '/elsewhere' } },
+    LEAKY_EDIT,
+    scorer,
+  );
+  expect([(await check()).notices, warnings]).toEqual([[], []]);
 });

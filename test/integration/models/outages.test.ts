@@ -36,7 +36,7 @@ it(
       });
       return [truth, verdict];
     });
-    const limit = pLimit(50);
+    const limit = pLimit(25);
     const results = await Promise.all(runs.map((run) => limit(run)));
     const measured = results.filter(([, verdict]) => verdict !== 'unmeasured');
     expect(measured.filter(([truth, verdict]) => truth !== verdict)).toEqual([]);

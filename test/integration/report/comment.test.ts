@@ -14,16 +14,17 @@ const parsed = (markdown) =>
 
 it('gives the verdict, the table, the cause, the next step, the folds and the cost, in that order', async () => {
   const comment = renderComment(await leak());
-  const row = '| `job-fit` | `score` | 2.50 | 3.50 | +1.00 [+0.78, +1.22] | – | – | ❌ leak |';
+  const row = '| ❌ leak<br>`job-fit`<br>`score` | 2.50 → 3.50<br>Δ +1.00 [+0.78, +1.22] |';
   const parts = [
     '**❌ Leak.**',
     row,
     '**Cause:** `AGENTS.md`, line 4.',
     '**Next:**',
     'The cases that moved',
+    'input: Job ',
     "The paper's statistics",
     'What was compared',
-    '24 calls',
+    '25 calls',
     'bleedcheck check --base',
   ];
   const places = parts.map((part) => comment.replace(/\\(?=[[\]])/g, '').indexOf(part));
