@@ -94,7 +94,7 @@ export const CONFIG_SETTINGS = {
       .boolean()
       .default(true)
       .describe(
-        'Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them.',
+        'Whether the comment, the summary and the log quote cases and replies. Turn it off for private cases. The JSON report always has them.',
       ),
   },
 } satisfies Record<string, Setting>;
