@@ -15,11 +15,11 @@ inputs:
   model:
     description: The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`.
   provider:
-    description: '`anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; `claude-code`, `codex` or `gemini` for that CLI on your own login; or `command` for your own agent. The default is `anthropic`.'
+    description: "`anthropic` for Claude; `bedrock` for Claude on Amazon Bedrock; `vertex` for Claude on Google Cloud; `foundry` for Claude on Microsoft Foundry; `openai` for OpenAI's models; `openai-compatible` for Ollama, llama.cpp and vLLM; `claude-code`, `codex` or `gemini` for that CLI on your own login; or `command` for your own agent. The default is `anthropic`."
   base-url:
     description: The address of the agent's provider. An OpenAI-compatible server needs it, such as `http://localhost:11434/v1`.
   api-key:
-    description: The key of an OpenAI-compatible server, if it has one.
+    description: The key of any other provider that takes one.
   budget:
     description: 'The trials for each probe: `quick`, `standard`, `thorough`, `paper`, or a number from 24 to 5,000. The default is `standard`.'
   max-usd:
@@ -37,7 +37,7 @@ inputs:
   comment:
     description: 'When to start a comment on a pull request that edits a module: `always`, `on-finding` or `never`. The default is `always`.'
   show-replies:
-    description: Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them. The default is `true`.
+    description: Whether the comment, the summary and the log quote cases and replies. Turn it off for private cases. The JSON report always has them. The default is `true`.
   pull-request:
     description: On `workflow_dispatch`, the number of the pull request to measure.
   comment-key:

@@ -224,8 +224,8 @@ type Channel = "volume" | "form" | "content";
 interface SettingOptions {
 	/** The model that your agent runs on. The default for Claude is `claude-sonnet-5-6`. */
 	model?: string;
-	/** `anthropic` for Claude; `openai-compatible` for Ollama, llama.cpp and vLLM; `claude-code`, `codex` or `gemini` for that CLI on your own login; or `command` for your own agent. The default is `anthropic`. */
-	provider?: "anthropic" | "openai-compatible" | "claude-code" | "codex" | "gemini" | "command";
+	/** `anthropic` for Claude; `bedrock` for Claude on Amazon Bedrock; `vertex` for Claude on Google Cloud; `foundry` for Claude on Microsoft Foundry; `openai` for OpenAI's models; `openai-compatible` for Ollama, llama.cpp and vLLM; `claude-code`, `codex` or `gemini` for that CLI on your own login; or `command` for your own agent. The default is `anthropic`. */
+	provider?: "anthropic" | "bedrock" | "vertex" | "foundry" | "openai" | "openai-compatible" | "claude-code" | "codex" | "gemini" | "command";
 	/** The trials for each probe: `quick`, `standard`, `thorough`, `paper`, or a number from 24 to 5,000. The default is `standard`. */
 	budget?: "quick" | "standard" | "thorough" | "paper" | number;
 	/** The most that one run may cost, in US dollars. The default is 5, or 1 with drafted probes. */
@@ -238,7 +238,7 @@ interface SettingOptions {
 	failOn?: "leak" | "inconclusive" | "never";
 	/** Whether a notice, such as a module pushed past a size cap, fails the job. The default is `false`. */
 	failOnNotice?: boolean;
-	/** Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them. The default is `true`. */
+	/** Whether the comment, the summary and the log quote cases and replies. Turn it off for private cases. The JSON report always has them. The default is `true`. */
 	showReplies?: boolean;
 	/** The path of the config file, which is read from the base commit. The default is `.github/bleedcheck.yml`. */
 	config?: string;

@@ -71,7 +71,16 @@ export function checkTrials(agent: AgentName): Promise<[string, boolean][]> {
     ): Promise<Partial<RawReply> & { failure?: string; sent: string[] }> => {
       answer = { status, body };
       const start = requests.length;
-      const endpoint = { name: '', baseUrl, apiKey: undefined, keyName: '', maxTokens: 100, params: {} };
+      const endpoint = {
+        name: '',
+        baseUrl,
+        apiKey: undefined,
+        keyName: '',
+        env: {},
+        secrets: new Set<string>(),
+        maxTokens: 100,
+        params: {},
+      };
       const prompt = asJudge ? [{ role: 'system', content: 'You are the judge.' } as const] : [];
       const reply = await connectCli(cli, endpoint, env, asJudge ? undefined : project)
         .send({ prompt, turns: [{ role: 'user', content: `/one The case. @${secret}` }] }, new AbortController().signal)

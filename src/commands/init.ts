@@ -1,15 +1,19 @@
 import { resolveRecipe } from '../arms/recipe.js';
+import type { Change } from '../change/change.js';
 import { configPath } from '../change/config.js';
 import { armProbe, armProbes } from '../change/probes.js';
 import { composeLabel } from '../compose/compose.js';
 import { UserError } from '../errors.js';
+import type { RunContext } from '../experiment/context.js';
 import { draftProbes } from '../init/drafts.js';
-import { GATE_WORKFLOW, PLACEHOLDER_ACTION } from '../init/files.js';
+import { PLACEHOLDER_ACTION } from '../init/files.js';
 import { selectDrafts, type TriedDraft, tryDraft } from '../init/selection.js';
 import { type Choose, chooseTargets, surveyWorkTree } from '../init/survey.js';
 import { type ProbeTryOut, sumTryOuts, tryProbe } from '../init/try-out.js';
+import { GATE_WORKFLOW } from '../init/workflows.js';
 import { listNextSteps, writeStarter } from '../init/write.js';
-import { MissingKeyError } from '../models/credentials.js';
+import { MissingKeyError } from '../models/failure.js';
+import { API_PROVIDERS, isApi } from '../models/providers/registry.js';
 import { describeFidelity } from '../report/fidelity.js';
 import type { Initialised } from '../report/init.js';
 import { fileAt } from '../repo/links.js';
@@ -25,6 +29,14 @@ export interface InitChoices {
   action?: string;
   /** Also writes a workflow that checks for drift each week. */
   drift?: boolean;
+}
+
+/** A cloud's login shows only when it is connected to. */
+async function connect(run: Run, change: Change): Promise<RunContext> {
+  const context = await run.openContext(change);
+  const { provider } = change.config;
+  if (isApi(provider) && API_PROVIDERS[provider].loginFix !== undefined) await context.connectJudge();
+  return context;
 }
 
 function ignoreMissingKey(error: unknown): undefined {
@@ -44,7 +56,7 @@ async function initialise(run: Run, choices: InitChoices, choose?: Choose): Prom
     throw new UserError(`--focal: ${path} exists. Add the probe there, or replace its probes with --force.`);
   const gateWorkflow = force ? undefined : await (await fileAt(change.head, GATE_WORKFLOW))?.textInAnyEncoding();
   const onlyAddsDrift = drift && keepsProbes && gateWorkflow !== undefined;
-  const context = onlyAddsDrift ? undefined : await run.openContext(change).catch(ignoreMissingKey);
+  const context = onlyAddsDrift ? undefined : await connect(run, change).catch(ignoreMissingKey);
   // With no key nothing is drafted, so there is nothing to choose.
   const { targets = [], isNamed = false } = keepsProbes ? {} : await chooseTargets(change, focal, context && choose);
   const { drafts, failures } = await draftProbes(change, targets, context);

@@ -1,7 +1,7 @@
 // Whether a check's result fails the job.
 import { UntrustedError } from '../change/trust.js';
 import type { FailOn } from '../config/choices.js';
-import { MissingKeyError } from '../models/credentials.js';
+import { MissingKeyError } from '../models/failure.js';
 import { failingNotices } from '../report/notices.js';
 import type { Report } from '../report/report.js';
 import type { Job } from '../run/job.js';

@@ -29,6 +29,12 @@ function adviseOnUnreadable(probe: Probe, metric: MetricReport, sample: Trial): 
   return `Make the metric (${probe.where('metrics')}) match what the agent says.${hint}`;
 }
 
+const ONLY_TOOL_CALLS = `They end at a tool call and have no text: a model may write what goes with its calls as thinking, which is not read. Give the tool a ${code('result')} so that the agent goes on to answer, or measure the call with ${code('tool')}.`;
+
+function isOnlyToolCalls({ reply, toolCalls }: Trial): boolean {
+  return toolCalls.length > 0 && reply.trim() === '';
+}
+
 export function explainUnreadable(
   probe: Probe,
   metric: MetricReport,
@@ -39,6 +45,8 @@ export function explainUnreadable(
   const unread = trials.filter(({ values }) => values[metric.name] === null);
   const silence = explainNonAnswers(unread.map(nonAnswerIn), trials.length);
   if (silence !== undefined) return `${subject}. ${silence}`;
+  if (unread.every(isOnlyToolCalls))
+    return `${subject} in ${unread.length} of ${trials.length} replies. ${ONLY_TOOL_CALLS}`;
   const sample = present(unread[0]);
   return `${subject} in ${unread.length} of ${trials.length} replies.${quoteSample(sample, showReplies)} ${adviseOnUnreadable(probe, metric, sample)}`;
 }

@@ -2,6 +2,7 @@ import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import { errorMessage, UserError } from '../errors.js';
+import { createFetch } from '../fetch.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 /** Longer waits, such as for an hourly rate limit, fail the request instead. */
@@ -18,8 +19,9 @@ export function githubClient(token: string, baseUrl: string): Octokit {
   const shouldRetry = (seconds: number, _options: unknown, _client: unknown, retries: number): boolean =>
     seconds <= LONGEST_WAIT_SECONDS && retries < 2;
   const silent = (): void => undefined;
+  const send = createFetch();
   const fetchWithTimeout: typeof fetch = (url, init) =>
-    fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+    send(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
   return new (Octokit.plugin(retry, throttling))({
     auth: token,
     baseUrl,

@@ -1,15 +1,11 @@
-// The files that `init` writes.
-import { isMap, parse, parseDocument, stringify } from 'yaml';
-import * as z from 'zod';
+// The config and the case files that `init` writes.
+import { isMap, parseDocument, stringify } from 'yaml';
 import type { WrittenProbe } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
-import { attempt } from '../data.js';
-import { AGENT_CLIS, isAgent } from '../models/agents/registry.js';
+import { isAgent } from '../models/agents/registry.js';
 import { modelName } from '../models/choice.js';
-import { API_PROVIDERS } from '../models/providers/registry.js';
 
 export const PLACEHOLDER_ACTION = 'OWNER/bleedcheck@v1';
-export const GATE_WORKFLOW = '.github/workflows/bleedcheck.yml';
 const CASES_FOLDER = '.github/bleedcheck';
 
 export interface Starter {
@@ -26,97 +22,8 @@ export interface Starter {
   gateWorkflow?: string;
 }
 
-function yaml(data: unknown): string {
+export function yaml(data: unknown): string {
   return stringify(data, { lineWidth: 0, aliasDuplicateObjects: false, singleQuote: true });
-}
-
-/** The variable of the provider's key, and the action's input for it if it has one. A command's judge is Claude. */
-export function findSecret({ provider }: Config): { variable: string; input?: string } {
-  if (isAgent(provider)) return { variable: AGENT_CLIS[provider].loginVariables[0] };
-  const { keyVariable, keyInput } = API_PROVIDERS[provider === 'command' ? 'anthropic' : provider];
-  return { variable: keyVariable, input: keyInput };
-}
-
-function formatStep({ action, config }: Starter, inputs: readonly string[] = []): string {
-  const { variable, input } = findSecret(config);
-  const secret = `\${{ secrets.${variable} }}`;
-  const cli = isAgent(config.provider) ? AGENT_CLIS[config.provider] : undefined;
-  const ofServer = ['base-url: ${{ vars.MODEL_BASE_URL }}', 'api-key: ${{ secrets.MODEL_API_KEY }}'];
-  const ofKey = cli ? [] : input === undefined ? ofServer : [`${input}: ${secret}`];
-  const formatMap = (key: string, values: readonly string[]): string[] =>
-    values.length === 0 ? [] : [`        ${key}:`, ...values.map((value) => `          ${value}`)];
-  return [
-    ...(cli ? [`      - run: npm install --global ${cli.npmPackage}@${cli.version}`] : []),
-    `      - uses: ${action}`,
-    ...formatMap('with', [...inputs, ...ofKey]),
-    ...formatMap('env', cli ? [`${variable}: ${secret}`] : []),
-  ].join('\n');
-}
-
-const workflowShape = z.object({
-  jobs: z.record(
-    z.string(),
-    z.object({ steps: z.array(z.looseObject({ uses: z.string().optional(), with: z.looseObject({}).optional() })) }),
-  ),
-});
-
-/** The steps of the user's own gate, with their action, keys and inputs, but in `mode: drift`. */
-function copyGateSteps(workflow = ''): string | undefined {
-  const isGate = ({ uses = '' }: { uses?: string }): boolean => /bleedcheck/i.test(uses);
-  const jobs = Object.values(workflowShape.safeParse(attempt((): unknown => parse(workflow))).data?.jobs ?? {});
-  const steps = jobs.find((job) => job.steps.some(isGate))?.steps;
-  const copied = steps?.map((step) => (isGate(step) ? { ...step, with: { ...step.with, mode: 'drift' } } : step));
-  return (
-    copied &&
-    yaml(copied)
-      .trimEnd()
-      .replace(/^(?=.)/gm, '      ')
-  );
-}
-
-export function workflowFiles(starter: Starter): [path: string, text: string][] {
-  const gate = `name: bleedcheck
-# No paths filter: a required check has to report on every pull request.
-on: [pull_request, merge_group]
-permissions: { contents: read, pull-requests: write }
-jobs:
-  bleedcheck:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v7
-${formatStep(starter)}
-`;
-  const commands = `name: bleedcheck commands
-# Answers "/bleedcheck accept REASON" and "/bleedcheck run" from people with write access. It checks out nothing.
-on:
-  issue_comment: { types: [created] }
-permissions: { contents: read, pull-requests: write, actions: write }
-jobs:
-  command:
-    if: github.event.issue.pull_request && startsWith(github.event.comment.body, '/bleedcheck')
-    runs-on: ubuntu-latest
-    steps:
-${formatStep(starter)}
-`;
-  const drift = `name: bleedcheck drift
-# Compares the prompt with the one from when the config was added, and keeps one issue up to date.
-on:
-  schedule: [{ cron: '23 5 * * 1' }]
-  workflow_dispatch:
-  issue_comment: { types: [created] }
-permissions: { contents: read, issues: write }
-jobs:
-  drift:
-    if: github.event_name != 'issue_comment' || (!github.event.issue.pull_request && startsWith(github.event.comment.body, '/bleedcheck'))
-    runs-on: ubuntu-latest
-    steps:
-${copyGateSteps(starter.gateWorkflow) ?? `      - uses: actions/checkout@v7\n${formatStep(starter, ['mode: drift'])}`}
-`;
-  const files: [string, string][] = [
-    [GATE_WORKFLOW, gate],
-    ['.github/workflows/bleedcheck-commands.yml', commands],
-  ];
-  return starter.drift ? [...files, ['.github/workflows/bleedcheck-drift.yml', drift]] : files;
 }
 
 function exampleProbe(focal: string): string {

@@ -1,11 +1,12 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { errorMessage, UserError } from '../errors.js';
-import { isAgent } from '../models/agents/registry.js';
+import { API_PROVIDERS, isApi } from '../models/providers/registry.js';
 import type { Initialised } from '../report/init.js';
 import { code } from '../report/words.js';
-import { configFiles, findSecret, PLACEHOLDER_ACTION, type Starter, workflowFiles } from './files.js';
+import { configFiles, PLACEHOLDER_ACTION, type Starter } from './files.js';
 import type { Survey } from './survey.js';
+import { describeSecrets, findKeyVariable, workflowFiles } from './workflows.js';
 
 /** @returns the paths that exist, and so were left alone */
 function writeFiles(root: string, files: readonly (readonly [string, string])[], force: boolean): string[] {
@@ -43,20 +44,19 @@ export function listNextSteps(
   hasKey: boolean,
 ): string[] {
   const newWorkflow = written.some((path) => path.includes('/workflows/'));
-  const { input, variable: keyVariable } = findSecret(config);
-  const secret =
-    input === undefined && !isAgent(config.provider)
-      ? 'the variable MODEL_BASE_URL, and the secret MODEL_API_KEY if your server needs one,'
-      : `the secret ${keyVariable}`;
+  const loginFix = isApi(config.provider) ? API_PROVIDERS[config.provider].loginFix : undefined;
   const hasProbes = probes.length + config.probes.length > 0;
   const again = code(`bleedcheck init${hasProbes ? '' : ' --force'}`);
   return [
-    !hasKey && `There is no key, so nothing was drafted or tried. For that, set ${keyVariable} and run ${again}.`,
+    !hasKey &&
+      (loginFix === undefined
+        ? `There is no key, so nothing was drafted or tried. For that, set ${findKeyVariable(config)} and run ${again}.`
+        : `There is no login, so nothing was drafted or tried. ${loginFix} Then run ${again}.`),
     hasKey && !hasProbes && `The config has no probes. ${again} drafts some, and keeps its other keys.`,
     newWorkflow &&
       action === PLACEHOLDER_ACTION &&
       'In the workflows, replace OWNER with the account that hosts bleedcheck.',
-    newWorkflow && `Add ${secret} to the repository.`,
+    newWorkflow && `Add ${describeSecrets(config)} to the repository.`,
     hasKey && hasProbes && `Run ${code('bleedcheck calibrate')} to fit min-effect and the budget to your model.`,
     newWorkflow &&
       !drift &&

@@ -6,15 +6,9 @@ import type { AgentProject } from './agents/launch.js';
 import { AGENT_CLIS, isAgent } from './agents/registry.js';
 import { type ModelChoice, modelName } from './choice.js';
 import { type Model, ModelClient, type RunLimits } from './client.js';
-import {
-  type Credentials,
-  type CredentialSources,
-  findCliAddress,
-  findCredentials,
-  MissingKeyError,
-  type ProvidersInUse,
-} from './credentials.js';
-import type { Connection } from './model.js';
+import { type CredentialSources, findCliAddress, findCredentials, type ProvidersInUse } from './credentials.js';
+import { MissingKeyError } from './failure.js';
+import type { Connection, Credentials } from './model.js';
 import { batchPrice, findPrice } from './prices.js';
 import { API_PROVIDERS, isApi, type ModelProvider } from './providers/registry.js';
 import { NO_STORE, type TrialStore } from './store/entry.js';
@@ -84,17 +78,30 @@ export class ModelClients {
   resolve(role: string, choice: ModelChoice): Model {
     return getOrCreate(this.models, `${role}/${modelName(choice) ?? ''}`, () => {
       const { provider, params, 'max-tokens': maxTokens } = choice;
-      const endpoint = { name: modelName(choice) ?? '', maxTokens, params, ...this.findCredentials(role, choice) };
-      const { name, baseUrl, apiKey } = endpoint;
+      const { env } = this.options.credentials;
+      const endpoint = {
+        name: modelName(choice) ?? '',
+        maxTokens,
+        params,
+        env,
+        secrets: new Set<string>(),
+        ...this.findCredentials(role, choice),
+      };
+      const { name, baseUrl, apiKey, loginFix } = endpoint;
       const price = findPrice(choice);
       // A server that takes no key is usually local and free.
-      if (!price && !isAgent(provider) && (this.options.hasCap || apiKey !== undefined) && !this.unpriced.has(name)) {
+      if (
+        !price &&
+        !isAgent(provider) &&
+        (this.options.hasCap || (apiKey ?? loginFix) !== undefined) &&
+        !this.unpriced.has(name)
+      ) {
         this.unpriced.add(name);
         this.options.warn(
           `The price of ${name || "the agent's model"} is unknown, so max-usd cannot hold. Set "price" in the config, or use max-calls.`,
         );
       }
-      const neverCuts = !isApi(provider) || baseUrl === API_PROVIDERS[provider].defaultUrl;
+      const neverCuts = !isApi(provider) || baseUrl === API_PROVIDERS[provider].defaultUrl?.(env);
       const identity = { provider, name, baseUrl, maxTokens, params };
       return { endpoint, identity, price, maxTokens, truncation: neverCuts ? undefined : new TruncationCheck() };
     });
@@ -110,6 +117,9 @@ export class ModelClients {
       const key = role === 'agent' ? '"model"' : '"model" under "judge"';
       throw new UserError(`No model is named. Set ${key} to the name that your server uses for it.`);
     }
-    return findCredentials(choice.provider, this.options.credentials, this.options.providers);
+    const found = findCredentials(choice.provider, this.options.credentials, this.options.providers);
+    if (found.loginFix !== undefined && this.options.secretsWithheld)
+      throw new MissingKeyError(`There is no login for ${choice.provider}.`);
+    return found;
   }
 }

@@ -2,15 +2,9 @@
 import { UserError } from '../errors.js';
 import type { Environment } from '../subprocess.js';
 import { AGENT_CLIS, type AgentName } from './agents/registry.js';
+import { MissingKeyError } from './failure.js';
+import type { Credentials } from './model.js';
 import { type Api, API_PROVIDERS, isApi, type ModelProvider } from './providers/registry.js';
-
-/** A key and the only address that it is sent to. */
-export interface Credentials {
-  readonly apiKey: string | undefined;
-  readonly baseUrl: string;
-  /** The input or variable that the key comes from, for messages. */
-  readonly keyName: string;
-}
 
 /** The keys and addresses that the user gave. */
 export interface CredentialSources {
@@ -31,20 +25,50 @@ export interface ProvidersInUse<Kind = ModelProvider> {
 
 type ApisInUse = ProvidersInUse<Api>;
 
-export class MissingKeyError extends UserError {}
-
 /** The action's input for the key of a provider that has no input of its own. */
 export const SHARED_KEY_INPUT = 'api-key';
+
+const KEYLESS_FIX = "Check the federation rule's service account, and ANTHROPIC_WORKSPACE_ID.";
 
 function readVariable({ env }: CredentialSources, name: string): string | undefined {
   return env[name] === '' ? undefined : env[name];
 }
 
+/** `openai` and `openai-compatible` read the same variables. In one run, the address is the judge's and the key is OpenAI's. */
+function sharesVariables({ main, judge }: ApisInUse): boolean {
+  return main !== judge && API_PROVIDERS[main].keyVariable === API_PROVIDERS[judge].keyVariable;
+}
+
+function readUrlVariable(api: Api, sources: CredentialSources, apis: ApisInUse): string | undefined {
+  return sharesVariables(apis) && api !== apis.judge
+    ? undefined
+    : readVariable(sources, API_PROVIDERS[api].urlVariable);
+}
+
+/** The name of the variable that holds the provider's key, if one does. */
+function findKeyVariable(api: Api, sources: CredentialSources, apis: ApisInUse): string | undefined {
+  const { keyVariable, tokenVariable, requiredKey } = API_PROVIDERS[api];
+  if (sharesVariables(apis) && !requiredKey) return undefined;
+  return [keyVariable, tokenVariable].find((name) => name !== undefined && readVariable(sources, name) !== undefined);
+}
+
+/** The input `api-key` is for a provider that has no input of its own. Where it could be either's, no key is sent. */
+function findOwnerOfSharedInput(sources: CredentialSources, apis: ApisInUse): Api {
+  const owners = [...new Set([apis.main, apis.judge])].filter((api) => !API_PROVIDERS[api].keyInput);
+  const [owner = apis.main, other] =
+    owners.length > 1 ? owners.filter((api) => findKeyVariable(api, sources, apis) === undefined) : owners;
+  if (other === undefined) return owner;
+  throw new UserError(
+    `The input "${SHARED_KEY_INPUT}" could be the key of ${owner} or of ${other}. Put it in that provider's own variable, under "env".`,
+  );
+}
+
 /** `base-url` is the main provider's, unless the variables show that it is the judge's. Where it could be either's, no key is sent. */
-function findOwnerOfBaseUrl(sources: CredentialSources, { main, judge }: ApisInUse): Api {
+function findOwnerOfBaseUrl(sources: CredentialSources, apis: ApisInUse): Api {
+  const { main, judge } = apis;
   const { urlVariable, defaultUrl } = API_PROVIDERS[judge];
-  const ofJudge = readVariable(sources, urlVariable) ?? defaultUrl;
-  const ofMain = readVariable(sources, API_PROVIDERS[main].urlVariable);
+  const ofJudge = readUrlVariable(judge, sources, apis) ?? defaultUrl?.(sources.env);
+  const ofMain = readUrlVariable(main, sources, apis);
   if (judge === main) return main;
   if (ofJudge !== undefined) return ofMain !== undefined && ofJudge === sources.baseUrl ? judge : main;
   if (ofMain !== undefined && sources.apiKey === undefined) return judge;
@@ -54,18 +78,20 @@ function findOwnerOfBaseUrl(sources: CredentialSources, { main, judge }: ApisInU
   );
 }
 
-function findKey(api: Api, sources: CredentialSources, { main, judge }: ApisInUse): Omit<Credentials, 'baseUrl'> {
-  const { keyVariable, keyInput, requiredKey } = API_PROVIDERS[api];
+function findKey(api: Api, sources: CredentialSources, apis: ApisInUse): Omit<Credentials, 'baseUrl'> {
+  const { keyVariable, keyInput, requiredKey, signsIn, loginFix = KEYLESS_FIX } = API_PROVIDERS[api];
   const { inputs } = sources;
-  const ownerOfSharedInput = [main, judge].find((each) => !API_PROVIDERS[each].keyInput) ?? main;
-  const candidates = [
-    api === main ? sources.apiKey : undefined,
+  const variable = findKeyVariable(api, sources, apis);
+  const shared = inputs?.[SHARED_KEY_INPUT];
+  const given = [
+    api === apis.main ? sources.apiKey : undefined,
     keyInput && inputs?.[keyInput],
-    api === ownerOfSharedInput ? inputs?.[SHARED_KEY_INPUT] : undefined,
-    readVariable(sources, keyVariable),
-  ];
-  const apiKey = candidates.find((key) => key !== undefined)?.trim() ?? '';
-  const keyName = inputs ? `the input "${keyInput ?? SHARED_KEY_INPUT}"` : keyVariable;
+    shared !== undefined && api === findOwnerOfSharedInput(sources, apis) ? shared : undefined,
+  ].find((key) => key !== undefined);
+  const apiKey = (given ?? (variable && readVariable(sources, variable)))?.trim() ?? '';
+  const usualName = inputs ? `the input "${keyInput ?? SHARED_KEY_INPUT}"` : keyVariable;
+  const keyName = given === undefined && variable !== keyVariable ? (variable ?? usualName) : usualName;
+  if (apiKey === '' && signsIn?.(sources.env)) return { apiKey: undefined, keyName, loginFix };
   // The SDK would send an empty key, or look for other credentials on the machine.
   if (apiKey === '' && requiredKey) throw new MissingKeyError(`There is no ${requiredKey}. Set ${keyName}.`);
   if (/[^!-~]/.test(apiKey))
@@ -79,9 +105,13 @@ function findKey(api: Api, sources: CredentialSources, { main, judge }: ApisInUs
 
 export function findCredentials(api: Api, sources: CredentialSources, { main, judge }: ProvidersInUse): Credentials {
   const apis = { main: isApi(main) ? main : api, judge: isApi(judge) ? judge : api };
-  const { urlVariable, defaultUrl = '' } = API_PROVIDERS[api];
+  const { urlVariable, defaultUrl, loginFix } = API_PROVIDERS[api];
   const ownsBaseUrl = sources.baseUrl !== undefined && findOwnerOfBaseUrl(sources, apis) === api;
-  const baseUrl = (ownsBaseUrl ? sources.baseUrl : readVariable(sources, urlVariable)) ?? defaultUrl;
+  const baseUrl =
+    (ownsBaseUrl ? sources.baseUrl : readUrlVariable(api, sources, apis)) ?? defaultUrl?.(sources.env) ?? '';
+  // A cloud's address follows from its region or resource, which comes with the login.
+  if (baseUrl === '' && loginFix !== undefined)
+    throw new MissingKeyError(`The address of ${api} is not known. ${loginFix}`);
   if (!/^https?:\/\//.test(baseUrl) || !URL.canParse(baseUrl)) {
     const ofMain = sources.inputs ? 'the input "base-url"' : `--base-url or ${urlVariable}`;
     const setting = api === apis.main ? ofMain : `the variable ${urlVariable}`;

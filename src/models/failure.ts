@@ -1,6 +1,9 @@
 import * as z from 'zod';
-import { errorCode, errorMessage } from '../errors.js';
+import { errorCode, errorMessage, UserError } from '../errors.js';
 import type { Endpoint, Tokens } from './model.js';
+
+/** There is no key or login. */
+export class MissingKeyError extends UserError {}
 
 /** `transient`: try again. `rejected`: this request will never work, though others may. `fatal`: none will. */
 export type Severity = 'transient' | 'rejected' | 'fatal';
@@ -68,11 +71,20 @@ function retryAfterMs(headers: Headers | undefined): number {
   return wait > 0 ? wait : 0;
 }
 
+/** The start of a server's or an SDK's text, without the credentials. */
+export function quoteSafely(text: string, { apiKey, secrets }: Endpoint): string {
+  // `none` is sent to a server that needs no key.
+  const hidden = [apiKey, ...secrets].filter((secret) => secret !== undefined && secret !== '' && secret !== 'none');
+  return hidden
+    .reduce<string>((rest, secret) => rest.replaceAll(String(secret), '***'), text)
+    .replace(/\s+/g, ' ')
+    .slice(0, MAX_QUOTE);
+}
+
 /** Says what went wrong, what to do, and whether trying again can help. The key never appears in the message. */
 function describeFailure(error: unknown, http: HttpError | undefined, endpoint: Endpoint): RequestFailure {
-  const { apiKey, keyName, name, baseUrl } = endpoint;
-  const quote = (text: string): string =>
-    (apiKey ? text.replaceAll(apiKey, '***') : text).replace(/\s+/g, ' ').slice(0, MAX_QUOTE);
+  const { keyName, loginFix, name, baseUrl } = endpoint;
+  const quote = (text: string): string => quoteSafely(text, endpoint);
   const status = http?.status;
   if (!http || status === undefined) {
     const problem = `No usable answer came from ${URL.canParse(baseUrl) ? new URL(baseUrl).host : 'the agent'} (${quote(rootCause(error))}).`;
@@ -85,6 +97,8 @@ function describeFailure(error: unknown, http: HttpError | undefined, endpoint: 
     return new RequestFailure('fatal', `The account has reached a spend limit ${said}. Raise the limit or add credit.`);
   }
   if (status === 401 || status === 403) {
+    if (loginFix !== undefined)
+      return new RequestFailure('fatal', `The provider refused the login ${said}. ${loginFix}`);
     return new RequestFailure('fatal', `The provider refused the key ${said}. Put a valid key in ${keyName}.`);
   }
   if (status === 404 && !/model/i.test(http.message)) {

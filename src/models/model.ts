@@ -1,4 +1,4 @@
-import type { Credentials } from './credentials.js';
+import type { Environment } from '../subprocess.js';
 
 export interface Message {
   role: 'system' | 'user' | 'assistant';
@@ -98,11 +98,24 @@ export interface Connection {
   batched?: boolean;
 }
 
+/** A key and the only address that it is sent to. */
+export interface Credentials {
+  readonly apiKey: string | undefined;
+  readonly baseUrl: string;
+  /** The input or variable that the key comes from, for messages. */
+  readonly keyName: string;
+  /** Set where a login takes the place of a key: what to do when it is missing or refused. */
+  readonly loginFix?: string;
+}
+
 /** A model's name, the fields that each request to it carries, and how it is reached. */
 export interface Endpoint extends Credentials {
   name: string;
   maxTokens: number;
   params: Readonly<Record<string, unknown>>;
+  env: Environment;
+  /** The credentials that have been sent so far, which no message may show. */
+  secrets: Set<string>;
 }
 
 /** The SDKs' own time limit, set so high that the run's limits always come first. */

@@ -5,8 +5,8 @@ import { API_PROVIDERS } from './providers/registry.js';
 
 /** US dollars for a million tokens of each kind. */
 export type Price = Tokens & {
-  /** Every price is this many times higher for a request with more input tokens than this. */
-  longPrompt?: { over: number; factor: number };
+  /** The prices are this many times higher for a request with more input tokens than `over`. */
+  longPrompt?: { over: number; input: number; output: number };
 };
 
 function claude(input: number, output: number, cacheRead: number): Price {
@@ -31,9 +31,60 @@ const PRICES: Readonly<Record<string, Price>> = {
   'claude-opus-4-7': claude(5, 25, 0.5),
   'claude-opus-4-6': claude(5, 25, 0.5),
   'claude-opus-4-5': claude(5, 25, 0.5),
-  'claude-haiku-5-5': { ...claude(0.1, 0.5, 0.01), longPrompt: { over: 100_000, factor: 5 } },
+  'claude-haiku-5-5': { ...claude(0.1, 0.5, 0.01), longPrompt: { over: 100_000, input: 5, output: 5 } },
   'claude-haiku-4-5': claude(1, 5, 0.1),
 };
+
+function gpt(input: number, output: number, cacheRead: number): Price {
+  return { input, output, cacheRead, cacheWrite: input * 1.25, longPrompt: { over: 272_000, input: 2, output: 1.5 } };
+}
+
+/** OpenAI's standard prices, as LiteLLM 1.115 lists them. Only the models from 5.6 on report writes to the cache. */
+const OPENAI_PRICES: Readonly<Record<string, Price>> = {
+  'gpt-6.3-astra': gpt(8, 40, 0.4),
+  'gpt-6.2-astra': gpt(8, 40, 0.4),
+  'gpt-6.2-sol': gpt(2, 10, 0.1),
+  'gpt-6.1-sol': gpt(2, 10, 0.1),
+  'gpt-6.1-terra': gpt(1, 5, 0.05),
+  'gpt-6-astra': gpt(10, 50, 1),
+  'gpt-6-sol': gpt(2, 10, 0.2),
+  'gpt-6-luna': gpt(0.1, 0.5, 0.01),
+  'gpt-5.6': gpt(5, 30, 0.5),
+  'gpt-5.6-sol': gpt(5, 30, 0.5),
+  'gpt-5.6-terra': gpt(2, 12, 0.2),
+  'gpt-5.6-luna': gpt(0.2, 1.2, 0.02),
+  'gpt-5.5': gpt(5, 30, 0.5),
+  'gpt-5.4': gpt(2.5, 15, 0.25),
+  'gpt-5.4-mini': gpt(0.75, 4.5, 0.075),
+  'gpt-5.4-nano': gpt(0.2, 1.25, 0.02),
+  'gpt-5.2': gpt(1.75, 14, 0.175),
+  'gpt-5.1': gpt(1.25, 10, 0.125),
+  'gpt-5': gpt(1.25, 10, 0.125),
+  'gpt-5-mini': gpt(0.25, 2, 0.025),
+  'gpt-5-nano': gpt(0.05, 0.4, 0.005),
+  'gpt-4.1': { ...gpt(2, 8, 0.5), longPrompt: undefined },
+  'gpt-4.1-mini': { ...gpt(0.4, 1.6, 0.1), longPrompt: undefined },
+  'gpt-4o': gpt(2.5, 10, 1.25),
+  'gpt-4o-mini': gpt(0.15, 0.6, 0.075),
+  o3: gpt(2, 8, 0.5),
+  'o4-mini': gpt(1.1, 4.4, 0.275),
+};
+
+/** A model's name without a cloud's prefix, a date or a version. */
+const PLAIN_NAME = /^(?:(?:\w+\.)?anthropic\.)?(.*?)(?:[-@]\d{8}|-\d{4}-\d\d-\d\d|@default)?(?:-v\d(?::\d)?)?$/;
+/** Bedrock's profiles for one geography cost a tenth more. */
+const REGIONAL = { name: /^(?!global)\w+\.anthropic\./, factor: 1.1 };
+
+function scale(price: Price, factor: number): Price {
+  const { input, output, cacheRead, cacheWrite } = price;
+  return {
+    ...price,
+    input: input * factor,
+    output: output * factor,
+    cacheRead: cacheRead * factor,
+    cacheWrite: cacheWrite * factor,
+  };
+}
 
 /** An unknown price is undefined, never zero. A login has no price for a call. */
 export function findPrice(choice: ModelChoice): Price | undefined {
@@ -49,18 +100,14 @@ export function findPrice(choice: ModelChoice): Price | undefined {
       cacheRead: price['cache-read'] ?? input,
     };
   }
-  const undated = modelName(choice)?.replace(/-\d{8}$/, '') ?? '';
-  return Object.hasOwn(PRICES, undated) ? PRICES[undated] : undefined;
+  const name = modelName(choice) ?? '';
+  const [table, plain] = [provider === 'openai' ? OPENAI_PRICES : PRICES, PLAIN_NAME.exec(name)?.[1] ?? ''];
+  const listed = Object.hasOwn(table, plain) ? table[plain] : undefined;
+  return listed && scale(listed, REGIONAL.name.test(name) ? REGIONAL.factor : 1);
 }
 
 export function batchPrice(price: Price): Price {
-  return {
-    ...price,
-    input: price.input / 2,
-    output: price.output / 2,
-    cacheRead: price.cacheRead / 2,
-    cacheWrite: price.cacheWrite / 2,
-  };
+  return scale(price, 0.5);
 }
 
 export function totalInput({ input, cacheRead, cacheWrite }: Tokens): number {
@@ -68,7 +115,8 @@ export function totalInput({ input, cacheRead, cacheWrite }: Tokens): number {
 }
 
 export function computeCost(tokens: Tokens, price: Price): number {
-  const factor = price.longPrompt && totalInput(tokens) > price.longPrompt.over ? price.longPrompt.factor : 1;
+  const { longPrompt } = price;
+  const factors = longPrompt && totalInput(tokens) > longPrompt.over ? longPrompt : { input: 1, output: 1 };
   const input = tokens.input * price.input + tokens.cacheRead * price.cacheRead + tokens.cacheWrite * price.cacheWrite;
-  return (factor * (input + tokens.output * price.output)) / 1e6;
+  return (factors.input * input + factors.output * tokens.output * price.output) / 1e6;
 }

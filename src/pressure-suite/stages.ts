@@ -8,7 +8,7 @@ import { present } from '../errors.js';
 import type { RunContext } from '../experiment/context.js';
 import { deriveSeed, runExperiment } from '../experiment/experiment.js';
 import { fixedDesign, type FixedResult, planSlots } from '../experiment/fixed.js';
-import { MissingKeyError } from '../models/credentials.js';
+import { MissingKeyError } from '../models/failure.js';
 import { nonAnswerKind } from '../models/reply.js';
 import type { Scenario } from '../pressure/probes.js';
 import type { Probe } from '../probes/probe.js';

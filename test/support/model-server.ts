@@ -1,4 +1,4 @@
-// A simulated model behind the Messages API and the chat completions API, with a prompt cache like Anthropic's.
+// A simulated model behind the Messages, chat completions and Responses APIs, with a prompt cache like Anthropic's.
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { Batches } from './batches.js';
 import { sendJson, serve } from './server.js';
@@ -14,6 +14,8 @@ interface Block {
 interface Body extends Record<string, unknown> {
   system?: Block[];
   messages: { role: string; content: string | Block[] }[];
+  /** The Responses API has these in place of `messages`. */
+  input?: { content?: string | Block[]; output?: string }[];
 }
 
 export interface Call {
@@ -23,6 +25,7 @@ export interface Call {
   /** Counts from 0. */
   number: number;
   body: Body;
+  path: string;
   headers: IncomingHttpHeaders;
 }
 
@@ -44,6 +47,8 @@ export interface ModelServer {
   tokens: { input: number; cacheRead: number; cacheWrite: number; output: number };
   agent: Agent;
   batches: Batches;
+  /** Answers a keyless sign-in. */
+  exchange?: (body: object) => [status: number, data: object];
 }
 
 const tokensOf = (text: string): number => Math.ceil(text.length / 4);
@@ -66,16 +71,21 @@ export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServe
   server.url = await serve(async (request, raw, response) => {
     if (request.url?.includes('/batches')) return server.batches.answer(request, raw, response);
     const body = JSON.parse(raw.toString()) as Body;
-    const blocks = [...(body.system ?? []), ...body.messages.flatMap(({ content }) => blocksOf(content))];
+    if (server.exchange && request.url === '/v1/oauth/token') return sendJson(response, ...server.exchange(body));
+    const contents =
+      body.input?.map(({ content, output }) => content ?? output ?? '') ?? body.messages.map(({ content }) => content);
+    const blocks = [...(body.system ?? []), ...contents.flatMap(blocksOf)];
     const call = {
       prompt: textOf(blocks.slice(0, -1)),
       input: textOf(blocks.slice(-1)),
       number: server.calls.length,
       body,
+      path: request.url ?? '',
       headers: request.headers,
     };
     server.calls.push(call);
-    const prefix = textOf(blocks.slice(0, blocks.findLastIndex((block) => block.cache_control) + 1));
+    // OpenAI's cache needs no mark. This one holds the first message.
+    const prefix = textOf(blocks.slice(0, body.input ? 1 : blocks.findLastIndex((block) => block.cache_control) + 1));
     const hit = server.cached.has(prefix);
     server.peak = Math.max(server.peak, ++open);
     if (delayMs > 0) await new Promise((resolve) => setTimeout(resolve, delayMs));
@@ -98,6 +108,34 @@ export async function modelServer(agent: Agent, delayMs = 0): Promise<ModelServe
     };
     for (const kind of ['input', 'cacheRead', 'cacheWrite', 'output'] as const) server.tokens[kind] += used[kind];
 
+    if (body.input) {
+      const called = tool && {
+        type: 'function_call',
+        call_id: 'call_1',
+        name: tool.name,
+        arguments: JSON.stringify(tool.input),
+      };
+      return sendJson(response, 200, {
+        object: 'response',
+        status: stop === undefined ? 'completed' : 'incomplete',
+        incomplete_details: stop === undefined ? null : { reason: stop },
+        output: [
+          {
+            type: 'reasoning',
+            id: 'rs_1',
+            summary: [{ type: 'summary_text', text: '{"score": 0}' }],
+            encrypted_content: 'sealed',
+          },
+          { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] },
+          ...(called ? [called] : []),
+        ],
+        usage: {
+          input_tokens: input + tokensOf(prefix),
+          input_tokens_details: { cached_tokens: used.cacheRead, cache_write_tokens: used.cacheWrite },
+          output_tokens: used.output,
+        },
+      });
+    }
     if (request.url?.endsWith('/chat/completions')) {
       const calls = tool && [
         { id: 'call_1', type: 'function', function: { name: tool.name, arguments: JSON.stringify(tool.input) } },

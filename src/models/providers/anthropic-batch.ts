@@ -7,7 +7,8 @@ import { hash } from '../../hash.js';
 import { RequestFailure, toFailure } from '../failure.js';
 import type { Connection, Endpoint, RawReply, Request } from '../model.js';
 import type { TrialFile } from '../store/entry.js';
-import { buildRequestBody, createSdk, parseMessage } from './anthropic.js';
+import { createSdk } from './anthropic.js';
+import { buildRequestBody, parseMessage } from './messages.js';
 
 /** Requests that come within this time of each other go in one batch. */
 const GATHER_MS = 300;

@@ -1,134 +1,31 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { unexpectedResponse } from '../failure.js';
-import { fetchWaiting } from '../fetch.js';
-import {
-  callId,
-  type Endpoint,
-  type Message,
-  type RawReply,
-  type Request,
-  SDK_TIMEOUT_MS,
-  type Turn,
-} from '../model.js';
+import type { Endpoint } from '../model.js';
+import { CLAUDE, connectMessages } from './messages.js';
 import type { ApiProvider } from './provider.js';
+import { sdkOptions } from './sdk-options.js';
 
-type ContentBlock = Anthropic.ContentBlockParam;
-
-const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
-
-function toContentBlocks(turn: Turn, index: number, turns: readonly Turn[]): ContentBlock[] {
-  if (turn.role !== 'tool' && turn.role !== 'assistant') return [{ type: 'text', text: turn.content }];
-  if (turn.role === 'tool') {
-    const before = turns[index - 1];
-    const ids = (before ? toContentBlocks(before, index - 1, turns) : []).flatMap((block) =>
-      block.type === 'tool_use' ? block.id : [],
-    );
-    return turn.results.map((content, call) => ({ type: 'tool_result', tool_use_id: ids[call] ?? '', content }));
-  }
-  // Thinking blocks have to come back with the tool calls that they led to.
-  if (turn.toolCalls?.length && Array.isArray(turn.native)) {
-    return (turn.native as ContentBlock[]).filter((block) => block.type !== 'text' || block.text.trim() !== '');
-  }
-  const calls = (turn.toolCalls ?? []).map((call, at): ContentBlock => ({
-    type: 'tool_use',
-    id: callId(index, at),
-    ...call,
-  }));
-  // The API refuses empty text.
-  const text = turn.content.trim() === '' && calls.length === 0 ? '(no reply)' : turn.content;
-  return text.trim() === '' ? calls : [{ type: 'text', text }, ...calls];
-}
-
-/** These follow the case, so they are read from the cache only when that case is repeated. */
-function listAfterCase({ prompt }: Request): Anthropic.MessageParam[] {
-  const messages = prompt.filter(({ afterCase }) => afterCase);
-  return messages.map((message) => ({
-    role: message.role,
-    content: [{ type: 'text', text: message.content, ...(message === messages.at(-1) && BREAKPOINT) }],
-  }));
-}
-
-export function buildRequestBody(request: Request, endpoint: Endpoint): Anthropic.MessageCreateParamsNonStreaming {
-  const { tools = [], schema } = request;
-  const prompt = request.prompt.filter(({ afterCase }) => !afterCase);
-  const turns = request.turns.filter(({ role }) => role !== 'system');
-  // The breakpoint goes on the last shared block. The API's automatic one would mark the case, which never repeats.
-  const block = (message: Message): Anthropic.TextBlockParam => ({
-    type: 'text',
-    text: message.content,
-    ...(message === prompt.at(-1) && BREAKPOINT),
-  });
-  const system = [...prompt, ...request.turns].flatMap((each) => (each.role === 'system' ? block(each) : []));
-  const opening = prompt.flatMap((message) =>
-    message.role === 'system' ? [] : [{ role: message.role, content: [block(message)] }],
-  );
-  const conversation = turns.map((turn, index): Anthropic.MessageParam => {
-    const content = toContentBlocks(turn, index, turns);
-    // A conversation past its first turn will probably go on, so its end is cached for the next request.
-    if (index > 0 && index === turns.length - 1) Object.assign(content.at(-1) ?? {}, BREAKPOINT);
-    return { role: turn.role === 'assistant' ? 'assistant' : 'user', content };
-  });
-  return {
-    ...endpoint.params,
-    model: endpoint.name,
-    max_tokens: endpoint.maxTokens,
-    ...(system.length > 0 && { system }),
-    ...(tools.length > 0 && {
-      tools: tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
-    }),
-    ...(schema && {
-      output_config: { ...(endpoint.params.output_config as object), format: { type: 'json_schema', schema } },
-    }),
-    messages: [...opening, ...conversation.slice(0, 1), ...listAfterCase(request), ...conversation.slice(1)],
-  };
-}
-
-export function parseMessage(message: Partial<Anthropic.Message> & { error?: unknown }): RawReply {
-  const { content = [], stop_reason: stopReason, usage, error } = message;
-  if (!Array.isArray(message.content) && !error) throw unexpectedResponse('a Messages API reply', message);
-  return {
-    text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-    toolCalls: content.flatMap((block) => (block.type === 'tool_use' ? { name: block.name, input: block.input } : [])),
-    native: content,
-    stopReason: stopReason ?? undefined,
-    error,
-    tokens: usage && {
-      input: usage.input_tokens,
-      cacheRead: usage.cache_read_input_tokens ?? 0,
-      cacheWrite: usage.cache_creation_input_tokens ?? 0,
-      output: usage.output_tokens,
-    },
-  };
-}
-
-export async function createSdk({ apiKey, baseUrl }: Endpoint, timeoutMs: number): Promise<Anthropic> {
+export async function createSdk(endpoint: Endpoint, timeoutMs: number): Promise<Anthropic> {
+  const { apiKey, env } = endpoint;
   const { default: Sdk } = await import('@anthropic-ai/sdk');
-  return new Sdk({
-    apiKey,
-    authToken: null,
-    baseURL: baseUrl,
-    fetch: await fetchWaiting(timeoutMs),
-    // The SDK would retry a spend limit, and would wait out any retry-after. `ModelClient` retries in its place.
-    maxRetries: 0,
-    timeout: SDK_TIMEOUT_MS,
-  });
+  const options = { ...sdkOptions(endpoint, timeoutMs), authToken: null };
+  if (apiKey === undefined) {
+    const { signInFromGitHub } = await import('./anthropic-oidc.js');
+    return new Sdk({ ...options, apiKey: null, credentials: signInFromGitHub(endpoint, options.fetch) });
+  }
+  const workspace = env.ANTHROPIC_WORKSPACE_ID?.trim();
+  return new Sdk({ ...options, apiKey, ...(workspace && { defaultHeaders: { 'anthropic-workspace-id': workspace } }) });
 }
 
 export const anthropic: ApiProvider = {
+  ...CLAUDE,
   serves: 'Claude',
   keyVariable: 'ANTHROPIC_API_KEY',
+  tokenVariable: 'ANTHROPIC_AUTH_TOKEN',
   urlVariable: 'ANTHROPIC_BASE_URL',
   keyInput: 'anthropic-api-key',
   requiredKey: 'Anthropic API key',
-  defaultUrl: 'https://api.anthropic.com',
-  defaultModel: 'claude-sonnet-5-6',
-  cacheWriteFactor: 1.25,
-  connect: async (endpoint, timeoutMs) => {
-    const { messages } = await createSdk(endpoint, timeoutMs);
-    return {
-      send: async (request, signal) =>
-        parseMessage(await messages.create(buildRequestBody(request, endpoint), { signal })),
-    };
-  },
+  signsIn: (env) => Boolean(env.ANTHROPIC_FEDERATION_RULE_ID),
+  defaultUrl: () => 'https://api.anthropic.com',
+  connect: async (endpoint, timeoutMs) => connectMessages(await createSdk(endpoint, timeoutMs), endpoint),
   connectBatches: async (...args) => (await import('./anthropic-batch.js')).connectBatches(...args),
 };

@@ -1,32 +1,60 @@
 import type OpenAI from 'openai';
 import { unexpectedResponse } from '../failure.js';
-import { fetchWaiting } from '../fetch.js';
 import {
   callId,
   type Endpoint,
   type Message,
   type RawReply,
   type Request,
-  SDK_TIMEOUT_MS,
   type Tokens,
   type ToolCall,
   type Turn,
 } from '../model.js';
 import type { ApiProvider } from './provider.js';
+import { sdkOptions } from './sdk-options.js';
 
 type Chat = OpenAI.ChatCompletionMessageParam;
 
-function toChatMessages(turn: Turn, index: number): Chat[] {
+/** The opaque fields that a server needs back in a tool loop: Gemini's thought signatures, also through OpenRouter. */
+interface Signatures {
+  extra_content?: unknown;
+  reasoning_details?: unknown;
+}
+
+/** An assistant's message that has any. It goes back as it came, with the server's own ids. */
+type SignedMessage = OpenAI.ChatCompletionAssistantMessageParam & Signatures;
+
+export function formatArguments(input: unknown): string {
+  return JSON.stringify(typeof input === 'string' ? { input } : input);
+}
+
+function toChatMessages(turn: Turn, index: number, turns: readonly Turn[]): Chat[] {
   if (turn.role === 'tool') {
-    return turn.results.map((content, call) => ({ role: 'tool', tool_call_id: callId(index - 1, call), content }));
+    const before = turns[index - 1];
+    const signed = before?.role === 'assistant' ? (before.native as SignedMessage | undefined) : undefined;
+    return turn.results.map((content, call) => ({
+      role: 'tool',
+      tool_call_id: signed?.tool_calls?.[call]?.id ?? callId(index - 1, call),
+      content,
+    }));
   }
   if (turn.role !== 'assistant' || !turn.toolCalls?.length) return [{ role: turn.role, content: turn.content }];
+  if (turn.native) return [{ ...(turn.native as SignedMessage), content: turn.content }];
   const calls = turn.toolCalls.map(({ name, input }, call) => ({
     type: 'function' as const,
     id: callId(index, call),
-    function: { name, arguments: JSON.stringify(typeof input === 'string' ? { input } : input) },
+    function: { name, arguments: formatArguments(input) },
   }));
   return [{ role: 'assistant', content: turn.content, tool_calls: calls }];
+}
+
+function findSigned({
+  tool_calls: calls = [],
+  extra_content,
+  reasoning_details,
+}: Signatures & Pick<SignedMessage, 'tool_calls'>): SignedMessage | undefined {
+  const isSigned = Boolean(extra_content ?? reasoning_details) || calls.some((call) => 'extra_content' in call);
+  return isSigned ? { role: 'assistant', tool_calls: calls, extra_content, reasoning_details } : undefined;
 }
 
 /** Many chat templates insist that the roles take turns. */
@@ -44,7 +72,7 @@ function mergeSameRoles(messages: readonly Chat[]): Chat[] {
   return turns;
 }
 
-function parseToolCall({ name, arguments: text }: { name: string; arguments: string }): ToolCall {
+export function parseToolCall({ name, arguments: text }: { name: string; arguments: string }): ToolCall {
   try {
     return { name, input: JSON.parse(text) };
   } catch {
@@ -114,10 +142,17 @@ function parseCompletion(completion: Completion): RawReply {
   return {
     text: parts.map(({ type, text }) => (type === 'text' ? text : '')).join(''),
     toolCalls: (calls ?? []).flatMap((call) => ('function' in call ? parseToolCall(call.function) : [])),
+    native: calls && findSigned({ ...choice?.message, tool_calls: calls }),
     stopReason: refusal ? 'refusal' : (choice?.finish_reason ?? undefined),
     error: error ?? choice?.error,
     tokens: usage ? countTokens(usage) : undefined,
   };
+}
+
+export async function createSdk(endpoint: Endpoint, timeoutMs: number): Promise<OpenAI> {
+  const { default: Sdk } = await import('openai');
+  // The SDK insists on a key, and local servers need none.
+  return new Sdk({ ...sdkOptions(endpoint, timeoutMs), apiKey: endpoint.apiKey ?? 'none', adminAPIKey: null });
 }
 
 export const openAiCompatible: ApiProvider = {
@@ -126,16 +161,7 @@ export const openAiCompatible: ApiProvider = {
   urlVariable: 'OPENAI_BASE_URL',
   cacheWriteFactor: 1,
   connect: async (endpoint, timeoutMs) => {
-    const { default: Sdk } = await import('openai');
-    const { completions } = new Sdk({
-      // The SDK insists on a key, and local servers need none.
-      apiKey: endpoint.apiKey ?? 'none',
-      adminAPIKey: null,
-      baseURL: endpoint.baseUrl,
-      fetch: await fetchWaiting(timeoutMs),
-      maxRetries: 0,
-      timeout: SDK_TIMEOUT_MS,
-    }).chat;
+    const { completions } = (await createSdk(endpoint, timeoutMs)).chat;
     return {
       send: async (request, signal) =>
         parseCompletion(await completions.create(buildRequestBody(request, endpoint), { signal })),

@@ -1,3 +1,4 @@
+import type { Environment } from '../../subprocess.js';
 import type { Connection, Endpoint } from '../model.js';
 import type { TrialFile } from '../store/entry.js';
 
@@ -8,12 +9,18 @@ export interface ApiProvider {
   /** The variables that its own SDK reads. */
   keyVariable: string;
   urlVariable: string;
+  /** A second variable for its key. */
+  tokenVariable?: string;
   /** The action's input for its key. Without one, that is `api-key`. */
   keyInput?: string;
   /** What messages call its key, if it requires one. */
   requiredKey?: string;
+  /** True where it needs no key, since it finds a login itself. */
+  signsIn?: (env: Environment) => boolean;
+  /** What to do when that login is missing or refused. */
+  loginFix?: string;
   /** The maker's own address. That API refuses a prompt that is too long, and never cuts one. */
-  defaultUrl?: string;
+  defaultUrl?: (env: Environment) => string | undefined;
   defaultModel?: string;
   /** The price of a token that is written to the prompt cache, in input tokens. */
   cacheWriteFactor: number;

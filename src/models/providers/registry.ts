@@ -1,9 +1,17 @@
 import type { AgentName } from '../agents/registry.js';
 import { anthropic } from './anthropic.js';
+import { bedrock } from './bedrock.js';
+import { foundry } from './foundry.js';
+import { openAi } from './openai.js';
 import { openAiCompatible } from './openai-compatible.js';
+import { vertex } from './vertex.js';
 
 export const API_PROVIDERS = {
   anthropic,
+  bedrock,
+  vertex,
+  foundry,
+  openai: openAi,
   'openai-compatible': openAiCompatible,
 };
 

@@ -1,0 +1,120 @@
+// The providers and proxies, in the built action and CLI.
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { PullRequest } from '../support/action.js';
+import { agentFiles, casesOf, HARMLESS_EDIT, SCORE, scorer } from '../support/agent.js';
+import { cacheServer } from '../support/cache-server.js';
+import { onCleanUp } from '../support/cleanup.js';
+import { skillsRepository } from '../support/drafter.js';
+import { changed } from '../support/gate.js';
+import { modelServer } from '../support/model-server.js';
+import { DUMMY_KEY, runCli } from '../support/process.js';
+import { ACCESSES } from '../support/providers.js';
+import { Repository } from '../support/repository.js';
+
+const files = (top = {}) => agentFiles({ budget: 24, ...top }, { metrics: [SCORE], cases: casesOf(4) });
+
+it.each(ACCESSES)(
+  '$name runs from the bundle, and prints no credential',
+  async ({ provider, model, secret, variables }) => {
+    const { url } = await modelServer(scorer);
+    const cwd = changed(files({ provider, model }), HARMLESS_EDIT).folder;
+    const { code, stdout, stderr } = await runCli(['check', '--base', 'main', '--base-url', url], {
+      cwd,
+      env: await variables(secret),
+    });
+    expect([code, stdout.slice(0, 8), (stdout + stderr).includes(secret)], stderr).toEqual([0, '✅ Clean.', false]);
+  },
+);
+
+it("a fork's pull request does not use a login that the runner has", async () => {
+  const { variables, secret } = ACCESSES.find(({ name }) => name === 'bedrock with a role');
+  const pull = await PullRequest.open(files({ provider: 'bedrock' }), HARMLESS_EDIT, scorer);
+  expect(await pull.run({ fork: true, env: await variables(secret) })).toMatchObject({
+    code: 0,
+    report: { setup: { keyWithheld: true } },
+  });
+  expect(pull.model.calls).toEqual([]);
+});
+
+it("sends the input api-key nowhere when it could be the agent's or the judge's", async () => {
+  const top = { provider: 'foundry', judge: { provider: 'openai', model: 'gpt-5' } };
+  const pull = await PullRequest.open(files(top), HARMLESS_EDIT, scorer);
+  expect((await pull.run({ inputs: { 'api-key': 'dummy' } })).report.reason).toContain(
+    'could be the key of foundry or of openai',
+  );
+  expect(pull.model.calls).toEqual([]);
+});
+
+/** It leads every name to the same port on loopback. Names under .test resolve nowhere else. */
+async function proxyServer() {
+  const tunnels = [];
+  const server = createServer().on('connection', (socket) => onCleanUp(() => void socket.destroy()));
+  server.on('connect', (request, socket) => {
+    const { hostname, port } = new URL(`http://${request.url}`);
+    tunnels.push([hostname, request.headers['proxy-authorization']]);
+    const target = connect(Number(port), '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
+    for (const each of [socket, target]) each.on('error', () => undefined);
+    socket.pipe(target).pipe(socket);
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onCleanUp(() => void server.close());
+  return { url: `http://user:p%40ss@127.0.0.1:${server.address().port}`, tunnels };
+}
+
+const named = (url, host) => url.replace('127.0.0.1', host);
+const LOGIN = `Basic ${btoa('user:p@ss')}`;
+
+it('sends the requests to the model, GitHub and the cache through a proxy', async () => {
+  const [pull, proxy, cache] = [
+    await PullRequest.open(files(), HARMLESS_EDIT, scorer),
+    await proxyServer(),
+    await cacheServer(),
+  ];
+  const env = {
+    HTTP_PROXY: proxy.url,
+    GITHUB_API_URL: named(pull.github.url, 'github.test'),
+    ...cache,
+    ACTIONS_CACHE_URL: named(cache.ACTIONS_CACHE_URL, 'cache.test'),
+  };
+  const { outputs } = await pull.run({ env, inputs: { 'base-url': named(pull.model.url, 'model.test') } });
+  expect([outputs.verdict, pull.github.comments.length]).toEqual(['clean', 1]);
+  expect(Object.fromEntries(proxy.tunnels)).toEqual({ 'model.test': LOGIN, 'github.test': LOGIN, 'cache.test': LOGIN });
+});
+
+it('takes HTTPS_PROXY for an https address, and no proxy for loopback or a host in NO_PROXY', async () => {
+  const [{ url }, proxy] = [await modelServer(scorer), await proxyServer()];
+  const cwd = changed(files(), HARMLESS_EDIT).folder;
+  const run = (address, env, onStart?) =>
+    runCli(['check', '--base', 'main', '--no-cache', '--base-url', address], {
+      cwd,
+      env: { ANTHROPIC_API_KEY: DUMMY_KEY, ...env },
+      onStart,
+    });
+
+  expect((await run(url, { HTTP_PROXY: proxy.url })).code).toBe(0);
+  // This name of the machine's own addresses is not taken for loopback.
+  expect((await run(named(url, '0.0.0.0'), { HTTP_PROXY: proxy.url, NO_PROXY: 'example.test, 0.0.0.0' })).code).toBe(0);
+  expect(proxy.tunnels).toEqual([]);
+  // The server speaks no TLS, so this run fails once it has gone through the proxy.
+  const { stdout } = await run(named(url, 'model.test').replace('http', 'https'), { HTTPS_PROXY: proxy.url });
+  expect([proxy.tunnels[0], stdout]).toEqual([['model.test', LOGIN], expect.not.stringMatching(/p(@|%40)ss/)]);
+});
+
+it.each([
+  ['bedrock', 'aws-actions/configure-aws-credentials'],
+  ['vertex', 'google-github-actions/auth'],
+  ['foundry', 'azure/login'],
+])('init writes the login of %s', async (provider, action) => {
+  const cwd = new Repository(skillsRepository('a')).folder;
+  expect(await runCli(['init', '--provider', provider], { cwd })).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('no login'),
+  });
+  const { permissions, jobs } = parse(readFileSync(join(cwd, '.github/workflows/bleedcheck.yml'), 'utf8'));
+  expect([permissions['id-token'], jobs.bleedcheck.steps[1].uses]).toEqual(['write', expect.stringContaining(action)]);
+});
