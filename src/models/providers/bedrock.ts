@@ -24,7 +24,7 @@ export const bedrock: ApiProvider = {
     const { AnthropicBedrockMantle } = await import('@anthropic-ai/bedrock-sdk/mantle-client');
     const options = { ...cloudOptions(endpoint, timeoutMs), awsRegion: findRegion(env), apiKey: apiKey ?? null };
     if (OLDER_MODEL.test(name)) options.defaultHeaders['anthropic-version'] = '2023-06-01';
-    const chain = apiKey === undefined && (await import('@aws-sdk/credential-providers')).fromNodeProviderChain();
+    const chain = apiKey === undefined && (await import('./aws-login.js')).fromNodeProviderChain();
     if (chain) await requireSignIn(options.awsRegion ? chain() : Promise.reject(new Error('no region')), endpoint);
     const sdk = new AnthropicBedrockMantle({
       ...options,

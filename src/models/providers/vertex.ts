@@ -1,8 +1,6 @@
 // Claude on Google Cloud's Vertex AI.
-import type { AuthClient } from 'google-auth-library';
 import type { Environment } from '../../subprocess.js';
 import { MissingKeyError } from '../failure.js';
-import type { Endpoint } from '../model.js';
 import { CLOUD, cloudOptions, requireSignIn } from './cloud.js';
 import { connectMessages } from './messages.js';
 import type { ApiProvider } from './provider.js';
@@ -11,17 +9,6 @@ const HOSTS: Record<string, string> = { global: 'aiplatform', us: 'aiplatform.us
 
 function findRegion(env: Environment): string {
   return [env.CLOUD_ML_REGION].find(Boolean) ?? 'global';
-}
-
-/** Google's search for credentials, which ends at the metadata server, starts only where there is no access token. */
-async function signIn({ apiKey }: Endpoint, projectId: string): Promise<AuthClient> {
-  const { GoogleAuth, OAuth2Client } = await import('google-auth-library');
-  const client =
-    apiKey === undefined
-      ? await new GoogleAuth({ projectId, scopes: 'https://www.googleapis.com/auth/cloud-platform' }).getClient()
-      : new OAuth2Client({ credentials: { access_token: apiKey } });
-  await client.getRequestHeaders();
-  return client;
 }
 
 export const vertex: ApiProvider = {
@@ -37,7 +24,8 @@ export const vertex: ApiProvider = {
     const projectId = [env.ANTHROPIC_VERTEX_PROJECT_ID, env.GOOGLE_CLOUD_PROJECT, env.GCLOUD_PROJECT].find(Boolean);
     if (projectId === undefined)
       throw new MissingKeyError(`There is no Google Cloud project: set ANTHROPIC_VERTEX_PROJECT_ID. ${loginFix}`);
-    const authClient = await requireSignIn(signIn(endpoint, projectId), endpoint);
+    const { signInToGoogle } = await import('./google-login.js');
+    const authClient = await requireSignIn(signInToGoogle(endpoint.apiKey, projectId), endpoint);
     const { AnthropicVertex } = await import('@anthropic-ai/vertex-sdk');
     const sdk = new AnthropicVertex({
       ...cloudOptions(endpoint, timeoutMs),
