@@ -37,7 +37,7 @@ inputs:
   comment:
     description: 'When to start a comment on a pull request that edits a module: `always`, `on-finding` or `never`. The default is `always`.'
   show-replies:
-    description: Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them. The default is `true`.
+    description: Whether the comment, the summary and the log quote cases and replies. Turn it off for private cases. The JSON report always has them. The default is `true`.
   pull-request:
     description: On `workflow_dispatch`, the number of the pull request to measure.
   comment-key:

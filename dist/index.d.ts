@@ -238,7 +238,7 @@ interface SettingOptions {
 	failOn?: "leak" | "inconclusive" | "never";
 	/** Whether a notice, such as a module pushed past a size cap, fails the job. The default is `false`. */
 	failOnNotice?: boolean;
-	/** Whether the comment, the summary and the log quote replies. Turn it off for private cases. The JSON report always has them. The default is `true`. */
+	/** Whether the comment, the summary and the log quote cases and replies. Turn it off for private cases. The JSON report always has them. The default is `true`. */
 	showReplies?: boolean;
 	/** The path of the config file, which is read from the base commit. The default is `.github/bleedcheck.yml`. */
 	config?: string;
