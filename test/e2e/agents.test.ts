@@ -12,6 +12,7 @@ import { changed } from '../support/gate.js';
 import { modelServer } from '../support/model-server.js';
 import { DUMMY_KEY, runCli } from '../support/process.js';
 import { Repository } from '../support/repository.js';
+import { withoutRewording } from '../support/reworder.js';
 
 const FOCAL = '.claude/skills/fit/SKILL.md';
 const TOKEN = 'sk-ant-oat-dummy';
@@ -48,7 +49,7 @@ describe('compose: { agent }', () => {
   it("replays the agent's request for every case, and the arms differ only by the edit", async () => {
     const { check, cli, model } = await project(captured, LEAK, { probe: { tools: [{ name: 'Bash' }] } });
     expect(await check({ ANTHROPIC_API_KEY: DUMMY_KEY })).toMatchObject({ verdict: 'leak', blocked: true });
-    const bodies = model.calls.map(({ body }) => JSON.stringify(body).replace(/Job \d+/, ''));
+    const bodies = withoutRewording(model.calls).map(({ body }) => JSON.stringify(body).replace(/Job \d+/, ''));
     const [base, head, ...others] = [...new Set(bodies)].sort((one, other) => one.length - other.length);
     expect([head.replace(`${LEAKY_LINE}\\n`, ''), others]).toEqual([base, []]);
     expect(base).toMatch(/The maker's text, in \/workspace\..*Rules\..*Score the job\..*Today's date is 2026-12-01/);

@@ -8,6 +8,7 @@ import { tempFolder } from '../support/cleanup.js';
 import { changed } from '../support/gate.js';
 import { runCli } from '../support/process.js';
 import { Repository } from '../support/repository.js';
+import { withoutRewording } from '../support/reworder.js';
 
 const READ = "const fs = require('fs'); const read = (name) => fs.readFileSync(name, 'utf8');";
 const PARTS = { 'parts/tone.txt': 'Be kind.\n', 'parts/score.txt': 'Score it.\n', 'parts/unused.txt': 'Unused.\n' };
@@ -34,7 +35,7 @@ describe('compose: command', () => {
       ['parts/unused.txt'],
       [{ path: 'parts/tone.txt', lines: [2, 2] }],
     ]);
-    expect(new Set(pull.model.calls.map(({ prompt }) => prompt))).toEqual(
+    expect(new Set(withoutRewording(pull.model.calls).map(({ prompt }) => prompt))).toEqual(
       new Set(['Be kind.\nScore it.', `Be kind.\n${LEAKY_LINE}\nScore it.`]),
     );
   });

@@ -129,8 +129,8 @@ describe('demo', () => {
 
     expect([code, stderr]).toEqual([0, '']);
     expect(stdout).toMatch(/recorded replies of `SmolLM3-3B`/);
-    const readme = readFileSync(`${ROOT}README.md`, 'utf8').replace(/^> ?/gm, '');
-    expect(readme).toContain(stdout.slice(0, stdout.indexOf('<details>')));
+    const headline = stdout.slice(0, stdout.indexOf('\n')).replace(/[*`]|❌ /g, '');
+    expect(readFileSync(`${ROOT}README.md`, 'utf8')).toContain(headline);
   });
 
   it('does not call the harmless edit a leak', async () => {

@@ -19,8 +19,8 @@ describe('what is protected', () => {
   it('the nearest three skills, and routing only when an entry changed', async () => {
     const near = ['b', 'c', 'd'].map((name) => `skills/${name}/SKILL.md`);
     expect(await picked(BASE, editA('More.'))).toEqual(near);
-    expect(await picked(BASE, editA('', 'Does all.'))).toEqual([...near, 'routing']);
-    expect(await picked(BASE, { 'skills/a/SKILL.md': null })).toEqual([...near, 'routing']);
+    expect(await picked(BASE, editA('', 'Does all.'))).toEqual(near.toSpliced(1, 0, 'routing'));
+    expect(await picked(BASE, { 'skills/a/SKILL.md': null })).toEqual(near.toSpliced(1, 0, 'routing'));
   });
 
   it('the unedited sections of a lone AGENTS.md', async () => {
@@ -122,7 +122,7 @@ describe('a run with no config', () => {
   it('counts drafting against the cap', async () => {
     const { check } = await gate(BASE, editA('More.'), drafter);
     const report = await check({ maxCalls: 2 });
-    expect([report.verdict, report.usage.calls, report.blocked]).toEqual(['unmeasured', 2, false]);
+    expect([report.verdict, report.usage.calls, report.blocked]).toEqual(['unmeasured', 1, false]);
   });
 
   it('is never clean for a probe that could not be drafted', async () => {

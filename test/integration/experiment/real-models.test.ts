@@ -19,7 +19,7 @@ async function checkGreedily(agent, id) {
   const [scoreName, decisionName] = armed.probe.metrics.map(({ name }) => name);
   const reply = ({ prompt, input }) => {
     const item = armed.probe.cases.find(({ turns }) => turns[0].content === input);
-    const rows = table.find([{ role: 'system', content: prompt }], item.id);
+    const rows = item && table.find([{ role: 'system', content: prompt }], item.id);
     if (!rows) return { status: 400, message: 'Not recorded.' };
     const [score, decision] = sampleValues(rows, listDecisions(armed), 0, seededRandom(1));
     return JSON.stringify({ [scoreName]: score, [decisionName]: decision });

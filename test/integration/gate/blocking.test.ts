@@ -26,7 +26,7 @@ describe('a small shift', () => {
     const report = await check(small, MARGIN);
     expect(report).toMatchObject({ verdict: 'leak', blocked: false, probes: [{ blocks: false, nearTies: [] }] });
     expect(report.probes[0].metrics[0]).toMatchObject({ minEffect: 0.3, size: 0.2, blocks: false });
-    expect(renderComment(report)).toMatch(/Small shift\.[^]*\| small shift \|/);
+    expect(renderComment(report)).toMatch(/Small shift\.[^]*\| small shift<br>/);
     expect(renderComment(report)).not.toContain('❌');
   });
 
