@@ -1,5 +1,5 @@
 import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a as j}from"./chunk-KI3RCEPC.js";import{a as c,b as h}from"./chunk-BEFUHORK.js";import"./chunk-MTD6QG7K.js";import"./chunk-BXQ4PWDU.js";import"./chunk-VMAGYX5W.js";import{b as $}from"./chunk-4PS4R52B.js";import"./chunk-HFHZAMUV.js";var N=`(agent|llm|search)-rubric answer-relevance bleu gleu meteor classifier i?contains(-all|-any)?
+import{a as j}from"./chunk-KI3RCEPC.js";import{a as c,b as h}from"./chunk-BEFUHORK.js";import"./chunk-MTD6QG7K.js";import"./chunk-VMAGYX5W.js";import"./chunk-BXQ4PWDU.js";import{b as $}from"./chunk-4PS4R52B.js";import"./chunk-HFHZAMUV.js";var N=`(agent|llm|search)-rubric answer-relevance bleu gleu meteor classifier i?contains(-all|-any)?
   (is|contains)-(html|json|sql|xml) context-(faithfulness|recall|relevance) conversation-relevance cost equals
   (model-graded-)?factuality finish-reason g-eval guardrails is-refusal is-valid-(openai-)?(function|tools)-call
   javascript python ruby latency levenshtein pi model-graded-closedqa moderation perplexity(-score)? regex rouge-[lns]
