@@ -18,7 +18,7 @@ You are given a JSON document with the file's path, the start of the file, the l
 
 Write ${MAX_REWORDINGS} different rewordings of the lines.
 - Each keeps all that the author wanted for the file's own task.
-- Each says when it applies, in the words of that task, so that it cannot be read as a general rule.
+- Each names that task as the condition of every instruction, so that none can be read as a general rule. Other words for the same rule are of no use. In a file about recipes, "Be brief." would become "When you write a recipe, be brief." or "In the text of a recipe, and only there, be brief."
 - Each is complete and can take the place of the lines: the same language, headings and Markdown, and about the same length.
 
 Answer with one JSON object alone, with the keys "1" to "${MAX_REWORDINGS}". Each holds one rewording.`;

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import type { Config } from '../config/schema.js';
 import { attempt } from '../data.js';
 import { AGENT_CLIS, isAgent } from '../models/agents/registry.js';
+import { SHARED_KEY_INPUT } from '../models/credentials.js';
 import { API_PROVIDERS, type Provider } from '../models/providers/registry.js';
 import { formatList } from '../report/words.js';
 import { type Starter, yaml } from './files.js';
@@ -77,7 +78,8 @@ function describeAccess(config: Config): { before?: string[]; with?: string[]; e
   }
   if (provider === 'openai-compatible')
     return { with: [fromVariable('base-url', 'MODEL_BASE_URL'), 'api-key: ${{ secrets.MODEL_API_KEY }}'] };
-  return { with: [`${provider === 'openai' ? 'api-key' : 'anthropic-api-key'}: ${secret}`] };
+  const { keyInput = SHARED_KEY_INPUT } = API_PROVIDERS[provider === 'command' ? 'anthropic' : provider];
+  return { with: [`${keyInput}: ${secret}`] };
 }
 
 function formatStep({ action, config }: Starter, inputs: readonly string[] = []): string {
