@@ -49,7 +49,10 @@ function metCap({ verdict, probes }: Report): boolean {
 
 /** @param clones of each, the newest commits that would be measured are checked */
 export async function benchNoConfig(clones: readonly string[], seed: number): Promise<void> {
-  if (clones.length === 0) return console.log('The part "no-config" needs --clone FOLDER, once for each repository.');
+  if (clones.length === 0) {
+    console.log('The part "no-config" needs --clone FOLDER, once for each repository.');
+    return;
+  }
   const quiet = { onWarning: (): void => undefined };
   const commits = [];
   for (const cwd of clones) {

@@ -480,8 +480,10 @@ interface ProbeReport extends ProbeScope {
 	causes: Cause[];
 	/** For a leak: how the causes were found, or why none was. */
 	blame: string | null;
-	/** True when a cap or an error ended its test, or the search for a drift's commit, so that a second run can say more. */
+	/** True when a cap or an error ended its test, or the search for its cause, so that a second run can say more. */
 	cutShort?: boolean;
+	/** True when other edits than `causes` move it too. */
+	moreCauses?: boolean;
 	/** For a drift that no one commit was shown to cause. */
 	steps?: Steps;
 	/** The part of the report's `fix` that replaces this probe's cause. */
@@ -616,6 +618,8 @@ export interface Plan {
 interface ProbePlan extends ProbeScope {
 	/** Set if the probe would make no call: the reason. */
 	skipped: string | null;
+	/** Set for a drafted probe that is run only if those before it leave enough of the cap. */
+	overCap?: true;
 	/** Notes on the parts of its case files that are not used. */
 	notes: string[];
 	/** The size of each arm's prompt in tokens, estimated from its bytes. */

@@ -54,7 +54,9 @@ async function initialise(run: Run, choices: InitChoices, choose?: Choose): Prom
   const keepsProbes = existing !== undefined && !force;
   if (keepsProbes && focal.length > 0)
     throw new UserError(`--focal: ${path} exists. Add the probe there, or replace its probes with --force.`);
-  const gateWorkflow = force ? undefined : await (await fileAt(change.head, GATE_WORKFLOW))?.textInAnyEncoding();
+  const { provider, model } = run.job.settings.overrides;
+  const gateWorkflow =
+    force || provider ? undefined : await (await fileAt(change.head, GATE_WORKFLOW))?.textInAnyEncoding();
   const onlyAddsDrift = drift && keepsProbes && gateWorkflow !== undefined;
   const context = onlyAddsDrift ? undefined : await connect(run, change).catch(ignoreMissingKey);
   // With no key nothing is drafted, so there is nothing to choose.
@@ -78,6 +80,8 @@ async function initialise(run: Run, choices: InitChoices, choose?: Choose): Prom
     example,
     drift,
     gateWorkflow,
+    inputs: existing === undefined ? {} : { provider, model },
+    hasBaseUrl: run.job.settings['base-url'] !== undefined,
     probes: selected.probes,
   };
   const files = writeStarter(starter, survey, path, force);

@@ -56,7 +56,7 @@ async function readPassage({ path, lines, side, diff }: Cause, { head }: Change)
 
 /** Undefined unless every leak's lines can be reworded. */
 async function listPassages(leaking: readonly ProbeReport[], change: Change): Promise<PlacedPassage[] | undefined> {
-  if (leaking.some(({ causes }) => causes.length === 0)) return undefined;
+  if (leaking.some(({ causes, moreCauses }) => causes.length === 0 || moreCauses)) return undefined;
   const causes = new Map(
     leaking.flatMap((probe) => probe.causes.map((cause) => [JSON.stringify(cause), cause] as const)),
   );

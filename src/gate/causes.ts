@@ -14,7 +14,7 @@ import { code, count, formatList } from '../report/words.js';
 import { seededRandom, STREAMS } from '../stats/random.js';
 import type { TestedProbe } from './experiments.js';
 
-export type Causes = Pick<ProbeReport, 'causes' | 'blame' | 'steps' | 'cutShort'>;
+export type Causes = Pick<ProbeReport, 'causes' | 'blame' | 'steps' | 'cutShort' | 'moreCauses'>;
 
 export type SearchCauses = (
   context: RunContext,
@@ -86,9 +86,12 @@ export async function searchHunks(
     return runExperiment(context, { probe, arms: pair, key: own, design: inPairs(design, random) });
   });
   const { causes, blame: how } = describe(result, candidates);
+  const { stopReason, more } = result;
   return {
     causes,
-    blame: result.stopReason === undefined ? how : `${how ?? ''} Blame was cut short. ${result.stopReason}`,
+    blame: stopReason === undefined ? how : `${how ?? ''} Blame was cut short. ${stopReason}`,
+    ...(stopReason !== undefined && { cutShort: true }),
+    ...(more && { moreCauses: true }),
   };
 }
 

@@ -33,7 +33,7 @@ export function planProbes({ probes, drafts }: ProbeSelection, config: Config): 
       !drafts || !needsTrials(probe) || spent.calls === 0 || fitsCaps([spent, estimateVerdict(probe, config)], config);
     const skipped =
       'It runs only if the probes before it stop early or get short replies, and so leave enough of the cap.';
-    plans.push({ ...planProbe(probe, config), ...(!fits && { skipped, estimate: sumEstimates([]) }) });
+    plans.push({ ...planProbe(probe, config), ...(!fits && { skipped, overCap: true, estimate: sumEstimates([]) }) });
   }
   return plans;
 }

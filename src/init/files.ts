@@ -2,6 +2,7 @@
 import { isMap, parseDocument, stringify } from 'yaml';
 import type { WrittenProbe } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
+import type { Settings } from '../config/settings.js';
 import { isAgent } from '../models/agents/registry.js';
 import { modelName } from '../models/choice.js';
 
@@ -18,6 +19,10 @@ export interface Starter {
   /** The module that an example probe would protect. */
   example: string;
   drift: boolean;
+  /** The flags that a config which exists does not have, and that the workflows therefore give as inputs. */
+  inputs: Pick<Settings['overrides'], 'provider' | 'model'>;
+  /** True when an address was given. It is written nowhere, since a workflow may be public. */
+  hasBaseUrl: boolean;
   /** The text of the gate's workflow, where it exists and is kept. */
   gateWorkflow?: string;
 }

@@ -82,7 +82,10 @@ function describeAccess(config: Config): { before?: string[]; with?: string[]; e
   return { with: [`${keyInput}: ${secret}`] };
 }
 
-function formatStep({ action, config }: Starter, inputs: readonly string[] = []): string {
+function formatStep({ action, config, inputs: flags }: Starter, more: object = {}): string {
+  const inputs = Object.entries({ ...more, ...flags }).flatMap(([name, value]) =>
+    value ? yaml({ [name]: value }).trim() : [],
+  );
   const { before = [], with: given = [], env = [] } = describeAccess(config);
   return [
     ...before,
@@ -151,7 +154,7 @@ jobs:
     if: github.event_name != 'issue_comment' || (!github.event.issue.pull_request && startsWith(github.event.comment.body, '/bleedcheck'))
     runs-on: ubuntu-latest
     steps:
-${copyGateSteps(starter.gateWorkflow) ?? `      - uses: actions/checkout@v7\n${formatStep(starter, ['mode: drift'])}`}
+${copyGateSteps(starter.gateWorkflow) ?? `      - uses: actions/checkout@v7\n${formatStep(starter, { mode: 'drift' })}`}
 `;
   const files: [string, string][] = [
     [GATE_WORKFLOW, gate],

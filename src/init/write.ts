@@ -39,7 +39,7 @@ export function writeStarter(
 }
 
 export function listNextSteps(
-  { config, action, probes, drift }: Starter,
+  { config, action, probes, drift, hasBaseUrl }: Starter,
   written: readonly string[],
   hasKey: boolean,
 ): string[] {
@@ -57,6 +57,10 @@ export function listNextSteps(
       action === PLACEHOLDER_ACTION &&
       'In the workflows, replace OWNER with the account that hosts bleedcheck.',
     newWorkflow && `Add ${describeSecrets(config)} to the repository.`,
+    newWorkflow &&
+      hasBaseUrl &&
+      config.provider !== 'openai-compatible' &&
+      `If the workflows need that address too, give them the input ${code('base-url')}.`,
     hasKey && hasProbes && `Run ${code('bleedcheck calibrate')} to fit min-effect and the budget to your model.`,
     newWorkflow &&
       !drift &&

@@ -1,3 +1,4 @@
+import { getProxyUrl } from '@actions/http-client/lib/proxy';
 import * as z from 'zod';
 import { errorCode, errorMessage, UserError } from '../errors.js';
 import type { Endpoint, Tokens } from './model.js';
@@ -88,9 +89,11 @@ function describeFailure(error: unknown, http: HttpError | undefined, endpoint: 
   const status = http?.status;
   if (!http || status === undefined) {
     const problem = `No usable answer came from ${URL.canParse(baseUrl) ? new URL(baseUrl).host : 'the agent'} (${quote(rootCause(error))}).`;
-    return new RequestFailure('transient', `${problem} Check base-url, and that the server is up.`, {
-      unanswered: true,
-    });
+    const proxy = URL.canParse(baseUrl) ? getProxyUrl(new URL(baseUrl)) : undefined;
+    const fix = proxy
+      ? `It went through the proxy ${proxy.host}: check its address and login, NO_PROXY, and NODE_EXTRA_CA_CERTS.`
+      : 'Check base-url, and that the server is up.';
+    return new RequestFailure('transient', `${problem} ${fix}`, { unanswered: true });
   }
   const said = `(${quote(http.message)})`;
   if (status === 402 || (status < 500 && OUT_OF_MONEY.test(http.message))) {
@@ -102,7 +105,7 @@ function describeFailure(error: unknown, http: HttpError | undefined, endpoint: 
     return new RequestFailure('fatal', `The provider refused the key ${said}. Put a valid key in ${keyName}.`);
   }
   if (status === 404 && !/model/i.test(http.message)) {
-    const fix = 'Check model and base-url: an OpenAI-compatible address ends in /v1, and an Anthropic one does not.';
+    const fix = `Check model and base-url: an OpenAI-compatible address ends in /v1, and an Anthropic one does not. On Foundry, model is a deployment's name.`;
     return new RequestFailure('fatal', `The provider has no such address, or no model "${name}" ${said}. ${fix}`);
   }
   if (status === 404) {

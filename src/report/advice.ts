@@ -57,14 +57,18 @@ export function formatCauses({ probes }: Report, most: number): Block[] {
 
 const ACCEPT = `someone with write access can comment ${code('/bleedcheck accept REASON')}`;
 
-function adviseFix(probe: ProbeReport, { fix }: Report): string {
-  if (fix?.changes.length) return 'Commit that rewording. The check then passes on the trials that it has stored.';
+function adviseFix(probe: ProbeReport, { fix, setup }: Report): string {
+  if (fix?.changes.length)
+    return `Commit that rewording. ${setup?.commands ? '' : `${code('bleedcheck fix')} writes one to your work tree. `}The check then passes on the trials that it has stored.`;
   const losers = [...new Set(probe.moves.flatMap(({ from, leak }) => (leak ? code(from) : [])))];
   if (losers.length > 0 && leadingLeak(probe.metrics)?.name !== 'readable')
     return `Narrow the edited text so that it does not claim the requests of ${formatList(losers)}.`;
   if (probe.type === 'pressure')
     return `Read the failing conversation, and undo the edit. ${code('bleedcheck pressure')} shows what each defence would buy.`;
   const located = probe.causes.filter(({ lines }) => lines);
+  if (located.length === 0 && probe.cutShort)
+    return 'Run it again, with a higher cap if it met one, so that blame can find the lines.';
+  if (probe.moreCauses) return 'Undo those lines, and run the command below to find the other edits that move it.';
   if (located.length === 0) return 'Undo the edits one at a time, and run the command below after each.';
   return located.every(({ side }) => side === 'base') ? 'Put those lines back.' : 'Undo those lines.';
 }
@@ -80,10 +84,11 @@ function adviseAllowing(probe: ProbeReport, { probes, setup }: Report): string {
     probe.origin === 'config' &&
     isOnlyProbe &&
     probe.causes.length > 0 &&
+    !probe.moreCauses &&
     probe.causes.every(addsOnly)
   )
     return `move those lines into ${code(focal)}, where an edit counts as intended`;
-  return `add the workflow for commands to the default branch (${code('bleedcheck init')} writes it). Then ${ACCEPT}`;
+  return `${ACCEPT}. That needs the workflow for commands, which ${code('bleedcheck init')} writes, on the default branch`;
 }
 
 function adviseAfterLeak(probe: ProbeReport, report: Report): string | undefined {
@@ -92,7 +97,7 @@ function adviseAfterLeak(probe: ProbeReport, report: Report): string | undefined
   if (!leadingLeak(probe.metrics)?.blocks) return undefined;
   const allow = adviseAllowing(probe, report);
   return probe.probablyIntended
-    ? `This shift is probably intended: a model read the lines as speaking directly to this behaviour. To accept it, ${allow}.`
+    ? `This shift is probably intended: a model read the lines as speaking directly to this behaviour. To accept it, ${allow}.${report.fix?.changes.length ? ' Otherwise, commit that rewording.' : ''}`
     : `${adviseFix(probe, report)} If the shift is wanted, ${allow}.`;
 }
 

@@ -41,6 +41,6 @@ export function describeWritten({ fix, probes, verdict }: Report): string {
   if (paths.length > 0) return `Wrote the rewording to ${formatList(paths)}. Read it, and commit it.`;
   if (fix || verdict === 'unmeasured') return 'Nothing was written.';
   return probes.some(({ blocks }) => blocks)
-    ? 'Nothing was written: only added lines of prose can be reworded, once blame has found them, and not under `budget: paper`.'
+    ? 'Nothing was written: only added lines of prose can be reworded, once blame has found them all, and not under `budget: paper`.'
     : 'Nothing was written, since no leak blocks.';
 }

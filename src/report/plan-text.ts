@@ -32,7 +32,7 @@ function probeBlocks(probe: ProbePlan, provider: string): Block[] {
     ...list([
       formatScope(probe),
       ...(probe.compose === '' ? [] : [describeFidelity(probe, provider)]),
-      probe.skipped === null ? arms : `Skipped: ${probe.skipped}`,
+      probe.skipped === null ? arms : `${probe.overCap ? 'Not counted' : 'Skipped'}: ${probe.skipped}`,
       ...probe.notes,
     ]),
   ];
@@ -62,7 +62,9 @@ export function renderPlan(plan: Plan): string {
     ...(plan.modelChanges ? [line(describeModelPlans(plan.modelChanges))] : []),
     ...probes.flatMap((probe) => probeBlocks(probe, setup.provider)),
     ...listNotMeasured(plan).map((text) => line(text)),
-    line(`In all: ${formatCost(estimate, setup.provider).replace(/^./, (first) => first.toLowerCase())}${blame}`),
+    line(
+      `${probes.some(({ overCap }) => overCap) ? 'For the probes that are counted' : 'In all'}: ${formatCost(estimate, setup.provider).replace(/^./, (first) => first.toLowerCase())}${blame}`,
+    ),
   ]);
 }
 

@@ -21,6 +21,8 @@ export interface Plan {
 export interface ProbePlan extends ProbeScope {
   /** Set if the probe would make no call: the reason. */
   skipped: string | null;
+  /** Set for a drafted probe that is run only if those before it leave enough of the cap. */
+  overCap?: true;
   /** Notes on the parts of its case files that are not used. */
   notes: string[];
   /** The size of each arm's prompt in tokens, estimated from its bytes. */

@@ -188,8 +188,10 @@ export interface ProbeReport extends ProbeScope {
   causes: Cause[];
   /** For a leak: how the causes were found, or why none was. */
   blame: string | null;
-  /** True when a cap or an error ended its test, or the search for a drift's commit, so that a second run can say more. */
+  /** True when a cap or an error ended its test, or the search for its cause, so that a second run can say more. */
   cutShort?: boolean;
+  /** True when other edits than `causes` move it too. */
+  moreCauses?: boolean;
   /** For a drift that no one commit was shown to cause. */
   steps?: Steps;
   /** The part of the report's `fix` that replaces this probe's cause. */

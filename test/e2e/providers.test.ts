@@ -103,6 +103,7 @@ it('takes HTTPS_PROXY for an https address, and no proxy for loopback or a host 
   // The server speaks no TLS, so this run fails once it has gone through the proxy.
   const { stdout } = await run(named(url, 'model.test').replace('http', 'https'), { HTTPS_PROXY: proxy.url });
   expect([proxy.tunnels[0], stdout]).toEqual([['model.test', LOGIN], expect.not.stringMatching(/p(@|%40)ss/)]);
+  expect(stdout).toContain('It went through the proxy');
 });
 
 it.each([
@@ -117,4 +118,11 @@ it.each([
   });
   const { permissions, jobs } = parse(readFileSync(join(cwd, '.github/workflows/bleedcheck.yml'), 'utf8'));
   expect([permissions['id-token'], jobs.bleedcheck.steps[1].uses]).toEqual(['write', expect.stringContaining(action)]);
+});
+
+it('init puts the provider in the workflows where the config has another', async () => {
+  const cwd = new Repository(files()).folder;
+  await runCli(['init', '--provider', 'openai', '--model', 'gpt-5'], { cwd });
+  const { jobs } = parse(readFileSync(join(cwd, '.github/workflows/bleedcheck.yml'), 'utf8'));
+  expect(jobs.bleedcheck.steps[1].with).toMatchObject({ provider: 'openai', model: 'gpt-5' });
 });

@@ -16,7 +16,7 @@ async function askAzureCli(env: Environment): Promise<string> {
   const shell = process.platform === 'win32';
   const { stdout, stderr } = await run('az', args, { cwd: tmpdir(), env, shell, timeoutMs: 60_000 });
   const { data } = z.object({ accessToken: z.string().min(1) }).safeParse(parseJson(stdout.toString()));
-  if (!data) throw new Error(stderr.toString().trim() || 'az gave no token');
+  if (!data) throw new Error(stderr.trim() || 'az gave no token');
   return data.accessToken;
 }
 

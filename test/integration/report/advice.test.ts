@@ -37,6 +37,12 @@ it('does not advise a move into the focal module that another probe would block'
   }));
   const base = { ...agentFiles(), [CONFIG]: JSON.stringify({ compose: 'concat', probes }) };
   expect(next(await (await gate(base, LEAKY_EDIT, scorer)).check())).toMatch(
-    /Undo those lines.*add the workflow for commands/,
+    /Undo those lines.*That needs the workflow for commands/,
   );
+});
+
+it('says to raise the cap that stopped blame, which then finds the lines', async () => {
+  const { check } = await gate(agentFiles(), { ...LEAKY_EDIT, 'SOUL.md': 'Be brief.\n' }, scorer);
+  expect(next(await check({ maxCalls: 26 }))).toContain('with a higher cap');
+  expect(next(await check())).toContain('Undo those lines.');
 });
