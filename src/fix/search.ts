@@ -108,9 +108,7 @@ async function findFix(run: Run, blocked: Blocked, leaking: ProbeReport[], passa
     );
 
   context.beginStage('fixing', SCREENING_BLOCKS * (MAX_REWORDINGS + 1));
-  const written = await Promise.all(
-    passages.map((passage) => writeRewordings(passage, first.probe.name, context.askJudge)),
-  );
+  const written = await Promise.all(passages.map((passage) => writeRewordings(passage, context.askJudge)));
   const total = Math.min(...written.map(({ length }) => length));
   if (total === 0) return noFix('A model was asked to reword those lines, and gave no usable text.');
   const candidates: Candidate[] = [];
