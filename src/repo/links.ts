@@ -37,7 +37,9 @@ function follow(path: string, targets: ReadonlyMap<string, string>): string | un
 /** For each of the folders, the files at any depth below it. */
 function groupFilesByFolder(folders: Iterable<string>, snapshot: Snapshot): Map<string, string[]> {
   const below = new Map([...folders].map((folder) => [folder, [] as string[]]));
+  const initials = new Set([...below.keys()].map((folder) => folder.charAt(0)));
   for (const path of snapshot.files.keys()) {
+    if (!initials.has(path.charAt(0))) continue;
     for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
       below.get(path.slice(0, end))?.push(path);
     }

@@ -88,10 +88,16 @@ export function overlay(snapshot: Snapshot, changes: Iterable<readonly [string, 
   return { commit: null, files };
 }
 
+const compareWith = memoise((one: Snapshot) =>
+  memoise((other: Snapshot): readonly string[] => {
+    const changed: string[] = [];
+    one.files.forEach((blob, path) => other.files.get(path)?.id === blob.id || changed.push(path));
+    other.files.forEach((_, path) => one.files.has(path) || changed.push(path));
+    return changed;
+  }),
+);
+
 /** The paths at which two snapshots may differ. */
-export function changedPaths(one: Snapshot, other: Snapshot): string[] {
-  const changed: string[] = [];
-  one.files.forEach((blob, path) => other.files.get(path)?.id === blob.id || changed.push(path));
-  other.files.forEach((_, path) => one.files.has(path) || changed.push(path));
-  return changed;
+export function changedPaths(one: Snapshot, other: Snapshot): readonly string[] {
+  return compareWith(one)(other);
 }
