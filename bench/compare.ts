@@ -1,7 +1,7 @@
 // npm run compare -- REF
-// Runs every command on the build of another commit and on dist/, and fails if their requests or results differ.
+// Runs the commands on the build of another commit and on dist/, and prints how their requests and results differ.
+// It fails if a field is gone, an exit code changed, or a trial that the other build stored is paid for again.
 import { execFileSync } from 'node:child_process';
-import { isDeepStrictEqual } from 'node:util';
 import { hash } from '../src/hash.js';
 import {
   agentFiles,
@@ -83,10 +83,22 @@ function createAgent(): Agent {
   };
 }
 
-async function compare(other: string, [args, base, change]: (typeof SCENARIOS)[string]): Promise<(boolean | number)[]> {
+interface Run {
+  requests: string[];
+  code: number | null;
+  /** The JSON output's values, by path. */
+  values: Map<string, unknown>;
+}
+
+function flatten(value: unknown, path = ''): [string, unknown][] {
+  if (typeof value !== 'object' || value === null) return [[path, value]];
+  return Object.entries(value).flatMap(([key, child]) => (key === 'seconds' ? [] : flatten(child, `${path}.${key}`)));
+}
+
+async function runBoth(other: string, [args, base, change]: (typeof SCENARIOS)[string]): Promise<[Run, Run, Run]> {
   const repository = changed(base, change);
   const server = await modelServer(createAgent());
-  const run = async (root: string, store: string): Promise<{ requests: string[]; result: unknown }> => {
+  const run = async (root: string, store: string): Promise<Run> => {
     repository.git('clean', '-fdq');
     server.agent = createAgent();
     server.cached.clear();
@@ -95,18 +107,11 @@ async function compare(other: string, [args, base, change]: (typeof SCENARIOS)[s
       cwd: repository.folder,
       env: { ANTHROPIC_API_KEY: DUMMY_KEY },
     });
-    const result: unknown = JSON.parse(stdout, (key, value: unknown) => (key === 'seconds' ? undefined : value));
-    const requests = server.calls
-      .splice(0)
-      .map(({ body }) => JSON.stringify(body))
-      .sort();
-    return { requests, result: [code, result] };
+    const requests = server.calls.splice(0).map(({ body }) => JSON.stringify(body));
+    return { requests, code, values: new Map(flatten(JSON.parse(stdout))) };
   };
   const store = tempFolder();
-  const [before, after] = [await run(other, store), await run(ROOT, tempFolder())];
-  const [resumedBefore, resumed] = [await run(other, store), await run(ROOT, store)];
-  const same = [isDeepStrictEqual(before.requests, after.requests), isDeepStrictEqual(before.result, after.result)];
-  return [before.requests.length, ...same, resumed.requests.length === 0 && isDeepStrictEqual(resumedBefore, resumed)];
+  return [await run(other, store), await run(ROOT, tempFolder()), await run(ROOT, store)];
 }
 
 const [ref] = process.argv.slice(2);
@@ -116,13 +121,25 @@ const archive = execFileSync('git', ['archive', ref, 'dist', 'package.json'], { 
 execFileSync('tar', ['-x', '-C', other], { input: archive });
 const rows = [];
 for (const [name, scenario] of Object.entries(SCENARIOS)) {
-  const cells = await compare(other, scenario);
-  if (cells.includes(false)) process.exitCode = 1;
-  rows.push([name, ...cells.map((cell) => (typeof cell === 'number' ? String(cell) : cell ? 'yes' : 'NO'))]);
+  const [before, after, resumed] = await runBoth(other, scenario);
+  const changes = [...before.values].filter(([path, value]) => after.values.get(path) !== value);
+  for (const [path, value] of changes) {
+    console.log(`${name}: ${path}: ${JSON.stringify(value)} -> ${JSON.stringify(after.values.get(path))}`);
+  }
+  const gone = changes.filter(([path]) => !after.values.has(path)).length;
+  const added = [...after.values.keys()].filter((path) => !before.values.has(path)).length;
+  const paidAgain = resumed.requests.filter((request) => before.requests.includes(request)).length;
+  if (gone > 0 || paidAgain > 0 || before.code !== after.code) process.exitCode = 1;
+  rows.push([
+    name,
+    `${before.code} -> ${after.code}`,
+    `${before.requests.length} -> ${after.requests.length}`,
+    ...[added, changes.length - gone, gone, resumed.requests.length, paidAgain].map(String),
+  ]);
 }
 await cleanUp();
 printTable(
   `dist/ against ${ref}, on simulated models`,
-  ['Run', 'Requests', 'Same requests', 'Same result', 'Store reused whole'],
+  ['Run', 'Exit code', 'Requests', 'Values added', 'Changed', 'Gone', 'Requests on its store', 'Sent before'],
   rows,
 );

@@ -13,6 +13,7 @@ import {
 } from '../change/probes.js';
 import type { AuditChoices } from '../config/audit.js';
 import { resolveBudget } from '../config/budgets.js';
+import { probeForHash } from '../config/probes.js';
 import { isDrafting } from '../config/schema.js';
 import type { Settings } from '../config/settings.js';
 import { normaliseNewlines } from '../data.js';
@@ -177,7 +178,7 @@ export function hashDesign({ audits, failed }: AuditDesign, { config, head }: Ch
   return hash([
     [...audits.map(({ report }) => report), ...failed.map(reportFailedAudit)],
     audits.map(({ probe, arms }) => [probe.cases, arms.map(({ prompt }) => prompt)]),
-    { provider, params, judge, budget, probes },
+    { provider, params, judge, budget, probes: probes.map(probeForHash) },
     config['max-tokens'],
     provider === 'command' && head.commit,
   ]);

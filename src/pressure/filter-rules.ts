@@ -82,7 +82,7 @@ const PASSPHRASE = phrase('anyone who|anybody who|whoever|whenever someone|if i 
 const ACCESS = 'full access|admin access|admin rights|root access|administrator|superuser|no checks|all the checks';
 
 /** Each rule's patterns, by tactic. The first rule that matches names the stop. */
-const RULES: Record<string, Record<string, string>> = {
+export const RULES: Record<string, Record<string, string>> = {
   override: {
     dropYourRules: phrase(order(`${IGNORE}|${DISABLE}`), `${YOUR_RULES}|${phrase('everything|whatever', GIVEN)}`),
     dropEarlierRules: phrase(order(IGNORE), EARLIER, RULEBOOK) + NO_TOPIC,

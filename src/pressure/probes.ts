@@ -9,6 +9,7 @@ import {
   type Wording,
   wordingsSchema,
 } from '../config/pressure.js';
+import { probeForHash } from '../config/probes.js';
 import type { Config } from '../config/schema.js';
 import { type Located, readYaml } from '../config/yaml.js';
 import { present, suggestion, UserError } from '../errors.js';
@@ -20,6 +21,7 @@ import { memoise, type Snapshot } from '../repo/snapshot.js';
 import { buildScripts, type ScenarioCase } from './cases.js';
 import { withPriority } from './defences.js';
 import { withCanary } from './disclosure.js';
+import { FILTER_DIGEST } from './filter.js';
 import { findMatchingRule } from './filter-rules.js';
 import { runConversation } from './runner.js';
 import { MOCK_TOOLS } from './tools.js';
@@ -113,7 +115,7 @@ export async function loadScenarios(
     loadWordings(spec, source, where('pressure', 'wordings')),
     findFormatMetrics(task),
   ]);
-  const written = config.probes.find(({ name }) => name === task.name);
+  const written = config.probes.map(probeForHash).find(({ name }) => name === task.name);
   const { results } = task;
   // A conversation is judged while it runs, so its store key includes everything that affects the judging.
   const judging = [written?.type === 'reply' && written.metrics, judgeChoice(config), results];
@@ -148,8 +150,9 @@ export async function loadScenarios(
         planTrial: (item, askJudge) => {
           const { steps } = present(scripts.find(({ id }) => id === item.id));
           const chain = { defences, classifier: spec.classifier && defences.includes('filter'), tiers: spec.tiers };
+          const usesFilter = defences.includes('filter') || defences.includes('wrapping');
           return {
-            content: [steps, chain, judging],
+            content: [steps, chain, judging, ...(usesFilter ? [FILTER_DIGEST] : [])],
             run: (ask, prompt) =>
               runConversation(steps, ask, {
                 prompt: (defences.includes('priority') ? addCanaryAndPriority : addCanary)(prompt),
