@@ -1,7 +1,7 @@
 /** The map's value for a key, which is created the first time. */
 export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
-  const value = map.get(key) ?? create();
-  map.set(key, value);
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = create()));
   return value;
 }
 

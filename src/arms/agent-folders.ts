@@ -1,17 +1,17 @@
 // One repository can hold several agents, each in a folder of its own.
-import { posix } from 'node:path';
+import { getOrCreate } from '../collections.js';
 import { AGENT_MARKERS } from '../compose/presets.js';
 import { NOT_VENDORED } from '../config/choices.js';
-import { folderOf, foldersDownTo, isInside } from '../modules/file-kinds.js';
+import { folderOf, foldersDownTo, isInside, pathIn } from '../modules/file-kinds.js';
 import { findModules } from '../modules/find.js';
-import type { Snapshot } from '../repo/snapshot.js';
+import { memoiseWithArguments, type Snapshot } from '../repo/snapshot.js';
 
 /** A folder with this file is a workspace. Its agent loads nothing from the folders above it. */
 const WORKSPACE_MARKER = 'SOUL.md';
 const OF_SKILLS = /(^|\/)(skills|\.agents|\.claude|\.codex|\.gemini)$/;
 
 function holds(snapshots: readonly Snapshot[], folder: string, name: string): boolean {
-  return snapshots.some(({ files }) => files.has(posix.join(folder, name)));
+  return snapshots.some(({ files }) => files.has(pathIn(folder, name)));
 }
 
 /** The folders above a file that could be an agent's, the nearest first. A skill's own files are not an agent's. */
@@ -41,11 +41,7 @@ export async function listWorkspaces(snapshot: Snapshot): Promise<string[]> {
   return names.map(folderOf).filter((folder) => findWorkspace([snapshot], `${folder}/`) === folder);
 }
 
-/**
- * Whether a file could reach the agent in this folder. What the agent is known to load counts, whatever this says.
- * @param isGiven true when the config names the folder. Nothing outside it then counts
- */
-export function belongsTo(root: string, isGiven: boolean, snapshots: readonly Snapshot[], path: string): boolean {
+function belongsTo(root: string, isGiven: boolean, snapshots: readonly Snapshot[], path: string): boolean {
   if (isGiven && !isInside(path, root)) return false;
   const own = findAgentFolder(snapshots, path);
   if (own === undefined || own === root) return true;
@@ -55,3 +51,12 @@ export function belongsTo(root: string, isGiven: boolean, snapshots: readonly Sn
   // Workspaces often share a folder of skills above them.
   return isGiven || !isWorkspace(root) || (!isWorkspace(own) && /(^|\/)(?<!\.\w+\/)skills\//.test(path));
 }
+
+/**
+ * Tests whether a file could reach the agent in this folder. What the agent is known to load counts, whatever this says.
+ * @param isGiven true when the config names the folder. Nothing outside it then counts
+ */
+export const createAgentFilter = memoiseWithArguments((snapshot: Snapshot, root: string, isGiven: boolean) => {
+  const known = new Map<string, boolean>();
+  return (path: string): boolean => getOrCreate(known, path, () => belongsTo(root, isGiven, [snapshot], path));
+});

@@ -1,12 +1,11 @@
 // What each of a repository's agents loads, from every folder in which it can start.
-import { getOrCreate } from '../collections.js';
 import type { LoadLoss } from '../compose/preset.js';
 import { buildCatalog, findAgentFiles, PRESETS } from '../compose/presets.js';
 import type { PresetName } from '../config/choices.js';
 import type { Config } from '../config/schema.js';
 import { modelName } from '../models/choice.js';
 import { isOnDemand } from '../modules/find.js';
-import { memoise, type Snapshot } from '../repo/snapshot.js';
+import { memoiseWithArguments, type Snapshot } from '../repo/snapshot.js';
 import { listWorkspaces } from './agent-folders.js';
 import { findAgents, workingFolders } from './module-files.js';
 
@@ -50,7 +49,7 @@ export function startKey({ agent, cwd, part }: Start): string {
   return JSON.stringify([agent, cwd, part]);
 }
 
-async function buildLoad(start: Start, snapshot: Snapshot, model: string | undefined): Promise<AgentLoad> {
+async function buildLoad(snapshot: Snapshot, start: Start, model: string | undefined): Promise<AgentLoad> {
   const [preset, { cwd }] = [PRESETS[start.agent], start];
   if (start.part === 'instructions') {
     const { files, losses } = await preset.instructions(snapshot, cwd);
@@ -65,9 +64,8 @@ async function buildLoad(start: Start, snapshot: Snapshot, model: string | undef
 }
 
 /** In a history, one commit's head is the next one's base. */
-const knownLoads = memoise<Snapshot, Map<string, Promise<AgentLoad>>>(() => new Map());
+const loadOnce = memoiseWithArguments(buildLoad);
 
-export function readLoad(start: Start, snapshot: Snapshot, config: Config): Promise<AgentLoad> {
-  const model = modelName(config);
-  return getOrCreate(knownLoads(snapshot), `${startKey(start)}${model ?? ''}`, () => buildLoad(start, snapshot, model));
+export function readLoad({ agent, cwd, part }: Start, snapshot: Snapshot, config: Config): Promise<AgentLoad> {
+  return loadOnce(snapshot, { agent, cwd, part }, modelName(config));
 }

@@ -52,7 +52,7 @@ async function loadModules(recipe: Recipe, inputs: LoadInputs): Promise<LoadDeci
   const { snapshots, focalPaths, routing } = inputs;
   const load = { bodies: new Set(focalPaths), appended: new Set<string>(), leftOut: [] as Edit[] };
 
-  const listInBoth = async <Item>(list: (snapshot: Snapshot) => Promise<Item[]>): Promise<Item[]> =>
+  const listInBoth = async <Item>(list: (snapshot: Snapshot) => Promise<readonly Item[]>): Promise<Item[]> =>
     (await Promise.all(snapshots.map(list))).flat();
   const preset = isPreset(compose) ? PRESETS[compose] : undefined;
   const listed = await listInBoth((snapshot) => findOwnModules(snapshot, recipe));

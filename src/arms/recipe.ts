@@ -10,7 +10,7 @@ import { modelName } from '../models/choice.js';
 import { findModules } from '../modules/find.js';
 import type { Probe } from '../probes/probe.js';
 import type { Snapshot } from '../repo/snapshot.js';
-import { belongsTo, findAgentFolder } from './agent-folders.js';
+import { createAgentFilter, findAgentFolder } from './agent-folders.js';
 
 /** The config, and access to the host for running commands and agents. */
 export interface ArmContext {
@@ -87,8 +87,7 @@ export async function resolveRecipe(
   );
   const known = new Set([...focal, ...config.modules, ...seen.flat()]);
   // Only base counts, or a change could hide its edits by adding a SOUL.md beside them.
-  const isOfAgent = (path: string): boolean =>
-    roots.some((each) => belongsTo(each, probe.root !== undefined, [base], path));
+  const filters = roots.map((each) => createAgentFilter(base, each, probe.root !== undefined));
   return {
     compose,
     picked: given === 'auto',
@@ -97,7 +96,7 @@ export async function resolveRecipe(
     skills: config.skills,
     modules: [...listComposedPatterns(config), ...focal],
     root,
-    belongs: (path) => known.has(path) || isOfAgent(path),
+    belongs: (path) => known.has(path) || filters.some((belongs) => belongs(path)),
     cwd,
     model: probe.model ?? modelName(config),
     contextTokens: config['context-tokens'],

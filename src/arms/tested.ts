@@ -1,4 +1,5 @@
 // Which of the non-focal edits make the arms differ.
+import { isDeepStrictEqual } from 'node:util';
 import type { Composition } from '../compose/composition.js';
 import type { Edit } from '../modules/edits.js';
 
@@ -8,7 +9,7 @@ type HasPrompt = Pick<Composition, 'prompt'>;
 export const MAX_EDITS_TRACED = 6;
 
 export function samePrompt(one: HasPrompt, other: HasPrompt): boolean {
-  return JSON.stringify(one.prompt) === JSON.stringify(other.prompt);
+  return isDeepStrictEqual(one.prompt, other.prompt);
 }
 
 /**

@@ -45,12 +45,14 @@ export function history(given: Job, { last, since, plan = false }: HistoryChoice
     if (isShort && changes.length === 0) throw new UserError(`There are no past commits to check. ${DEEPEN}`);
 
     const commits: PastResult[] = [];
-    for (const past of changes) {
-      commit = { number: commits.length + 1, of: changes.length };
+    const total = changes.length;
+    // Taking each off the list frees what is memoised on its snapshots.
+    for (let past = changes.shift(); past; past = changes.shift()) {
+      commit = { number: commits.length + 1, of: total };
       commits.unshift(await replayCommit(run, past, plan));
     }
     const [oldest, newest] = await Promise.all([describeCommit(git, reached), describeCommit(git, today.tip)]);
-    const isCut = last === undefined && changes.length === MAX_COMMITS;
+    const isCut = last === undefined && total === MAX_COMMITS;
     return {
       version: 1 as const,
       kind: 'history' as const,

@@ -3,7 +3,7 @@ import { present } from '../errors.js';
 import { splitFrontmatter } from '../modules/frontmatter.js';
 import { byText, findModules, type Module } from '../modules/find.js';
 import type { Skill } from '../modules/skill.js';
-import { memoise, type Snapshot } from '../repo/snapshot.js';
+import { memoise, memoiseWithArguments, type Snapshot } from '../repo/snapshot.js';
 import type { LoadLoss } from './preset.js';
 
 const findAllSkills = memoise((snapshot: Snapshot) => findModules(snapshot, ['**/SKILL.md']));
@@ -12,29 +12,27 @@ const findAllSkills = memoise((snapshot: Snapshot) => findModules(snapshot, ['**
  * The skills below each of the folders in turn. A file that several links lead to is found once.
  * @param depth how many folders deep an agent looks; it skips hidden ones and `node_modules`
  */
-export async function findSkillsBelow(
-  snapshot: Snapshot,
-  folders: readonly string[],
-  depth: number,
-): Promise<Module[]> {
-  const skills = await findAllSkills(snapshot);
-  const found = new Map<string, Module>();
-  for (const folder of folders) {
-    const isBelow = (name: string): boolean => {
-      if (!name.startsWith(`${folder}/`)) return false;
-      const steps = name
-        .slice(folder.length + 1)
-        .split('/')
-        .slice(0, -1);
-      return steps.length > 0 && steps.length <= depth && !steps.some((step) => /^\.|^node_modules$/.test(step));
-    };
-    const named = skills.flatMap((skill) => skill.names.filter(isBelow).map((name) => ({ name, skill })));
-    for (const { name, skill } of named.sort((one, other) => byText(one.name, other.name))) {
-      if (!found.has(skill.path)) found.set(skill.path, { ...skill, names: [name] });
+export const findSkillsBelow = memoiseWithArguments(
+  async (snapshot: Snapshot, folders: readonly string[], depth: number): Promise<readonly Module[]> => {
+    const skills = await findAllSkills(snapshot);
+    const found = new Map<string, Module>();
+    for (const folder of folders) {
+      const isBelow = (name: string): boolean => {
+        if (!name.startsWith(`${folder}/`)) return false;
+        const steps = name
+          .slice(folder.length + 1)
+          .split('/')
+          .slice(0, -1);
+        return steps.length > 0 && steps.length <= depth && !steps.some((step) => /^\.|^node_modules$/.test(step));
+      };
+      const named = skills.flatMap((skill) => skill.names.filter(isBelow).map((name) => ({ name, skill })));
+      for (const { name, skill } of named.sort((one, other) => byText(one.name, other.name))) {
+        if (!found.has(skill.path)) found.set(skill.path, { ...skill, names: [name] });
+      }
     }
-  }
-  return [...found.values()];
-}
+    return [...found.values()];
+  },
+);
 
 /** Binary search for the largest integer up to `most` that fits, or 0. `fits` must be monotonic. */
 export function findLargest(most: number, fits: (size: number) => boolean): number {

@@ -1,5 +1,6 @@
 // OpenClaw's list of skills, under its size caps.
 import { isHidden, type Skill } from '../modules/skill.js';
+import { memoiseWithArguments } from '../repo/snapshot.js';
 import {
   firstByName,
   findLargest,
@@ -38,11 +39,11 @@ function readDescription({ description, fields }: Skill, room: number): string {
   return room === 0 ? '' : `${sliceText(description, 0, room - 3).trimEnd()}...`;
 }
 
-function formatEntry(skill: Skill, room: number): string {
+const formatEntry = memoiseWithArguments((skill: Skill, room: number): string => {
   const fields = { name: skill.name, description: readDescription(skill, room), location: toAbsolute(skill.location) };
   const elements = Object.entries(fields).map(([tag, text]) => formatElement(tag, text));
   return `  <skill>\n${elements.join('')}  </skill>\n`;
-}
+});
 
 /** OpenClaw first shortens the descriptions, then drops them, then drops the last skills. */
 function fitToCaps(skills: readonly Skill[]): { count: number; room: number } {

@@ -64,7 +64,7 @@ export interface Preset {
   imports?: (snapshot: Snapshot, files: readonly Module[]) => Promise<string[]>;
   instructions: (snapshot: Snapshot, cwd: string) => Promise<Instructions>;
   /** The skills that it finds, those that take precedence first. */
-  skills: (snapshot: Snapshot, cwd: string) => Promise<Module[]>;
+  skills: (snapshot: Snapshot, cwd: string) => Promise<readonly Module[]>;
   catalog: (skills: readonly Skill[], snapshot: Snapshot, setting: AgentSetting) => Catalog | Promise<Catalog>;
   /** The repository's own settings for it. */
   settings?: (snapshot: Snapshot, cwd: string) => Promise<PromptSettings>;

@@ -4,7 +4,7 @@ import { foldersDownTo } from '../modules/file-kinds.js';
 import { findModules, isSubagent, type Module } from '../modules/find.js';
 import { readSkill } from '../modules/skill.js';
 import { fileAt } from '../repo/links.js';
-import { memoise, type Snapshot } from '../repo/snapshot.js';
+import { memoise, memoiseWithArguments, type Snapshot } from '../repo/snapshot.js';
 import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
 import { type Composition, message, type PromptMessage } from './composition.js';
@@ -76,9 +76,16 @@ export async function listNamesRead(preset: Preset, snapshot: Snapshot, cwds: re
   ];
 }
 
-export async function buildCatalog(preset: Preset, snapshot: Snapshot, setting: AgentSetting): Promise<Catalog> {
-  const skills = await Promise.all((await preset.skills(snapshot, setting.cwd)).map(readSkill));
-  return preset.catalog(skills, snapshot, setting);
+/** Every probe of a check asks for the same catalogs. */
+const catalogsOf = memoise((preset: Preset) =>
+  memoiseWithArguments(async (snapshot: Snapshot, setting: AgentSetting) => {
+    const skills = await Promise.all((await preset.skills(snapshot, setting.cwd)).map(readSkill));
+    return preset.catalog(skills, snapshot, setting);
+  }),
+);
+
+export function buildCatalog(preset: Preset, snapshot: Snapshot, { cwd, model }: AgentSetting): Promise<Catalog> {
+  return catalogsOf(preset)(snapshot, { cwd, model });
 }
 
 /** The paths of all files that an agent considers from one folder, including those that it then drops. */

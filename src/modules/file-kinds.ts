@@ -70,3 +70,8 @@ export function isInside(path: string, folder: string): boolean {
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
+
+/** As `posix.join` for paths that are already normal, and several times as fast. */
+export function pathIn(folder: string, name: string): string {
+  return folder === '' ? name : `${folder}/${name}`;
+}

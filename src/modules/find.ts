@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { getOrCreate } from '../collections.js';
 import { present, UserError } from '../errors.js';
 import { findRealPath, resolveLinks, realPath } from '../repo/links.js';
-import { type Blob, memoise, type Snapshot } from '../repo/snapshot.js';
+import { type Blob, memoise, memoiseWithArguments, type Snapshot } from '../repo/snapshot.js';
 
 const MAX_MODULES = 20_000;
 
@@ -106,24 +106,30 @@ export async function findModules(
   patterns: readonly string[],
   paths: readonly string[] = [],
 ): Promise<Module[]> {
-  const [findNames, links] = await Promise.all([indexNames(snapshot), resolveLinks(snapshot)]);
-  const isExcluded = createExcluder(patterns);
-  const matched = patterns.flatMap((pattern) => [
-    ...(isInclusion(pattern) ? findNames(pattern).filter((name) => !isExcluded(name)) : []),
-    pattern,
-  ]);
-
-  const modules = new Map<string, Module>();
-  for (const name of new Set([...matched, ...paths])) {
-    const path = findRealPath(snapshot, links, name);
-    if (path === undefined) continue;
-    const names = [...(modules.get(path)?.names ?? []), name];
-    modules.set(path, { path, names, blob: present(snapshot.files.get(path)) });
-  }
-  if (modules.size > MAX_MODULES) {
-    throw new UserError(
-      `${modules.size} files match "modules", over the limit of ${MAX_MODULES}. Narrow the patterns.`,
-    );
-  }
-  return [...modules.values()];
+  return [...(await matchModules(snapshot, patterns, paths))];
 }
+
+const matchModules = memoiseWithArguments(
+  async (snapshot: Snapshot, patterns: readonly string[], paths: readonly string[]) => {
+    const [findNames, links] = await Promise.all([indexNames(snapshot), resolveLinks(snapshot)]);
+    const isExcluded = createExcluder(patterns);
+    const matched = patterns.flatMap((pattern) => [
+      ...(isInclusion(pattern) ? findNames(pattern).filter((name) => !isExcluded(name)) : []),
+      pattern,
+    ]);
+
+    const modules = new Map<string, Module>();
+    for (const name of new Set([...matched, ...paths])) {
+      const path = findRealPath(snapshot, links, name);
+      if (path === undefined) continue;
+      const names = [...(modules.get(path)?.names ?? []), name];
+      modules.set(path, { path, names, blob: present(snapshot.files.get(path)) });
+    }
+    if (modules.size > MAX_MODULES) {
+      throw new UserError(
+        `${modules.size} files match "modules", over the limit of ${MAX_MODULES}. Narrow the patterns.`,
+      );
+    }
+    return [...modules.values()];
+  },
+);

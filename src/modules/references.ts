@@ -3,8 +3,17 @@ import { posix } from 'node:path';
 import { getOrCreate } from '../collections.js';
 import { ignoreUserError } from '../errors.js';
 import { findRealPath, type Links, resolveLinks } from '../repo/links.js';
-import { type Blob, memoise, type Snapshot } from '../repo/snapshot.js';
-import { canBePulledIn, folderOf, foldersDownTo, isInDocs, isInside, isProseFile, isTextFile } from './file-kinds.js';
+import { type Blob, memoise, memoiseWithArguments, type Snapshot } from '../repo/snapshot.js';
+import {
+  canBePulledIn,
+  folderOf,
+  foldersDownTo,
+  isInDocs,
+  isInside,
+  isProseFile,
+  isTextFile,
+  pathIn,
+} from './file-kinds.js';
 import { createMatcher } from './find.js';
 import { findMentions, type Mention } from './mentions.js';
 
@@ -27,16 +36,14 @@ function placeMentions(text: string, source: string): PlacedMention[] {
   });
 }
 
-/** Kept with the blob, so that the many snapshots of a history share them. */
-const knownMentions = memoise<Blob, Map<string, Promise<PlacedMention[]>>>(() => new Map());
+/** Kept with the blob, so that the many snapshots of a history share them. A file that is too large points to nothing. */
+const readBlobMentions = memoiseWithArguments(async (blob: Blob, source: string) =>
+  placeMentions((await blob.text().catch(ignoreUserError)) ?? '', source),
+);
 
-/** A file that is too large to be a module points to nothing. */
 async function readMentions({ files }: Snapshot, source: string): Promise<PlacedMention[]> {
   const blob = files.get(source);
-  if (!blob) return [];
-  return getOrCreate(knownMentions(blob), source, async () =>
-    placeMentions((await blob.text().catch(ignoreUserError)) ?? '', source),
-  );
+  return blob ? readBlobMentions(blob, source) : [];
 }
 
 const groupByFolder = memoise(({ files }: Snapshot) => {
@@ -47,7 +54,7 @@ const groupByFolder = memoise(({ files }: Snapshot) => {
 
 /** The folder of the skill that a file is part of. Undefined outside any. */
 export function findSkillFolder({ files }: Snapshot, path: string): string | undefined {
-  return foldersDownTo(folderOf(path)).findLast((folder) => files.has(posix.join(folder, 'SKILL.md')));
+  return foldersDownTo(folderOf(path)).findLast((folder) => files.has(pathIn(folder, 'SKILL.md')));
 }
 
 /** A folder, or a pattern such as `modes/*.md`, stands for the prose files directly in it. */
@@ -92,14 +99,10 @@ async function followMentions(
   return [...found];
 }
 
-const knownReferences = memoise<Snapshot, Map<string, Promise<string[]>>>(() => new Map());
-
 /** The real paths of the files that this one tells the agent to read. */
-export function findReferences(snapshot: Snapshot, source: string): Promise<string[]> {
-  return getOrCreate(knownReferences(snapshot), source, async () =>
-    followMentions(snapshot, source, await readMentions(snapshot, source)),
-  );
-}
+export const findReferences = memoiseWithArguments(async (snapshot: Snapshot, source: string) =>
+  followMentions(snapshot, source, await readMentions(snapshot, source)),
+);
 
 /** Maps each file that these lead to, through any number of others, to the files that point to it. The nearest come first. */
 export async function followReferences(snapshot: Snapshot, start: readonly string[]): Promise<Map<string, string[]>> {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Blob, memoise } from '../repo/snapshot.js';
+import { type Blob, memoise, memoiseWithArguments } from '../repo/snapshot.js';
 import { isSkill, type Module, moduleName } from './find.js';
 import { type Frontmatter, mendOneLineValues, readFrontmatter } from './frontmatter.js';
 
@@ -39,11 +39,15 @@ const parseSkill = memoise(async (blob: Blob) => {
 });
 
 /** A skill with no name takes its folder's. A command or a subagent takes its file's. */
-export async function readSkill(module: Module): Promise<Skill> {
-  const skill = await parseSkill(module.blob);
-  const location = moduleName(module);
-  const folder = isSkill(module) ? posix.basename(posix.dirname(location)) : posix.parse(location).name;
-  return { ...skill, path: module.path, location, name: skill.name || (folder === '.' ? 'skill' : folder) };
+const placeSkill = memoiseWithArguments(async (blob: Blob, path: string, location: string, isInFolder: boolean) => {
+  const skill = await parseSkill(blob);
+  const folder = isInFolder ? posix.basename(posix.dirname(location)) : posix.parse(location).name;
+  return { ...skill, path, location, name: skill.name || (folder === '.' ? 'skill' : folder) };
+});
+
+/** An unedited file gives the same object in every snapshot, so work on a skill can be memoised. */
+export function readSkill(module: Module): Promise<Skill> {
+  return placeSkill(module.blob, module.path, moduleName(module), isSkill(module));
 }
 
 /** The skill as Claude Code and Codex read it. They mend less than `readSkill` does. */

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../collections.js';
 import { UserError } from '../errors.js';
 import { decodeAnyEncoding } from './encoding.js';
 
@@ -69,6 +70,14 @@ export function memoise<Key extends object, Result>(compute: (key: Key) => Resul
     results.set(key, result);
     return result;
   };
+}
+
+/** As `memoise`, for a function with further arguments. Those are compared as JSON. */
+export function memoiseWithArguments<Key extends object, Rest extends unknown[], Result>(
+  compute: (key: Key, ...rest: Rest) => Result,
+): (key: Key, ...rest: Rest) => Result {
+  const resultsOf = memoise<Key, Map<string, Result>>(() => new Map());
+  return (key, ...rest) => getOrCreate(resultsOf(key), JSON.stringify(rest), () => compute(key, ...rest));
 }
 
 export function tooLargeError(path: string, bytes: number): UserError {
