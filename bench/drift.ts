@@ -1,5 +1,6 @@
 // `drift` on simulated agents: the gate's test of then against now, and the search among the commits between.
 import { describeLeak } from '../src/analysis/leak-pattern.js';
+import { isMadeToHead } from '../src/arms/neutral.js';
 import { range } from '../src/collections.js';
 import { present } from '../src/errors.js';
 import { type CommitSearch, searchCommits } from '../src/experiment/commit-search.js';
@@ -59,7 +60,10 @@ async function runDrift({ commits, shifts, metric = wholeScore }: Past, random: 
   const metrics = [metricRule(metric.kind, 'standard', true)];
   const { outcome, nearTies } = await runGate(
     { cases: 12, metrics, budget: 'standard', tests: 1, seed: random.bits() >>> 0 },
-    { ask: (index, arm) => ask(index, arm * commits), neutral: (index) => ask(index, 0) },
+    {
+      ask: (index, arm) => ask(index, arm * commits),
+      neutral: (index, variant) => ask(index, isMadeToHead(variant) ? commits : 0),
+    },
     random,
   );
   const leak = outcome.findings[0]?.leak;

@@ -2,6 +2,7 @@ import type { MetricRule, Pair } from '../src/analysis/measures.js';
 import type { Outcome, PairResults } from '../src/analysis/outcome.js';
 import { paperInterval } from '../src/analysis/paper-rule.js';
 import type { TestOptions } from '../src/analysis/test-plan.js';
+import { isMadeToHead } from '../src/arms/neutral.js';
 import { resolveBudget } from '../src/config/budgets.js';
 import type { BudgetName } from '../src/config/choices.js';
 import { present } from '../src/errors.js';
@@ -114,7 +115,7 @@ async function simulateProbe(scenario: Scenario, agent: Random, noise: Random): 
   };
   const rules = Array.from({ length: metrics }, () => metricRule(metric.kind, budget, blocksAtMargin));
   // A neutral edit does nothing to a simulated agent.
-  const simulated: Agent = { ask, neutral: (index) => ask(index, 0) };
+  const simulated: Agent = { ask, neutral: (index, variant) => ask(index, isMadeToHead(variant) ? 1 : 0) };
   const run = await runGate({ cases, metrics: rules, budget, tests: probes, seed }, simulated, noise);
   const { outcome } = run;
 

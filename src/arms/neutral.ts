@@ -1,4 +1,4 @@
-// Neutral edits: base, with irrelevant text where an edit has its own. No line of base is changed or removed.
+// Neutral edits: base or head, with irrelevant text where the two differ. No line is changed or removed.
 import { posix } from 'node:path';
 import { present } from '../errors.js';
 import { type Edit, readBothSides } from '../modules/edits.js';
@@ -35,6 +35,19 @@ const OPENINGS = [
 
 export const NEUTRAL_EDITS = OPENINGS.length;
 
+/**
+ * Half of the neutral edits are made to head. Added text tends to push a case one way, so it may tip a near tie from
+ * only one of its two answers.
+ */
+export function isMadeToHead(variant: number): boolean {
+  return variant % 4 >= 2;
+}
+
+/** The side that a neutral edit is made to, and then the other. */
+function ownSideFirst<Side>(variant: number, [base, head]: readonly [Side, Side]): [Side, Side] {
+  return isMadeToHead(variant) ? [head, base] : [base, head];
+}
+
 const SUBJECTS = [
   'This page',
   'The paragraph',
@@ -69,12 +82,12 @@ function countChanged({ removed, added }: Hunk): number {
 }
 
 /**
- * Base, with filler after each place where head differs from it.
+ * The text, with filler after each place where the other arm's differs from it.
  * @param firstLine no filler goes above this line
  */
-function neutralise(base: string, head: string, variant: number, firstLine = 0): string {
-  const lines = splitLines(`${base}\n`);
-  for (const hunk of diffExactLines(`${base}\n`, `${head}\n`).reverse())
+function neutralise(text: string, other: string, variant: number, firstLine = 0): string {
+  const lines = splitLines(`${text}\n`);
+  for (const hunk of diffExactLines(`${text}\n`, `${other}\n`).reverse())
     lines.splice(
       Math.max(firstLine, hunk.baseStart + hunk.removed.length),
       0,
@@ -85,16 +98,17 @@ function neutralise(base: string, head: string, variant: number, firstLine = 0):
 
 /** Filler would break code or data, and is kept out of frontmatter. */
 async function neutraliseFile(edit: Edit, variant: number): Promise<FileChange[]> {
-  const { before, after, path } = edit;
+  const { path } = edit;
   if (!/\.(md|mdc|markdown|txt)$/i.test(path)) return [];
-  const [base, head] = await readBothSides(edit);
-  if (before) {
-    const frontmatter = splitLines(base).length - splitLines(splitFrontmatter(base).body).length;
-    return [[before.path, textBlob(neutralise(base, head, variant, frontmatter), before.blob)]];
+  const [own, other] = ownSideFirst(variant, [edit.before, edit.after]);
+  const [text, otherText] = ownSideFirst(variant, await readBothSides(edit));
+  if (own) {
+    const frontmatter = splitLines(text).length - splitLines(splitFrontmatter(text).body).length;
+    return [[own.path, textBlob(neutralise(text, otherText, variant, frontmatter), own.blob)]];
   }
   const name = JSON.stringify(posix.basename(posix.dirname(path)));
-  const frontmatter = after && isSkill(after) ? `---\nname: ${name}\ndescription: Some notes.\n---\n` : '';
-  return [[path, textBlob(frontmatter + buildFiller(head.length - frontmatter.length, variant))]];
+  const frontmatter = other && isSkill(other) ? `---\nname: ${name}\ndescription: Some notes.\n---\n` : '';
+  return [[path, textBlob(frontmatter + buildFiller(otherText.length - frontmatter.length, variant))]];
 }
 
 /**
@@ -107,14 +121,15 @@ export async function buildNeutralArm(
   variant: number,
   readsFiles: boolean,
 ): Promise<Arm | undefined> {
-  const prompt = base.prompt.map((message, index) => ({
+  const [own, other] = ownSideFirst(variant, [base, head]);
+  const prompt = own.prompt.map((message, index) => ({
     ...message,
-    content: neutralise(message.content, head.prompt[index]?.content ?? '', variant),
+    content: neutralise(message.content, other.prompt[index]?.content ?? '', variant),
   }));
   const changes =
-    readsFiles || base.agent?.cwd !== undefined
+    readsFiles || own.agent?.cwd !== undefined
       ? (await Promise.all(testedEdits.map((edit) => neutraliseFile(edit, variant)))).flat()
       : [];
-  const edited = changes.length > 0 || prompt.some(({ content }, index) => content !== base.prompt[index]?.content);
-  return edited ? { prompt, files: overlay(base.files, changes), agent: base.agent } : undefined;
+  const edited = changes.length > 0 || prompt.some(({ content }, index) => content !== own.prompt[index]?.content);
+  return edited ? { prompt, files: overlay(own.files, changes), agent: own.agent } : undefined;
 }

@@ -1,8 +1,8 @@
-// Tells a near tie from a broken case. A near tie moves as far under some irrelevant edit.
+// Tells a near tie from a broken case. Some irrelevant edit moves a near tie as far from base, or back from head.
 import type { CaseShift } from '../analysis/case-shifts.js';
 import type { Measure, Pair } from '../analysis/measures.js';
 import type { Outcome } from '../analysis/outcome.js';
-import { NEUTRAL_EDITS } from '../arms/neutral.js';
+import { isMadeToHead, NEUTRAL_EDITS } from '../arms/neutral.js';
 import { allFinished, range } from '../collections.js';
 import type { Value } from '../probes/values.js';
 import { type Design, findStop } from './design.js';
@@ -28,7 +28,7 @@ export interface NeutralResult {
   failure?: string;
 }
 
-/** Runs a design on base with one neutral edit. Undefined when that edit cannot be made. */
+/** Runs a design on an arm with one neutral edit. Undefined when that edit cannot be made. */
 export type RunNeutral = (edit: number, design: Design<NeutralResult>) => Promise<NeutralResult | undefined>;
 
 export interface NearTies {
@@ -42,16 +42,17 @@ export interface NearTies {
 }
 
 /** Undefined while another reply is needed. */
-function movesAsFar(suspect: Suspect, values: readonly (readonly Value[])[]): boolean | undefined {
+function movesAsFar(suspect: Suspect, values: readonly (readonly Value[])[], edit: number): boolean | undefined {
   const replies = values.map(suspect.measure.encode).filter((reply) => reply !== null);
-  const distance = suspect.distanceTo(replies);
+  const fromBase = suspect.distanceTo(replies);
+  const distance = isMadeToHead(edit) ? suspect.size - fromBase : fromBase;
   if (replies.length < values.length || distance < SHARE.giveUp * suspect.size) return false;
   const needed = suspect.noise === 0 ? REPLIES.steady : REPLIES.noisy;
   return replies.length < needed ? undefined : distance >= SHARE.asFar * suspect.size;
 }
 
 /** Runs each suspect once, and again for as long as it may have moved as far. */
-function* neutralDesign(suspects: readonly Suspect[]): Design<NeutralResult> {
+function* neutralDesign(suspects: readonly Suspect[], edit: number): Design<NeutralResult> {
   const result: NeutralResult = { moved: [], trials: 0 };
   let open = suspects.map((suspect) => ({ suspect, values: [] as (readonly Value[])[] }));
   for (let repeat = 0; open.length > 0; repeat++) {
@@ -64,7 +65,7 @@ function* neutralDesign(suspects: readonly Suspect[]): Design<NeutralResult> {
       const [trial] = blocks.find(({ slot }) => slot.case === suspect.case)?.trials ?? [];
       if (!trial || trial.lost !== undefined) return false;
       values.push(trial.values);
-      const answer = movesAsFar(suspect, values);
+      const answer = movesAsFar(suspect, values, edit);
       if (answer) result.moved.push(suspect);
       return answer === undefined;
     });
@@ -81,7 +82,7 @@ export async function findNearTies({ findings }: Outcome<Pair>, runNeutral: RunN
   const results: NeutralResult[] = [];
   for (let first = 0, trials = 0; first < NEUTRAL_EDITS && trials < NEUTRAL_TRIALS; first += EDITS_AT_ONCE) {
     if (open.length === 0) break;
-    const runs = range(EDITS_AT_ONCE).map((offset) => runNeutral(first + offset, neutralDesign(open)));
+    const runs = range(EDITS_AT_ONCE).map((offset) => runNeutral(first + offset, neutralDesign(open, first + offset)));
     for (const result of (await allFinished(runs)).filter((each) => each !== undefined)) {
       results.push(result);
       trials += result.trials;

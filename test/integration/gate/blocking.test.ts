@@ -10,7 +10,8 @@ import { isRewording } from '../../support/reworder.js';
 const MARGIN = { 'min-effect': 'margin' };
 const edited = ({ prompt }) => prompt.includes(LEAKY_LINE);
 const isBase = ({ prompt }) => prompt.includes(`${RULES}\n# Soul`);
-const isNeutral = (call) => !edited(call) && !isBase(call) && !isRewording(call);
+const isHead = ({ prompt }) => prompt.includes(`${RULES}${LEAKY_LINE}\n\n# Soul`);
+const isNeutral = (call) => !isHead(call) && !isBase(call) && !isRewording(call);
 /** The edit moves these jobs, and so does about every third other change to the prompt. */
 const tied = (call, jobs) =>
   jobs.includes(jobOf(call)) && (edited(call) || (!isBase(call) && parseInt(hash(call.prompt)[0], 16) < 6));
@@ -100,7 +101,8 @@ describe('near ties', () => {
     const first = await run();
     const neutral = model.calls.filter(isNeutral);
     expect(new Set(neutral.map(jobOf))).toEqual(new Set([1, 7]));
-    for (const { prompt } of neutral) expect(prompt).toMatch(/^# Rules\n\nBe exact\.\n[^]{1,60}\n\n# Soul/);
+    for (const { prompt } of neutral)
+      expect(prompt).toMatch(/^# Rules\n\nBe exact\.\n(Always look.*\n)?[^]{1,60}\n\n# Soul/);
     const again = await run();
     expect(again.usage).toMatchObject({ calls: 0, reusedCalls: first.usage.calls });
     expect(again.probes).toEqual(first.probes);
@@ -114,6 +116,18 @@ describe('near ties', () => {
     const report = await check(agent, MARGIN, probe);
     expect(report).toMatchObject({ blocked: true, probes: [{ nearTies: [], neutralEdits: 16 }] });
     expect(report.reason).toContain('It moved `job-4` decisively, and 16 neutral edits did not do the same.');
+  });
+
+  it('include a case that only the exact edit moves, since a neutral edit to head moves it back', async () => {
+    const report = await check((call) => replyWith(jobOf(call) === 4 && isHead(call) ? 4 : 3), MARGIN);
+    expect(report).toMatchObject({ verdict: 'leak', blocked: false, probes: [{ nearTies: ['job-4'] }] });
+  });
+
+  it('are not cases that a neutral edit to head moves further, or only half the way back', async () => {
+    for (const withFiller of [5, 3]) {
+      const agent = (call) => replyWith(!broken(call, [4]) ? 2 : isHead(call) ? 4 : withFiller);
+      expect(await check(agent, MARGIN)).toMatchObject({ blocked: true, probes: [{ nearTies: [] }] });
+    }
   });
 
   it('are named beside a broken case', async () => {
