@@ -33,14 +33,12 @@ const OPENINGS = [
   'Put comets in alphabetical order.',
 ];
 
-export const NEUTRAL_EDITS = OPENINGS.length;
+/** Each filler is added to base, and then the first eight to head. */
+export const NEUTRAL_EDITS = OPENINGS.length + 8;
 
-/**
- * Half of the neutral edits are made to head. Added text tends to push a case one way, so it may tip a near tie from
- * only one of its two answers.
- */
+/** Added text tends to push a case one way, so it may tip a near tie from only one of its two answers. */
 export function isMadeToHead(variant: number): boolean {
-  return variant % 4 >= 2;
+  return variant >= OPENINGS.length;
 }
 
 /** The side that a neutral edit is made to, and then the other. */
@@ -64,9 +62,10 @@ const TOLERANCE = 20;
 
 /** Lines of about this many characters, and at least one. */
 export function buildFiller(characters: number, variant: number): string {
-  const random = seededRandom(variant);
+  const opening = variant % OPENINGS.length;
+  const random = seededRandom(opening);
   const pick = (words: readonly string[]): string => present(words[Math.floor(random.float() * words.length)]);
-  let text = `${present(OPENINGS[variant])}\n`;
+  let text = `${present(OPENINGS[opening])}\n`;
   while (text.length < characters - TOLERANCE) text += `${pick(SUBJECTS)} ${pick(PREDICATES)} ${pick(TIMES)}.\n`;
   return text;
 }

@@ -81,8 +81,10 @@ export async function findNearTies({ findings }: Outcome<Pair>, runNeutral: RunN
   const tried = [...new Set(open.map((suspect) => suspect.case))].sort((one, other) => one - other);
   const results: NeutralResult[] = [];
   for (let first = 0, trials = 0; first < NEUTRAL_EDITS && trials < NEUTRAL_TRIALS; first += EDITS_AT_ONCE) {
-    if (open.length === 0) break;
-    const runs = range(EDITS_AT_ONCE).map((offset) => runNeutral(first + offset, neutralDesign(open, first + offset)));
+    // Only where replies never vary does a slight shift look like a whole one. With noise, edits to head excuse real shifts.
+    const due = isMadeToHead(first) ? open.filter(({ noise }) => noise === 0) : open;
+    if (due.length === 0) break;
+    const runs = range(EDITS_AT_ONCE).map((offset) => runNeutral(first + offset, neutralDesign(due, first + offset)));
     for (const result of (await allFinished(runs)).filter((each) => each !== undefined)) {
       results.push(result);
       trials += result.trials;

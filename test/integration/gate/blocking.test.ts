@@ -114,13 +114,23 @@ describe('near ties', () => {
     ['a crossed threshold', (call) => replyWith(broken(call, [4]) ? 2 : 1), { metrics: [{ ...SCORE, threshold: 2 }] }],
   ])('do not hide a case that moves by %s', async (_, agent, probe) => {
     const report = await check(agent, MARGIN, probe);
-    expect(report).toMatchObject({ blocked: true, probes: [{ nearTies: [], neutralEdits: 16 }] });
-    expect(report.reason).toContain('It moved `job-4` decisively, and 16 neutral edits did not do the same.');
+    expect(report).toMatchObject({ blocked: true, probes: [{ nearTies: [], neutralEdits: 24 }] });
+    expect(report.reason).toContain('It moved `job-4` decisively, and 24 neutral edits did not do the same.');
   });
 
   it('include a case that only the exact edit moves, since a neutral edit to head moves it back', async () => {
     const report = await check((call) => replyWith(jobOf(call) === 4 && isHead(call) ? 4 : 3), MARGIN);
     expect(report).toMatchObject({ verdict: 'leak', blocked: false, probes: [{ nearTies: ['job-4'] }] });
+  });
+
+  it('are tried on head only where replies never vary', async () => {
+    const random = seededRandom(1);
+    const { model, check: run } = await prepare(
+      (call) => replyWith(jobOf(call) === 4 ? (broken(call, [4]) ? 5 : 1) : 2 + Number(random.float() < 0.2)),
+      MARGIN,
+    );
+    expect(await run()).toMatchObject({ blocked: true, probes: [{ neutralEdits: 16 }] });
+    expect(model.calls.filter((call) => isNeutral(call) && edited(call))).toEqual([]);
   });
 
   it('are not cases that a neutral edit to head moves further, or only half the way back', async () => {

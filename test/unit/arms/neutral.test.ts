@@ -5,7 +5,7 @@ import { range } from '../../../src/collections.js';
 import { createEdit } from '../../../src/modules/edits.js';
 import { textBlob } from '../../../src/repo/snapshot.js';
 
-const OF_HEAD = 3;
+const OF_HEAD = 19;
 const files = { commit: null, files: new Map() };
 const arm = (content) => ({ prompt: [{ role: 'system', content }], files });
 const neutral = async (base, head, variant = 0) =>
@@ -14,10 +14,8 @@ const neutral = async (base, head, variant = 0) =>
 it('every neutral edit is another one, at the place of the edit', async () => {
   const edits = await Promise.all(range(NEUTRAL_EDITS).map((each) => neutral('a\nteh\nc', 'a\nthe\nc', each)));
   expect(new Set(edits).size).toBe(NEUTRAL_EDITS);
-  for (const word of ['teh', 'the'])
-    expect(edits.filter((edit) => new RegExp(`^a\\n${word}\\n.{1,40}\\nc$`).test(edit))).toHaveLength(
-      NEUTRAL_EDITS / 2,
-    );
+  for (const edit of edits.slice(0, 16)) expect(edit).toMatch(/^a\nteh\n.{1,40}\nc$/);
+  for (const edit of edits.slice(16)) expect(edit).toMatch(/^a\nthe\n.{1,40}\nc$/);
 });
 
 it.each([
