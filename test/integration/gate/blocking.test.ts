@@ -123,11 +123,12 @@ describe('near ties', () => {
     expect(report).toMatchObject({ verdict: 'leak', blocked: false, probes: [{ nearTies: ['job-4'] }] });
   });
 
-  it('are tried on head only where replies never vary', async () => {
+  it('are tried on head only for a metric that never varies', async () => {
     const random = seededRandom(1);
     const { model, check: run } = await prepare(
       (call) => replyWith(jobOf(call) === 4 ? (broken(call, [4]) ? 5 : 1) : 2 + Number(random.float() < 0.2)),
       MARGIN,
+      { metrics: [SCORE] },
     );
     expect(await run()).toMatchObject({ blocked: true, probes: [{ neutralEdits: 16 }] });
     expect(model.calls.filter((call) => isNeutral(call) && edited(call))).toEqual([]);
