@@ -52,8 +52,8 @@ describe('requests that leave an unedited skill', () => {
       probes: [{ causes: [{ path: 'skills/billing/SKILL.md', lines: [3, 3] }] }],
     });
     expect(renderComment(report)).toContain('3 of 12 requests moved from `triage` to `billing`');
-    // The three requests are run under 16 neutral edits, blame needs no call, and one asks for rewordings.
-    expect(report.usage.calls).toBe(report.probes[0].trials.length + 3 * 16 + 1);
+    // The three requests are run under 24 neutral edits, blame needs no call, and one asks for rewordings.
+    expect(report.usage.calls).toBe(report.probes[0].trials.length + 3 * 24 + 1);
     expect(JSON.stringify(model.calls[0].body.tools)).toContain('load_skill');
     expect(model.calls.filter(({ prompt }) => /body/i.test(prompt))).toEqual([]);
     expect(await check({ provider, model: 'claude-sonnet-5-6' })).toMatchObject({
